@@ -1,0 +1,78 @@
+/* Statuses, errors, limits and the host: what every part of the API shares. */
+#ifndef GLUESTICK_BASE_H
+#define GLUESTICK_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "arrow.h"
+
+#ifdef __cplusplus
+#define GS_API extern "C" __attribute__((visibility("default")))
+#else
+#define GS_API __attribute__((visibility("default")))
+#endif
+
+#define GS_VERSION "0.1.0"
+
+/* Input past a limit is refused with GS_ERROR_LIMIT. */
+#define GS_MAX_CELL_BYTES ((size_t)256 << 20)
+#define GS_MAX_ROW_BYTES ((size_t)1 << 30)
+#define GS_MAX_COLUMNS 20000
+#define GS_MAX_DEPTH 256
+
+typedef enum gs_status {
+    GS_OK = 0,
+    GS_ERROR_DATA,      /* A file or a value is malformed, or does not fit its type. */
+    GS_ERROR_LIMIT,     /* Input is past a GS_MAX_ limit. */
+    GS_ERROR_ARGUMENT,  /* The call itself is wrong: an unknown format, a key that is no column. */
+    GS_ERROR_NOT_FOUND, /* A stream or a catalog that the call names does not exist. */
+    GS_ERROR_IO,        /* The system refused; `system_code` has its errno. */
+    GS_ERROR_MEMORY,
+    GS_ERROR_HOST,      /* One of the caller's own callbacks or streams failed. */
+    GS_ERROR_CANCELLED, /* The host's `interrupted` returned true. */
+} gs_status;
+
+/* Filled by a call that fails, and meaningless otherwise. Never NULL. */
+typedef struct gs_error {
+    gs_status status;
+    int system_code;
+    char message[1024]; /* UTF-8, but for the bytes of a path. Names the place and the cause. */
+} gs_error;
+
+/* The library decodes no Parquet itself; the host lends it a reader and a writer.
+ *
+ * A function that fails fills `error` with the cause. The library adds the file's name. */
+typedef struct gs_parquet_port {
+    void *context;
+    /* The file's columns as a struct, with the file's key-value pairs as that struct's metadata. */
+    gs_status (*describe)(struct ArrowSchema *schema, void *context, const char *path, gs_error *error);
+    /* The file's rows. Columns other than the `column_count` named ones may be left out. */
+    gs_status (*read)(struct ArrowArrayStream *rows, void *context, const char *path, const char *const *columns,
+                      size_t column_count, gs_error *error);
+    /* Writes `rows` to `path` with zstd, and their schema's metadata as key-value pairs. Releases `rows`. */
+    gs_status (*write)(void *context, const char *path, struct ArrowArrayStream *rows, gs_error *error);
+} gs_parquet_port;
+
+/* What the program around the library provides. NULL, like a zeroed struct, gives the defaults.
+ *
+ * Callbacks run on the thread that called the library. Worker threads live for one call and never run them. */
+typedef struct gs_host {
+    void *context;
+    /* Asked a few times a second during long work. True ends the call with GS_ERROR_CANCELLED. */
+    bool (*interrupted)(void *context);
+    void (*warn)(void *context, const char *message);
+    gs_parquet_port parquet;
+    /* 0 means GLUESTICK_THREADS, else the cores that affinity and the container's quota allow.
+     * Output is the same for any count. */
+    unsigned threads;
+} gs_host;
+
+/* The version of the library that is linked, which may be newer than GS_VERSION. */
+GS_API const char *gs_version(void);
+
+/* Frees text that a call returned through a `char **`. */
+GS_API void gs_free(void *text);
+
+#endif

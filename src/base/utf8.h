@@ -1,0 +1,21 @@
+/* UTF-8 as RFC 3629 defines it: no overlong forms, no surrogates, nothing past U+10FFFF. */
+#ifndef GS_BASE_UTF8_H
+#define GS_BASE_UTF8_H
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+/* The size of the character that starts `text`, or 0 if no whole, valid one does. */
+size_t gs_utf8_character_size(gs_text text);
+
+/* How many leading bytes are valid: `text.size` if all are. */
+size_t gs_utf8_valid_size(gs_text text);
+
+/* The number of characters in valid text. */
+size_t gs_utf8_length(gs_text text);
+
+/* Writes a code point as up to four bytes and returns their end. */
+char *gs_utf8_encode(char *out, uint32_t code_point);
+
+#endif
