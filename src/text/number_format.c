@@ -2,6 +2,7 @@
 #include "text/number.h"
 
 #include <float.h>
+#include <math.h>
 
 #include "text/digits.h"
 #include "text/powers_of_ten.h"
@@ -101,11 +102,16 @@ enum {
     GREATEST_PLAIN_EXPONENT = 15,
 };
 
-/* `number` is not zero. */
-static inline int digit_count(uint64_t number)
+/* Adds trailing zeros to a number that is not zero, until it has MOST_DIGITS. */
+GS_ALWAYS_INLINE decimal padded(decimal value)
 {
-    int estimate = (64 - __builtin_clzll(number)) * 1233 >> 12; /* log10(2) in 12 bits. */
-    return estimate + (number >= gs_ten_to((size_t)estimate));
+    /* A normal double lacks one digit at most, and a float at least eight. */
+    if (GS_UNLIKELY(value.number < 10 * GS_TEN_TO_8))
+        value = (decimal){GS_TEN_TO_8 * value.number, value.power - 8};
+    while (GS_UNLIKELY(value.number < GS_TEN_TO_16 / 10))
+        value = (decimal){10 * value.number, value.power - 1};
+    bool lacks_one = value.number < GS_TEN_TO_16;
+    return (decimal){value.number + (9 * value.number & -(uint64_t)lacks_one), value.power - lacks_one};
 }
 
 /* How many digits remain without the trailing zeros. */
@@ -133,10 +139,10 @@ static char *format_exponent(char *out, int exponent)
 
 GS_ALWAYS_INLINE char *format_decimal(char *out, decimal value)
 {
-    /* Padded to 17 digits, the number is a first digit and two full words. */
-    int length = digit_count(value.number);
-    int exponent = value.power + length - 1;
-    uint64_t number = value.number * gs_ten_to((size_t)(MOST_DIGITS - length));
+    /* The padded number is a first digit and two full words. */
+    value = padded(value);
+    int exponent = value.power + MOST_DIGITS - 1;
+    uint64_t number = value.number;
     uint64_t first_nine = number / GS_TEN_TO_8, first_one = number / GS_TEN_TO_16;
     uint64_t middle = gs_digits_from_number(first_nine - first_one * GS_TEN_TO_8);
     uint64_t last = gs_digits_from_number(number - first_nine * GS_TEN_TO_8);
@@ -184,11 +190,34 @@ GS_ALWAYS_INLINE char *format_binary(char *out, uint64_t bits, int precision, in
     return format_decimal(out, shortest_decimal(significand, exponent, narrow_below));
 }
 
+/* The short cut for money. No two decimals of at most DBL_DIG digits round to the same double, so one that reads
+ * back is the shortest. */
+GS_ALWAYS_INLINE bool as_hundredths(uint64_t *hundredths, double magnitude)
+{
+    if (!(magnitude < 1e13))
+        return false;
+    int64_t nearest = (int64_t)(magnitude * 100 + 0.5);
+    *hundredths = (uint64_t)nearest;
+    return (double)nearest / 100 == magnitude;
+}
+
+GS_ALWAYS_INLINE char *format_hundredths(char *out, uint64_t hundredths)
+{
+    uint32_t fraction = (uint32_t)(hundredths % 100);
+    out = format_unsigned(out, hundredths / 100);
+    out[0] = '.';
+    gs_pair_store(out + 1, fraction);
+    return out + 2 + (fraction % 10 != 0);
+}
+
 char *gs_double_format(char *out, double value)
 {
-    uint64_t bits;
+    uint64_t bits, hundredths;
     memcpy(&bits, &value, sizeof bits);
-    return format_binary(format_sign(out, bits >> 63), bits & INT64_MAX, DBL_MANT_DIG, DBL_MIN_EXP);
+    out = format_sign(out, bits >> 63);
+    if (as_hundredths(&hundredths, fabs(value)))
+        return format_hundredths(out, hundredths);
+    return format_binary(out, bits & INT64_MAX, DBL_MANT_DIG, DBL_MIN_EXP);
 }
 
 char *gs_float_format(char *out, float value)

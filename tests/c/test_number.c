@@ -219,6 +219,8 @@ static void floats_are_laid_out_as_in_python(void **state)
     check_double_text(1200, "1200.0");
     check_double_text(-12345.67, "-12345.67");
     check_double_text(0.1 + 0.2, "0.30000000000000004");
+    check_double_text(9999999999999.99, "9999999999999.99");
+    check_double_text(10000000000000.01, "10000000000000.01");
     check_double_text(1e-4, "0.0001");
     check_double_text(1e-5, "1e-05");
     check_double_text(1.5e-11, "1.5e-11");
