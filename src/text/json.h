@@ -42,6 +42,7 @@ typedef struct gs_json {
 typedef struct gs_json_parser {
     gs_buffer values;
     gs_buffer decoded;
+    gs_buffer scratch;
 } gs_json_parser;
 
 typedef enum gs_json_dialect {
