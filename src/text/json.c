@@ -111,6 +111,14 @@ GS_ALWAYS_INLINE const char *read_number(gs_json *value, gs_json_reader *reader,
     return end;
 }
 
+/* Reads "set()" as the tuple that it ends with, so that it counts towards the depth. */
+static const char *read_empty_set(gs_json_reader *reader, const char *at, int depth)
+{
+    at = read_container(reader, at + strlen("set"), depth);
+    reader->values[reader->count - 1].flags = 0;
+    return at;
+}
+
 /* Adds a value that lies inside `depth` containers. */
 GS_ALWAYS_INLINE const char *read_value(gs_json_reader *reader, const char *at, int depth)
 {
@@ -125,6 +133,8 @@ GS_ALWAYS_INLINE const char *read_value(gs_json_reader *reader, const char *at, 
         return read_number(value, reader, at);
     if (*at == '{' || *at == '[' || (*at == '(' && gs_json_allow_python(reader)))
         return read_container(reader, at, depth + 1);
+    if (GS_UNLIKELY(*at == 's') && memcmp(at, "set()", 5) == 0 && gs_json_allow_python(reader))
+        return read_empty_set(reader, at, depth + 1);
     return gs_json_read_scalar(value, reader, at);
 }
 
