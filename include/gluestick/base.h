@@ -41,18 +41,37 @@ typedef struct gs_error {
     char message[1024]; /* UTF-8, but for the bytes of a path. Names the place and the cause. */
 } gs_error;
 
+/* A list of strings that a call returned. Zeroed is empty. */
+typedef struct gs_strings {
+    char **items;
+    size_t count;
+} gs_strings;
+
+GS_API void gs_strings_free(gs_strings *strings);
+
+typedef struct gs_pair {
+    const char *key;
+    const char *value;
+} gs_pair;
+
+/* Whose habits to follow where frame libraries differ. docs/behaviour.md lists the differences. */
+typedef enum gs_habits { GS_HABITS_ARROW, GS_HABITS_PANDAS, GS_HABITS_POLARS } gs_habits;
+
 /* The library decodes no Parquet itself; the host lends it a reader and a writer.
  *
  * A function that fails fills `error` with the cause. The library adds the file's name. */
 typedef struct gs_parquet_port {
     void *context;
-    /* The file's columns as a struct, with the file's key-value pairs as that struct's metadata. */
-    gs_status (*describe)(struct ArrowSchema *schema, void *context, const char *path, gs_error *error);
-    /* The file's rows. Columns other than the `column_count` named ones may be left out. */
+    /* Opens the file's rows, or with `columns` at least those of them. Often only the schema is then asked for,
+     * so nothing should be decoded before the first batch. */
     gs_status (*read)(struct ArrowArrayStream *rows, void *context, const char *path, const char *const *columns,
                       size_t column_count, gs_error *error);
-    /* Writes `rows` to `path` with zstd, and their schema's metadata as key-value pairs. Releases `rows`. */
-    gs_status (*write)(void *context, const char *path, struct ArrowArrayStream *rows, gs_error *error);
+    /* Calls `add` with each of the file's key-value pairs. */
+    gs_status (*metadata)(void *context, const char *path, void (*add)(void *list, gs_pair pair), void *list,
+                          gs_error *error);
+    /* Writes `rows` and the pairs to `path`, with zstd. Releases `rows`, also on failure. */
+    gs_status (*write)(void *context, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
+                       size_t metadata_count, gs_error *error);
 } gs_parquet_port;
 
 /* What the program around the library provides. NULL, like a zeroed struct, gives the defaults.

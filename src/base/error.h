@@ -18,10 +18,10 @@ void gs_error_set(gs_error *error, gs_status status, const char *format, ...) GS
 void gs_error_set_errno(gs_error *error, const char *format, ...) GS_PRINTF(2, 3);
 
 /* Macros, so that compilers and analysers see that the result is never GS_OK. */
-#define gs_fail(error, status, ...) (gs_error_set(error, status, __VA_ARGS__), status)
+#define gs_fail(error, status, ...) (gs_error_set(error, status, __VA_ARGS__), (gs_status)(status))
 #define gs_fail_memory(error) gs_fail(error, GS_ERROR_MEMORY, "out of memory")
 /* Adds ": " and the description of errno. */
-#define gs_fail_errno(error, ...) (gs_error_set_errno(error, __VA_ARGS__), GS_ERROR_IO)
+#define gs_fail_errno(error, ...) (gs_error_set_errno(error, __VA_ARGS__), (gs_status)GS_ERROR_IO)
 
 /* Puts a place, then ": ", before the message of a failure that `status` reports. GS_OK, a lack of memory and a
  * cancellation have no place and pass through. */

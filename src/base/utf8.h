@@ -18,4 +18,9 @@ size_t gs_utf8_length(gs_text text);
 /* Writes a code point as up to four bytes and returns their end. */
 char *gs_utf8_encode(char *out, uint32_t code_point);
 
+static inline gs_text gs_utf8_without_bom(gs_text text)
+{
+    return gs_text_starts_with(text, GS_TEXT("\xef\xbb\xbf")) ? gs_text_from(text, 3) : text;
+}
+
 #endif

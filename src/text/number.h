@@ -30,6 +30,9 @@ gs_number_result gs_double_parse_padded(double *value, gs_text text);
  * +007.50 becomes 7.50, .5 becomes 0.5 and 7. becomes 7.0. */
 void gs_number_write_json(gs_buffer *out, gs_text text);
 
+/* Appends text that gs_int64_parse did not find invalid as bare digits: +007.0 becomes 7. */
+void gs_integer_write_json(gs_buffer *out, gs_text text);
+
 /* Formatters return the end of the text. They may write anywhere in GS_NUMBER_ROOM bytes. */
 #define GS_NUMBER_ROOM 48
 

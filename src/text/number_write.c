@@ -37,6 +37,21 @@ void gs_number_write_json(gs_buffer *out, gs_text text)
     gs_buffer_append_text(out, numeral.suffix);
 }
 
+void gs_integer_write_json(gs_buffer *out, gs_text text)
+{
+    int64_t value;
+    gs_numeral numeral;
+    if (gs_int64_parse(&value, text) == GS_NUMBER_OK) {
+        char *room = gs_buffer_reserve(out, GS_NUMBER_ROOM);
+        if (room)
+            gs_buffer_commit(out, gs_int64_format(room, value));
+    } else if (gs_numeral_split(&numeral, text)) {
+        if (numeral.negative)
+            gs_buffer_append_char(out, '-');
+        append_digits_or_zero(out, numeral.whole);
+    }
+}
+
 static void negate(uint32_t *limbs, size_t count)
 {
     bool carry = true;

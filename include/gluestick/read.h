@@ -1,0 +1,89 @@
+/* Finding the streams of a job folder, and reading them. */
+#ifndef GLUESTICK_READ_H
+#define GLUESTICK_READ_H
+
+#include "base.h"
+
+/* The streams that a folder held when it was opened. */
+typedef struct gs_reader gs_reader;
+
+/* `root` holds catalog.json and defaults to ROOT_DIR, else ".". `input` is a folder or one file, and defaults to
+ * sync-output under the root; if it does not exist there are no streams. `host` is copied, and what it points to
+ * must outlive the reader and everything read from it. */
+GS_API gs_status gs_reader_open(gs_reader **reader, const char *input, const char *root, const gs_host *host,
+                                gs_error *error);
+GS_API void gs_reader_free(gs_reader *reader);
+
+/* These lend their results until the reader is freed. Names are sorted; files are in the order they are read,
+ * and NULL for a stream that has none. */
+GS_API const char *gs_reader_root(const gs_reader *reader);
+GS_API const char *gs_reader_input(const gs_reader *reader);
+GS_API const gs_strings *gs_reader_streams(const gs_reader *reader);
+GS_API const gs_strings *gs_reader_files(const gs_reader *reader, const char *stream);
+
+/* The stream's key columns, from its Parquet metadata or else the catalog. */
+GS_API gs_status gs_reader_keys(gs_strings *keys, const gs_reader *reader, const char *stream, gs_error *error);
+
+/* The key-value pairs of the stream's first file, as a JSON object. CSV has none. */
+GS_API gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *stream, gs_error *error);
+
+/* The `type` and `properties` of a stream's schema in the root's catalog, as JSON with references inlined. */
+GS_API gs_status gs_catalog_schema(char **json, const char *root, const char *stream, gs_error *error);
+
+typedef enum gs_bad_cell {
+    GS_BAD_CELL_ERROR,
+    GS_BAD_CELL_NULL, /* And recorded in etl-rejects/{stream}.jsonl under the root. */
+} gs_bad_cell;
+
+typedef struct gs_read_options {
+    bool catalog_types;
+    /* Object and array fields become arrow.json columns or, with the habits of Polars, structs and lists. */
+    bool parse_nested;
+    gs_bad_cell on_bad_cell;
+    gs_habits habits;
+    /* A JSON Schema whose `properties` decide their columns' types, before the catalog or inference does.
+     * Its `additionalProperties`, if a schema, decides all other columns. */
+    const char *schema;
+    /* Read these files instead of the stream's own. */
+    const char *const *paths;
+    size_t path_count;
+    /* Keep only these columns, in the file's order. */
+    const char *const *columns;
+    size_t column_count;
+    /* Stop after this many rows, if `has_row_limit`. */
+    bool has_row_limit;
+    int64_t row_limit;
+    /* CSV only. 0 finds the separator; the encoding is a name that iconv knows, and defaults to UTF-8. */
+    char separator;
+    const char *encoding;
+} gs_read_options;
+
+/* Reads a whole stream into memory. Faster than a scan, which must first make sure of its column types. */
+GS_API gs_status gs_read(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
+                         const gs_read_options *options, gs_error *error);
+
+/* A stream whose column types are settled, ready to be read in flat memory, any number of times. */
+typedef struct gs_scan gs_scan;
+
+/* Passes over the columns whose type depends on their values. Bad rows are reported when they are read. */
+GS_API gs_status gs_scan_open(gs_scan **scan, const gs_reader *reader, const char *stream,
+                              const gs_read_options *options, gs_error *error);
+GS_API void gs_scan_free(gs_scan *scan);
+
+/* Starts a pass over the rows, with only `columns` unless that is NULL. It may outlive the scan and the reader. */
+GS_API gs_status gs_scan_rows(struct ArrowArrayStream *rows, const gs_scan *scan, const char *const *columns,
+                              size_t column_count, gs_error *error);
+
+/* Whether the rows are just those of one Parquet file as its port reads them, so a host may read it directly. */
+GS_API bool gs_scan_is_verbatim(const gs_scan *scan);
+
+/* Gives `rows` the types that reading them from a Parquet file of `stream` would. With `infer_text`, text columns
+ * that no schema decides are inferred as CSV cells are. `reader` and `stream` may be NULL; then bad cells that
+ * become null are not recorded. */
+GS_API gs_status gs_cast(struct ArrowArrayStream *typed, struct ArrowArrayStream *rows, const gs_reader *reader,
+                         const char *stream, const gs_read_options *options, bool infer_text, gs_error *error);
+
+/* Why the last call on any Arrow stream failed with `code`. The library's own streams give their whole error. */
+GS_API gs_status gs_stream_error(struct ArrowArrayStream *rows, int code, gs_error *error);
+
+#endif

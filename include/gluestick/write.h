@@ -1,0 +1,62 @@
+/* Exporting rows as Singer messages, CSV, JSON, JSON Lines or Parquet. */
+#ifndef GLUESTICK_WRITE_H
+#define GLUESTICK_WRITE_H
+
+#include "base.h"
+
+typedef enum gs_nulls {
+    /* Kept with the habits of Polars and under USE_CATALOG_SCHEMA, else omitted. */
+    GS_NULLS_BY_HABIT,
+    GS_NULLS_KEEP,
+    GS_NULLS_OMIT,
+} gs_nulls;
+
+typedef struct gs_export_options {
+    const gs_host *host;
+    const char *root; /* The job folder, for its catalog and default keys. Defaults to ROOT_DIR, else ".". */
+    gs_habits habits;
+    const char *const *keys; /* Columns that identify a row. */
+    size_t key_count;
+
+    /* For Singer. */
+    const char *schema;         /* A JSON Schema to convert the values to. */
+    bool schema_is_model;       /* It comes from a unified model, so INCLUDE_ALL_UNIFIED_FIELDS keeps nulls. */
+    const char *catalog_stream; /* Take the schema from this stream's catalog entry instead. */
+    gs_nulls nulls;             /* At the top level of a record. */
+    bool objects_as_text;       /* Nested values that no schema describes become JSON text. */
+    bool trim_nested_nulls;     /* Where top-level nulls are omitted, omit nested ones too. */
+    bool null_booleans_as_false; /* In the boolean fields of a given schema. */
+    bool loose_arrays;          /* Do not describe the fields of objects in arrays. */
+    const char *x_hotglue;      /* JSON to put beside the schema under "x-hotglue". */
+
+    /* For gs_export alone. */
+    const char *format;     /* singer, csv, json, jsonl or parquet. Defaults to DEFAULT_EXPORT_FORMAT, else singer. */
+    const char *prefix;     /* Put before the name, with its {variables} filled. Defaults to OUTPUT_FILE_PREFIX. */
+    const char *variables;  /* A JSON object of further variables. */
+    bool stringify_objects; /* Parquet: nested values become JSON text. */
+    bool escape_formulas;   /* CSV: text that a spreadsheet would run gets a leading apostrophe. */
+} gs_export_options;
+
+/* Appends one SCHEMA, a RECORD for each row and one STATE to `filename` in `folder`, which is created.
+ *
+ * Waits for other writers of the file. A failure leaves the file as it was, and what a killed call leaves is
+ * removed by the next one. */
+GS_API gs_status gs_singer_append(const char *folder, const char *filename, const char *stream,
+                                  struct ArrowArrayStream *rows, const gs_export_options *options, gs_error *error);
+
+/* Exports under `name`, or what HG_UNIFIED_OUTPUT_{NAME} holds, after the prefix. Singer is appended to
+ * data.singer; other formats replace {name}.{format} in one step. Keys default to those of the input stream of
+ * that name. */
+GS_API gs_status gs_export(const char *folder, const char *name, struct ArrowArrayStream *rows,
+                           const gs_export_options *options, gs_error *error);
+
+/* The variables that a prefix can use, as a JSON object: the tenant's metadata unless `skip_tenant_metadata`,
+ * overridden by the object `given` (or NULL), then the tenant, flow and job that the environment names.
+ * The tenant id is split at `delimiter`, which defaults to "_". */
+GS_API gs_status gs_prefix_variables(char **json, const char *given, bool skip_tenant_metadata, const char *delimiter,
+                                     gs_error *error);
+
+/* Replaces each {name} whose variable in the JSON object is set and not empty. Values are inserted literally. */
+GS_API gs_status gs_fill_variables(char **text, const char *pattern, const char *variables, gs_error *error);
+
+#endif

@@ -1,0 +1,119 @@
+/* Turning a builder's buffers into those that Arrow specifies. */
+#include "arrow/array.h"
+#include "arrow/builder.h"
+
+/* The part of a slab that is still to be filled. */
+typedef struct room {
+    char *next;
+    gs_slab *slab;
+} room;
+
+static size_t aligned(size_t size)
+{
+    return (size + GS_SLAB_ALIGNMENT - 1) / GS_SLAB_ALIGNMENT * GS_SLAB_ALIGNMENT;
+}
+
+static void *take(room *from, size_t size)
+{
+    from->next += aligned(size);
+    return from->next - aligned(size);
+}
+
+/* Adds the most that the tree's buffers can take. */
+static gs_status measure(size_t *size, const gs_builder *builder, gs_error *error)
+{
+    const gs_type *type = builder->type;
+    if (builder->valid.failed || builder->values.failed || builder->bytes.failed)
+        return gs_fail_memory(error);
+    size_t reach = builder->children ? builder->children->valid.size : builder->bytes.size;
+    if (reach > INT32_MAX && type->layout != GS_LAYOUT_OFFSETS_64)
+        return gs_fail(error, GS_ERROR_LIMIT, "column %s has more than 2 GiB in one batch",
+                       GS_QUOTE_STRING(gs_type_name(type)));
+    *size += aligned(builder->valid.size / 8 + 1) + aligned(builder->values.size + sizeof(int64_t)) +
+             aligned(builder->bytes.size) + aligned(sizeof(int64_t));
+    for (size_t i = 0; i < type->child_count; i++)
+        GS_TRY(measure(size, &builder->children[i], error));
+    return GS_OK;
+}
+
+/* Packs bytes of 0 or 1 into bits, and counts the zeros. */
+static const void *pack_bits(int64_t *zeros, room *from, const gs_buffer *bytes)
+{
+    uint8_t *bits = take(from, bytes->size / 8 + 1);
+    *zeros = (int64_t)bytes->size;
+    if (bytes->size > 0)
+        memset(bytes->data + bytes->size, 0, 8);
+    for (size_t at = 0; at < bytes->size; at += 8) {
+        uint64_t eight;
+        memcpy(&eight, bytes->data + at, 8);
+        bits[at / 8] = (uint8_t)(eight * UINT64_C(0x0102040810204080) >> 56);
+        *zeros -= __builtin_popcountll(eight);
+    }
+    return bits;
+}
+
+static const void *copy_bytes(room *from, const gs_buffer *buffer)
+{
+    return memcpy(take(from, buffer->size), gs_buffer_text(buffer).data, buffer->size);
+}
+
+static const void *copy_offsets(room *from, const gs_builder *builder)
+{
+    size_t length = builder->valid.size;
+    void *offsets = memset(take(from, (length + 1) * sizeof(int64_t)), 0, sizeof(int64_t));
+    const int64_t *ends = (const int64_t *)(const void *)builder->values.data;
+    for (size_t i = 0; i < length; i++) {
+        if (builder->type->layout == GS_LAYOUT_OFFSETS_64)
+            ((int64_t *)offsets)[i + 1] = ends[i];
+        else
+            ((int32_t *)offsets)[i + 1] = (int32_t)ends[i];
+    }
+    return offsets;
+}
+
+static void let_go_of_slab(void *slab)
+{
+    gs_slab_release(slab);
+}
+
+static gs_status export_tree(struct ArrowArray *array, gs_builder *builder, room *from, gs_error *error)
+{
+    const gs_type *type = builder->type;
+    gs_slab_retain(from->slab);
+    GS_TRY(gs_array_init(array, gs_builder_length(builder), 4, type->child_count, let_go_of_slab, from->slab, error));
+
+    const void **buffer = array->buffers;
+    const void *validity = pack_bits(&array->null_count, from, &builder->valid);
+    if (type->kind != GS_KIND_NULL)
+        *buffer++ = array->null_count > 0 ? validity : NULL;
+    if (type->kind == GS_KIND_BOOLEAN)
+        *buffer++ = pack_bits(&(int64_t){0}, from, &builder->values);
+    else if (type->layout == GS_LAYOUT_OFFSETS_32 || type->layout == GS_LAYOUT_OFFSETS_64)
+        *buffer++ = copy_offsets(from, builder);
+    else if (type->kind != GS_KIND_NULL && !gs_kind_is_nested(type->kind))
+        *buffer++ = copy_bytes(from, &builder->values);
+    if (type->layout != GS_LAYOUT_FIXED && !gs_kind_is_nested(type->kind))
+        *buffer++ = copy_bytes(from, &builder->bytes);
+    if (type->layout == GS_LAYOUT_VIEWS) /* The last buffer lists the sizes of those that views point into. */
+        *buffer++ = memcpy(take(from, sizeof(int64_t)), &(int64_t){(int64_t)builder->bytes.size}, sizeof(int64_t));
+    array->n_buffers = buffer - array->buffers;
+
+    builder->valid.size = builder->values.size = builder->bytes.size = 0;
+    for (size_t i = 0; i < type->child_count; i++)
+        GS_TRY(export_tree(array->children[i], &builder->children[i], from, error));
+    return GS_OK;
+}
+
+gs_status gs_builder_finish(struct ArrowArray *array, gs_builder *builder, gs_error *error)
+{
+    size_t size = 0;
+    room from;
+    *array = (struct ArrowArray){0};
+    GS_TRY(measure(&size, builder, error));
+    GS_TRY(gs_slab_cut(&from.next, &from.slab, &builder->slab, size, error));
+    gs_status status = export_tree(array, builder, &from, error);
+    gs_slab_release(from.slab);
+    if (status != GS_OK)
+        gs_array_release(array);
+    return status;
+}

@@ -1,0 +1,153 @@
+#include "arrow/json_column.h"
+
+#include "arrow/spell.h"
+#include "base/memory.h"
+#include "text/json_write.h"
+#include "text/number.h"
+#include "text/words.h"
+
+static bool can_be_struct(const gs_seen *seen)
+{
+    for (size_t i = 0; i < seen->names.count; i++)
+        if (strlen(seen->names.items[i].data) != seen->names.items[i].size)
+            return false; /* An Arrow name ends at its first zero byte. */
+    return seen->names.count > 0;
+}
+
+gs_status gs_type_from_seen(gs_type *type, const gs_seen *seen, const gs_type *mixed, gs_error *error)
+{
+    unsigned kinds = seen ? seen->kinds & ~GS_HAS(GS_JSON_NULL) : 0;
+    if (kinds == GS_HAS(GS_JSON_ARRAY)) {
+        type->layout = GS_LAYOUT_OFFSETS_64;
+        GS_TRY(gs_type_nest(type, GS_KIND_LIST, 1, error));
+        GS_TRY(gs_type_from_seen(type->children, seen->items, mixed, error));
+        return gs_string_copy(&type->children->name, "item", error);
+    }
+    if (kinds == GS_HAS(GS_JSON_OBJECT) && can_be_struct(seen)) {
+        GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, seen->names.count, error));
+        for (size_t i = 0; i < type->child_count; i++) {
+            GS_TRY(gs_type_from_seen(&type->children[i], gs_seen_field_at(seen, i), mixed, error));
+            GS_TRY(gs_text_copy(&type->children[i].name, seen->names.items[i], error));
+        }
+        return GS_OK;
+    }
+    if (kinds == 0 || kinds == GS_HAS(GS_JSON_STRING))
+        *type = GS_TYPE_TEXT(mixed->layout);
+    else if (kinds == GS_HAS(GS_JSON_BOOLEAN))
+        *type = GS_TYPE_BOOLEAN;
+    else if (kinds == GS_HAS(GS_JSON_INTEGER) && !seen->past_int64)
+        *type = GS_TYPE_INT64;
+    else if (kinds & GS_HAS(GS_JSON_NUMBER) && !(kinds & ~GS_HAS_NUMBERS) && !seen->past_double)
+        *type = GS_TYPE_DOUBLE;
+    else
+        *type = *mixed;
+    return GS_OK;
+}
+
+static gs_status append_struct(gs_builder *builder, const gs_json *object, gs_error *error)
+{
+    const gs_json *next = object + 1, *end = object + object->span;
+    for (size_t i = 0; i < builder->type->child_count; i++) {
+        gs_text name = gs_text_of(builder->type->children[i].name);
+        bool in_order = next < end && gs_text_equal(gs_json_text(next), name);
+        const gs_json *value = in_order ? next + 1 : gs_json_find(object, name);
+        if (value)
+            next = value + value->span;
+        GS_TRY(gs_builder_append_json(&builder->children[i], value, error));
+    }
+    gs_builder_end_nested(builder, 1);
+    return GS_OK;
+}
+
+static gs_status append_text(gs_builder *builder, const gs_json *value, gs_error *error)
+{
+    size_t start = builder->bytes.size;
+    if (builder->type->kind == GS_KIND_TEXT && value->kind == GS_JSON_STRING) {
+        if (value->flags & GS_JSON_SURROGATE)
+            return gs_fail(error, GS_ERROR_DATA, "%s has half a surrogate pair", GS_QUOTE(gs_json_text(value)));
+        gs_buffer_append_text(&builder->bytes, gs_json_text(value));
+    } else if (!gs_json_write(&builder->bytes, value)) {
+        return gs_fail_infinity(error);
+    }
+    gs_builder_end_text(builder, start);
+    return GS_OK;
+}
+
+gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_error *error)
+{
+    int64_t integer = 0;
+    double number;
+    if (!value || value->kind == GS_JSON_NULL) {
+        gs_builder_append_nulls(builder, 1);
+        return GS_OK;
+    }
+    switch (builder->type->kind) {
+    case GS_KIND_BOOLEAN:
+        gs_builder_append_fixed(builder, &(char){(value->flags & GS_JSON_TRUE) != 0});
+        return GS_OK;
+    case GS_KIND_INT:
+        gs_int64_parse(&integer, gs_json_text(value));
+        gs_builder_append_fixed(builder, &integer);
+        return GS_OK;
+    case GS_KIND_FLOAT:
+        if (gs_double_parse(&number, gs_json_text(value)) == GS_NUMBER_INVALID &&
+            !gs_infinity_parse(&number, gs_json_text(value)))
+            return gs_fail(error, GS_ERROR_DATA, "%s is out of a number's range", GS_QUOTE(gs_json_text(value)));
+        gs_builder_append_fixed(builder, &number);
+        return GS_OK;
+    case GS_KIND_LIST:
+        GS_JSON_EACH_ITEM (item, value)
+            GS_TRY(gs_builder_append_json(builder->children, item, error));
+        gs_builder_end_nested(builder, 1);
+        return GS_OK;
+    case GS_KIND_STRUCT:
+        return append_struct(builder, value, error);
+    default:
+        return append_text(builder, value, error);
+    }
+}
+
+static gs_json_kind json_kind_of(gs_kind kind)
+{
+    switch (kind) {
+    case GS_KIND_NULL:
+    case GS_KIND_JSON:
+        return GS_JSON_NULL;
+    case GS_KIND_BOOLEAN:
+        return GS_JSON_BOOLEAN;
+    case GS_KIND_INT:
+    case GS_KIND_UINT:
+        return GS_JSON_INTEGER;
+    case GS_KIND_FLOAT:
+        return GS_JSON_NUMBER;
+    case GS_KIND_LIST:
+        return GS_JSON_ARRAY;
+    case GS_KIND_MAP:
+    case GS_KIND_STRUCT:
+        return GS_JSON_OBJECT;
+    default:
+        return GS_JSON_STRING;
+    }
+}
+
+gs_status gs_seen_from_type(gs_seen *seen, const gs_type *type, gs_error *error)
+{
+    type = gs_type_values(type);
+    seen->kinds |= GS_HAS(json_kind_of(type->kind));
+    seen->format = type->kind == GS_KIND_TIMESTAMP ? GS_FORMAT_DATE_TIME
+                   : type->kind == GS_KIND_DATE    ? GS_FORMAT_DATE
+                   : type->kind == GS_KIND_TIME    ? GS_FORMAT_TIME
+                                                   : GS_FORMAT_NONE;
+    seen->is_map = type->kind == GS_KIND_MAP;
+    if (type->kind == GS_KIND_LIST) {
+        GS_TRY(gs_seen_ensure(&seen->items, error));
+        return gs_seen_from_type(seen->items, type->children, error);
+    }
+    seen->lists_all_fields = type->kind == GS_KIND_STRUCT;
+    for (size_t i = 0, guess = 0; type->kind == GS_KIND_STRUCT && i < type->child_count; i++) {
+        gs_seen *field;
+        GS_TRY(gs_seen_field(&field, seen, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
+        GS_TRY(gs_seen_from_type(field, &type->children[i], error));
+    }
+    return GS_OK;
+}

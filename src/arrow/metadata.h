@@ -1,0 +1,14 @@
+/* Field metadata as the Arrow C interface encodes it: a count, then keys and values, each after its size. */
+#ifndef GS_ARROW_METADATA_H
+#define GS_ARROW_METADATA_H
+
+#include "base/error.h"
+
+/* Marks a text field as arrow.json. */
+extern const char gs_json_metadata[];
+
+/* `metadata` may be NULL in both. */
+bool gs_metadata_says_json(const char *metadata);
+gs_status gs_metadata_copy(char **copy, const char *metadata, gs_error *error);
+
+#endif

@@ -1,0 +1,54 @@
+/* Both ends of an ArrowArrayStream, with a gs_error instead of an errno. */
+#ifndef GS_ARROW_STREAM_H
+#define GS_ARROW_STREAM_H
+
+#include "gluestick/read.h"
+
+#include "arrow/array.h"
+#include "arrow/type.h"
+
+/* What a stream of ours draws from. */
+typedef struct gs_source {
+    void *state;
+    /* Fills the zeroed array, or leaves it so at the end. Not called again after the end or a failure. */
+    gs_status (*next)(struct ArrowArray *array, void *state, gs_error *error);
+    void (*free)(void *state);
+} gs_source;
+
+/* Takes the source, also on failure. `type` must last until the source is freed. */
+gs_status gs_stream_new(struct ArrowArrayStream *stream, const gs_type *type, gs_source source, gs_error *error);
+
+/* Does nothing to a stream that is zeroed or already released. */
+static inline void gs_stream_release(struct ArrowArrayStream *stream)
+{
+    if (stream->release)
+        stream->release(stream);
+}
+
+/* Anyone's stream, being read. Zeroed is closed. */
+typedef struct gs_input {
+    struct ArrowArrayStream stream;
+    gs_type type;
+    gs_shared *batch; /* The one being read, and how far. */
+    int64_t taken;
+    bool ended;
+} gs_input;
+
+/* Takes the stream. Close the input also after a failure. */
+gs_status gs_input_open(gs_input *input, struct ArrowArrayStream *stream, gs_error *error);
+
+/* The same for a table: a struct of at most GS_MAX_COLUMNS columns, each with a name of its own. */
+gs_status gs_input_open_table(gs_input *input, struct ArrowArrayStream *rows, gs_error *error);
+
+/* How many rows are ready, in `batch` from `taken` on: 0 only at the end. The caller adds what it uses to `taken`. */
+gs_status gs_input_peek(int64_t *ready, gs_input *input, gs_error *error);
+
+/* Takes up to `most` rows of a table as a batch of their own, or leaves `batch` released at the end. */
+gs_status gs_input_take(struct ArrowArray *batch, gs_input *input, int64_t most, gs_error *error);
+
+void gs_input_close(gs_input *input);
+
+/* Makes a table of what is left of an input. Takes the input, also on failure. */
+gs_status gs_input_to_stream(struct ArrowArrayStream *rows, gs_input *input, gs_error *error);
+
+#endif

@@ -1,0 +1,40 @@
+/* A table in memory: a type and a list of batches. */
+#ifndef GS_ARROW_TABLE_H
+#define GS_ARROW_TABLE_H
+
+#include "arrow/stream.h"
+#include "base/buffer.h"
+
+/* Zeroed is safe to free. */
+typedef struct gs_table {
+    gs_type type;
+    gs_buffer batches; /* Of gs_shared pointers. None is empty. */
+    int64_t row_count;
+} gs_table;
+
+/* These fill a zeroed table, which must be freed also after a failure. */
+
+/* Takes up to `most` rows from an input. */
+gs_status gs_table_take(gs_table *table, gs_input *input, int64_t most, gs_error *error);
+/* Takes a whole stream. */
+gs_status gs_table_collect(gs_table *table, struct ArrowArrayStream *rows, gs_error *error);
+
+/* Takes the batch, also on failure. */
+gs_status gs_table_add(gs_table *table, struct ArrowArray *batch, gs_error *error);
+
+static inline size_t gs_table_batch_count(const gs_table *table)
+{
+    return table->batches.size / sizeof(gs_shared *);
+}
+
+static inline gs_shared *gs_table_batch(const gs_table *table, size_t index)
+{
+    return ((gs_shared **)(void *)table->batches.data)[index];
+}
+
+/* A stream of the same batches, which may outlive the table. It lets go of each batch as it hands it on. */
+gs_status gs_table_stream(struct ArrowArrayStream *rows, const gs_table *table, gs_error *error);
+
+void gs_table_free(gs_table *table);
+
+#endif

@@ -1,0 +1,30 @@
+/* Reading and writing descriptors without short counts. `path` only names the file in errors. */
+#ifndef GS_BASE_FILE_H
+#define GS_BASE_FILE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+gs_status gs_file_open_to_read(int *fd, const char *path, gs_error *error);
+
+/* Appends up to `size` bytes to the buffer: fewer only at the end of the file. */
+gs_status gs_file_read(gs_buffer *into, int fd, size_t size, const char *path, gs_error *error);
+
+/* Appends a whole file. A missing one is GS_ERROR_NOT_FOUND. */
+gs_status gs_file_read_whole(gs_buffer *into, const char *path, gs_error *error);
+
+gs_status gs_file_write(int fd, gs_text bytes, const char *path, gs_error *error);
+
+/* Waits until the file's bytes are on the disk. */
+gs_status gs_file_sync(int fd, const char *path, gs_error *error);
+
+/* Makes the names in the folder of `path` last. Some file systems cannot, which is no failure. */
+void gs_file_sync_folder(const char *path);
+
+/* Takes the exclusive lock on an open file, waiting for as long as the host allows. */
+gs_status gs_file_lock(int fd, const char *path, const gs_host *host, gs_error *error);
+
+/* Closing is not enough: a forked child that shares the descriptor would keep the lock. */
+void gs_file_unlock_and_close(int fd);
+
+#endif

@@ -1,0 +1,79 @@
+#include "base/host.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/cores.h"
+
+/* Reading and writing a file are serial steps, which keep about this many cores busy. More would only hold memory. */
+#define MOST_USEFUL_THREADS 16
+#define MOST_THREADS 256
+
+const char *gs_version(void)
+{
+    return GS_VERSION;
+}
+
+gs_status gs_host_check(const gs_host *host, gs_error *error)
+{
+    if (host && host->interrupted && host->interrupted(host->context))
+        return gs_fail(error, GS_ERROR_CANCELLED, "interrupted");
+    return GS_OK;
+}
+
+void gs_host_warn(const gs_host *host, const char *format, ...)
+{
+    if (!host || !host->warn)
+        return;
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    host->warn(host->context, message);
+}
+
+gs_status gs_host_threads(unsigned *threads, const gs_host *host, gs_error *error)
+{
+    const char *setting = gs_setting("GLUESTICK_THREADS", NULL);
+    long count;
+    if (host && host->threads) {
+        count = host->threads;
+    } else if (setting) {
+        char *end;
+        count = strtol(setting, &end, 10);
+        if (*end || count < 1)
+            return gs_fail(error, GS_ERROR_ARGUMENT, "GLUESTICK_THREADS is %s, not a positive whole number",
+                           GS_QUOTE_STRING(setting));
+    } else {
+        unsigned cores = gs_allowed_cores();
+        count = cores < MOST_USEFUL_THREADS ? cores : MOST_USEFUL_THREADS;
+    }
+    *threads = count < MOST_THREADS ? (unsigned)count : MOST_THREADS;
+    return GS_OK;
+}
+
+gs_status gs_host_parquet(const gs_parquet_port **port, const gs_host *host, const char *path, gs_error *error)
+{
+    if (!host || !host->parquet.read)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "%s: Parquet needs a port, and the host has none", path);
+    *port = &host->parquet;
+    return GS_OK;
+}
+
+const char *gs_setting(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : otherwise;
+}
+
+bool gs_setting_is_on(const char *name)
+{
+    return gs_text_equal_any_case(gs_text_of(gs_setting(name, "")), GS_TEXT("true"));
+}
+
+const char *gs_root(const char *given)
+{
+    return given ? given : gs_setting("ROOT_DIR", ".");
+}

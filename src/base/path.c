@@ -1,0 +1,76 @@
+#include "base/path.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+
+static const char *slash_after(const char *folder)
+{
+    return !*folder || gs_text_ends_with(gs_text_of(folder), GS_TEXT("/")) ? "" : "/";
+}
+
+gs_status gs_path_join(char **path, const char *folder, const char *name, gs_error *error)
+{
+    return gs_string_printf(path, error, "%s%s%s", folder, slash_after(folder), name);
+}
+
+static bool leads_out(const char *name, const char *suffix)
+{
+    gs_text text = gs_text_of(name);
+    bool is_parent = gs_text_is(text, "..") || gs_text_ends_with(text, GS_TEXT("/.."));
+    return *name == '/' || gs_text_starts_with(text, GS_TEXT("../")) || strstr(name, "/../") || (is_parent && !*suffix);
+}
+
+gs_status gs_path_inside(char **path, const char *folder, const char *name, const char *suffix, gs_error *error)
+{
+    if (!*name)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "a file in %s needs a name, and was given an empty one", folder);
+    if (leads_out(name, suffix))
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the name %s would lead out of %s", GS_QUOTE_STRING(name), folder);
+    GS_TRY(gs_string_printf(path, error, "%s%s%s%s", folder, slash_after(folder), name, suffix));
+    for (char *slash = *path + strlen(folder) + strlen(slash_after(folder)); (slash = strchr(slash, '/'));)
+        *slash = '_';
+    return GS_OK;
+}
+
+const char *gs_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+gs_status gs_path_hidden(char **hidden, const char *path, const char *suffix, gs_error *error)
+{
+    const char *name = gs_path_name(path);
+    return gs_string_printf(hidden, error, "%.*s.%s%s", (int)(name - path), path, name, suffix);
+}
+
+gs_status gs_path_folder(char **folder, const char *path, gs_error *error)
+{
+    const char *name = gs_path_name(path);
+    return gs_text_copy(folder, name == path ? GS_TEXT(".") : gs_text_between(path, name), error);
+}
+
+bool gs_path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(gs_path_name(path), '.');
+    return dot && gs_text_equal_any_case(gs_text_of(dot), gs_text_of(extension));
+}
+
+gs_status gs_path_make_folders(const char *path, gs_error *error)
+{
+    char *folder;
+    GS_TRY(gs_path_folder(&folder, path, error));
+    gs_status status = GS_OK;
+    struct stat found;
+    char *slash = stat(folder, &found) == 0 ? NULL : folder;
+    while (status == GS_OK && slash && (slash = strchr(slash + 1, '/'))) {
+        *slash = '\0';
+        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+            status = gs_fail_errno(error, "cannot create the folder %s", folder);
+        *slash = '/';
+    }
+    free(folder);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* File names and folders. Results are for free(). */
+#ifndef GS_BASE_PATH_H
+#define GS_BASE_PATH_H
+
+#include "base/error.h"
+
+gs_status gs_path_join(char **path, const char *folder, const char *name, gs_error *error);
+
+/* {folder}/{name}{suffix} for a name that comes from users or data. One that would lead out of the folder is
+ * refused. Any other slash becomes "_", as it does in the names that loaders give their files. */
+gs_status gs_path_inside(char **path, const char *folder, const char *name, const char *suffix, gs_error *error);
+
+/* A hidden neighbour of a file: .{name}{suffix} in the same folder. */
+gs_status gs_path_hidden(char **hidden, const char *path, const char *suffix, gs_error *error);
+
+gs_status gs_path_folder(char **folder, const char *path, gs_error *error);
+
+/* What follows the last slash. */
+const char *gs_path_name(const char *path);
+
+bool gs_path_has_extension(const char *path, const char *extension);
+
+/* Creates the folder that holds `path`, and those above it. */
+gs_status gs_path_make_folders(const char *path, gs_error *error);
+
+#endif

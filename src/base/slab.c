@@ -1,0 +1,101 @@
+#include "base/slab.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+#define SLAB_BYTES ((size_t)4 << 20)
+/* A batch below this size gets memory of its own, so that a small table does not hold a slab. */
+#define SMALL_BYTES ((size_t)128 << 10)
+
+struct gs_slab {
+    atomic_size_t references;
+    size_t used;
+    size_t size;
+    bool mapped;
+};
+
+/* Exchanged without a lock, which a forked child could inherit closed. */
+static _Atomic(gs_slab *) spares[6];
+
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static gs_slab *map_aligned(size_t size)
+{
+    char *mapping = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    size_t lead = round_up((uintptr_t)mapping, HUGE_PAGE_BYTES) - (uintptr_t)mapping;
+    if (lead > 0)
+        munmap(mapping, lead);
+    munmap(mapping + lead + size, HUGE_PAGE_BYTES - lead);
+#ifdef MADV_HUGEPAGE
+    madvise(mapping + lead, size, MADV_HUGEPAGE);
+#endif
+    return (gs_slab *)(void *)(mapping + lead);
+}
+
+static gs_slab *new_slab(size_t needed)
+{
+    size_t size = needed + GS_SLAB_ALIGNMENT;
+    bool mapped = needed >= SMALL_BYTES;
+    gs_slab *slab = NULL;
+    if (mapped) {
+        size = round_up(size > SLAB_BYTES ? size : SLAB_BYTES, HUGE_PAGE_BYTES);
+        for (size_t i = 0; i < GS_COUNT(spares) && !slab && size == SLAB_BYTES; i++)
+            slab = atomic_exchange(&spares[i], NULL);
+        if (!slab)
+            slab = map_aligned(size);
+    } else {
+        slab = aligned_alloc(GS_SLAB_ALIGNMENT, size);
+    }
+    if (slab) {
+        atomic_init(&slab->references, 1);
+        slab->used = GS_SLAB_ALIGNMENT;
+        slab->size = size;
+        slab->mapped = mapped;
+    }
+    return slab;
+}
+
+gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, gs_error *error)
+{
+    size = round_up(size, GS_SLAB_ALIGNMENT);
+    if (!*current || (*current)->size - (*current)->used < size) {
+        gs_slab_release(*current);
+        *current = new_slab(size);
+        if (!*current)
+            return gs_fail_memory(error);
+    }
+    gs_slab *slab = *current;
+    *bytes = (char *)slab + slab->used;
+    slab->used += size;
+    gs_slab_retain(slab);
+    *holder = slab;
+    return GS_OK;
+}
+
+void gs_slab_retain(gs_slab *slab)
+{
+    atomic_fetch_add_explicit(&slab->references, 1, memory_order_relaxed);
+}
+
+void gs_slab_release(gs_slab *slab)
+{
+    if (!slab || atomic_fetch_sub(&slab->references, 1) > 1)
+        return;
+    if (!slab->mapped) {
+        free(slab);
+        return;
+    }
+    for (size_t i = 0; i < GS_COUNT(spares) && slab->size == SLAB_BYTES; i++) {
+        gs_slab *none = NULL;
+        if (atomic_compare_exchange_strong(&spares[i], &none, slab))
+            return;
+    }
+    munmap(slab, slab->size);
+}

@@ -1,0 +1,230 @@
+/* The pass that casts a plan's rows into batches. */
+#include "base/host.h"
+#include "base/memory.h"
+#include "read/pass.h"
+
+/* Workers live for one call, so a stream reads ahead by this many tasks for each of them. */
+#define TASKS_AHEAD 4
+
+typedef struct rows_pass {
+    gs_pass pass; /* First, since the callbacks get its address. */
+    gs_scan *plan;
+    gs_type type;
+    bool sets_aside;
+    size_t tasks_ahead;
+
+    gs_buffer ready; /* Of ArrowArray, handed on from `next_ready`. */
+    size_t next_ready;
+    gs_status failure; /* Reported once the batches before it are handed on. */
+    gs_error error;
+
+    gs_buffer rejects;
+    gs_names recorded;
+    size_t reject_count;
+} rows_pass;
+
+static bool passes_through(const rows_pass *r, const gs_read_task *task, size_t i)
+{
+    return r->plan->columns[r->pass.columns[i]].target == GS_AS_STORED && task->places[i] != GS_NO_INDEX &&
+           gs_type_equal(&task->batch_type.children[task->places[i]], &r->type.children[i]);
+}
+
+static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first, size_t count, gs_error *error)
+{
+    task->first_row_at_hand = (uint32_t)first;
+    for (size_t i = 0; i < r->pass.column_count; i++) {
+        const gs_column *column = &r->plan->columns[r->pass.columns[i]];
+        if (column->target == GS_AS_STORED)
+            continue;
+        gs_text_cells cells;
+        task->column_at_hand = (uint32_t)r->pass.columns[i];
+        GS_TRY(gs_task_gather(&cells, task, task->places[i], first, count, error));
+        gs_status status = gs_column_cast(&task->builder.children[i], column, &cells, &task->caster, error);
+        if (status != GS_OK)
+            return gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(r->type.children[i].name));
+    }
+    return GS_OK;
+}
+
+/* Stored columns that this part lacks, or holds as another type of the same values. */
+static void rebuild_stored(const rows_pass *r, gs_read_task *task)
+{
+    for (size_t i = 0; i < r->pass.column_count; i++) {
+        if (r->plan->columns[r->pass.columns[i]].target != GS_AS_STORED || passes_through(r, task, i))
+            continue;
+        if (task->places[i] == GS_NO_INDEX)
+            gs_builder_append_nulls(&task->builder.children[i], task->row_count);
+        for (size_t row = 0; task->places[i] != GS_NO_INDEX && row < task->row_count; row++)
+            gs_builder_append_cell(&task->builder.children[i], gs_task_cell(task, task->places[i], row));
+    }
+}
+
+static gs_status share_stored(const rows_pass *r, gs_read_task *task, gs_error *error)
+{
+    for (size_t i = 0; i < r->pass.column_count; i++) {
+        if (!passes_through(r, task, i))
+            continue;
+        const struct ArrowArray *batch = gs_shared_array(task->batch);
+        GS_TRY(gs_task_check_text(task, task->places[i], error));
+        gs_array_release(task->result.children[i]);
+        GS_TRY(gs_shared_slice(task->result.children[i], task->batch, batch->children[task->places[i]],
+                               batch->offset + task->start, (int64_t)task->row_count, error));
+    }
+    return GS_OK;
+}
+
+static gs_status cast_task(void *context, void *slot, gs_error *error)
+{
+    const rows_pass *r = context;
+    gs_read_task *task = slot;
+    task->bad_cells.size = task->bad_values.size = task->rejects.size = 0;
+    GS_TRY(gs_task_find_rows(task, error));
+    if (task->row_count == 0)
+        return GS_OK;
+    if (!task->builder.type)
+        GS_TRY(gs_builder_init(&task->builder, &r->type, error));
+
+    for (size_t first = 0; first < task->row_count && (r->sets_aside || task->bad_cells.size == 0); first += GS_TILE_ROWS)
+        GS_TRY(cast_tile(r, task, first, task->row_count - first < GS_TILE_ROWS ? task->row_count - first : GS_TILE_ROWS,
+                         error));
+    GS_TRY(gs_task_report_bad_cells(task, &r->plan->names, r->sets_aside, error));
+    rebuild_stored(r, task);
+    gs_builder_end_nested(&task->builder, task->row_count);
+    GS_TRY(gs_builder_finish(&task->result, &task->builder, error));
+    return share_stored(r, task, error);
+}
+
+static gs_status queue_batch(void *context, void *slot, gs_error *error)
+{
+    rows_pass *r = context;
+    gs_read_task *task = slot;
+    if (!task->result.release)
+        return GS_OK;
+    gs_buffer_append_text(&r->rejects, gs_buffer_text(&task->rejects));
+    r->reject_count += task->bad_cells.size / sizeof(gs_bad_cell_note);
+    struct ArrowArray *place = gs_buffer_extend(&r->ready, sizeof *place);
+    if (!place)
+        return gs_fail_memory(error);
+    *place = gs_array_move(&task->result);
+    return gs_buffer_check(&r->rejects, error);
+}
+
+static size_t ready_count(const rows_pass *r)
+{
+    return r->ready.size / sizeof(struct ArrowArray);
+}
+
+static struct ArrowArray *ready_at(const rows_pass *r, size_t index)
+{
+    return (struct ArrowArray *)(void *)r->ready.data + index;
+}
+
+/* No batch is handed on before its rejects are recorded. */
+static gs_status read_ahead(rows_pass *r, gs_error *error)
+{
+    bool has_recorded = r->reject_count > 0;
+    r->ready.size = r->next_ready = r->rejects.size = 0;
+    r->failure = gs_pass_run(&r->pass, r->tasks_ahead, &r->error);
+    const char *path = r->plan->rejects_path;
+    if (path && r->rejects.size > 0)
+        GS_TRY(gs_rejects_append(r->plan, gs_buffer_text(&r->rejects), &r->recorded, !has_recorded, error));
+    if (path && r->pass.is_done && r->reject_count > 0)
+        gs_host_warn(&r->plan->host, "%zu bad cell%s became null; see %s", r->reject_count,
+                     r->reject_count == 1 ? "" : "s", path);
+    /* Only bad data can wait its turn: a host's failure must reach it before it is called again. */
+    if (r->failure != GS_OK && r->failure != GS_ERROR_DATA) {
+        *error = r->error;
+        return r->failure;
+    }
+    return GS_OK;
+}
+
+static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
+{
+    rows_pass *r = state;
+    while (r->next_ready == ready_count(r) && r->failure == GS_OK && !r->pass.is_done)
+        GS_TRY(read_ahead(r, error));
+    if (r->next_ready < ready_count(r)) {
+        *batch = gs_array_move(ready_at(r, r->next_ready++));
+        return GS_OK;
+    }
+    *error = r->error;
+    return r->failure;
+}
+
+static void free_rows_pass(void *state)
+{
+    rows_pass *r = state;
+    for (size_t i = 0; i < ready_count(r); i++)
+        gs_array_release(ready_at(r, i));
+    gs_pass_close(&r->pass);
+    gs_buffer_free(&r->ready);
+    gs_buffer_free(&r->rejects);
+    gs_names_free(&r->recorded);
+    gs_type_free(&r->type);
+    gs_scan_free(r->plan);
+    free(r);
+}
+
+static gs_status open_rows_pass(rows_pass *r, const char *const *names, size_t name_count, gs_error *error)
+{
+    const gs_scan *plan = r->plan;
+    size_t count = names ? name_count : plan->names.count, *columns;
+    GS_TRY(gs_allocate(columns, count, error));
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = names ? gs_names_find(&plan->names, gs_text_of(names[i])) : i;
+        if (columns[i] == GS_NO_INDEX) {
+            free(columns);
+            return gs_fail(error, GS_ERROR_ARGUMENT, "the stream has no column %s", GS_QUOTE_STRING(names[i]));
+        }
+    }
+    GS_TRY(gs_pass_open(&r->pass, plan, columns, count, error));
+    r->pass.work = cast_task;
+    r->pass.consume = queue_batch;
+    r->sets_aside = plan->on_bad_cell == GS_BAD_CELL_NULL;
+    r->tasks_ahead = r->pass.threads == 1 ? 1 : TASKS_AHEAD * r->pass.threads;
+    GS_TRY(gs_type_nest(&r->type, GS_KIND_STRUCT, count, error));
+    for (size_t i = 0; i < count; i++)
+        GS_TRY(gs_type_copy(&r->type.children[i], &plan->type.children[columns[i]], NULL, error));
+    return GS_OK;
+}
+
+static gs_status new_rows_pass(rows_pass **r, const gs_scan *plan, const char *const *names, size_t name_count,
+                               gs_error *error)
+{
+    GS_TRY(gs_allocate(*r, 1, error));
+    (*r)->plan = (gs_scan *)plan; /* Only its count of references changes. */
+    atomic_fetch_add(&(*r)->plan->references, 1);
+    gs_status status = open_rows_pass(*r, names, name_count, error);
+    if (status != GS_OK)
+        free_rows_pass(*r);
+    return status;
+}
+
+gs_status gs_scan_rows(struct ArrowArrayStream *rows, const gs_scan *scan, const char *const *columns,
+                       size_t column_count, gs_error *error)
+{
+    rows_pass *r;
+    GS_TRY(new_rows_pass(&r, scan, columns, column_count, error));
+    return gs_stream_new(rows, &r->type, (gs_source){r, next_batch, free_rows_pass}, error);
+}
+
+gs_status gs_plan_read_whole(struct ArrowArrayStream *rows, const gs_scan *plan, bool is_trial, gs_error *error)
+{
+    rows_pass *r;
+    GS_TRY(new_rows_pass(&r, plan, NULL, 0, error));
+    r->tasks_ahead = SIZE_MAX;
+    r->sets_aside &= !is_trial;
+    gs_status status = read_ahead(r, error);
+    if (status == GS_OK && r->failure != GS_OK) {
+        *error = r->error;
+        status = r->failure;
+    }
+    if (status != GS_OK) {
+        free_rows_pass(r);
+        return status;
+    }
+    gs_pass_close(&r->pass);
+    r->pass.is_done = true;
+    return gs_stream_new(rows, &r->type, (gs_source){r, next_batch, free_rows_pass}, error);
+}

@@ -1,0 +1,28 @@
+/* A text file's bytes as UTF-8. */
+#ifndef GS_READ_DECODER_H
+#define GS_READ_DECODER_H
+
+#include <iconv.h>
+
+#include "base/buffer.h"
+
+/* Zeroed is closed. */
+typedef struct gs_decoder {
+    const char *path;
+    const char *encoding; /* NULL for a file that is UTF-8 already. */
+    int fd;
+    iconv_t converter;
+    gs_buffer raw;
+    int64_t raw_offset;
+    bool at_end;
+} gs_decoder;
+
+/* Borrows the strings. `encoding` may be NULL. */
+gs_status gs_decoder_open(gs_decoder *decoder, const char *path, const char *encoding, gs_error *error);
+
+/* Appends what the next `size` bytes of the file hold, and sets `at_end` if there were fewer. */
+gs_status gs_decoder_read(gs_buffer *into, gs_decoder *decoder, size_t size, gs_error *error);
+
+void gs_decoder_close(gs_decoder *decoder);
+
+#endif

@@ -1,0 +1,181 @@
+/* Which files of a folder make up which stream. */
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "catalog/catalog.h"
+#include "read/reader.h"
+
+#define STAMP_SIZE (sizeof "YYYYMMDDTHHMMSS" - 1)
+
+/* The texts lie within the path. */
+typedef struct input_file {
+    char *path;
+    gs_text stream, stamp, part;
+} input_file;
+
+typedef struct search {
+    const char *root;
+    gs_catalog *catalog; /* Opened once a name needs it. */
+    gs_buffer files;     /* Of input_file. */
+} search;
+
+static bool is_digits(gs_text text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (!gs_is_digit(text.data[i]))
+            return false;
+    return text.size > 0;
+}
+
+static bool is_stamp(gs_text text)
+{
+    return text.size == STAMP_SIZE && is_digits((gs_text){text.data, 8}) && text.data[8] == 'T' &&
+           is_digits(gs_text_from(text, 9));
+}
+
+/* Cuts what follows the last hyphen off the name and returns it. Where that would leave no name, nothing is cut. */
+static gs_text cut_last(gs_text *name)
+{
+    for (size_t at = name->size; at > 1; at--) {
+        if (name->data[at - 1] == '-') {
+            gs_text last = gs_text_from(*name, at);
+            name->size = at - 1;
+            return last;
+        }
+    }
+    return GS_TEXT("");
+}
+
+static gs_status name_stream(input_file *file, search *s, gs_error *error)
+{
+    const char *base = gs_path_name(file->path), *dot = strrchr(base, '.');
+    gs_text stem = dot && dot > base ? gs_text_between(base, dot) : gs_text_of(base);
+    gs_text shorter = stem, last = cut_last(&shorter);
+    gs_text shortest = shorter, before_last = cut_last(&shortest);
+    *file = (input_file){file->path, stem, GS_TEXT(""), GS_TEXT("")};
+
+    if (is_stamp(last)) {
+        *file = (input_file){file->path, shorter, last, GS_TEXT("")};
+    } else if (is_stamp(before_last) && (is_digits(last) || gs_text_is(last, "latest"))) {
+        *file = (input_file){file->path, shortest, before_last, last};
+    } else if (last.size > 0) {
+        if (!s->catalog)
+            GS_TRY(gs_catalog_open(&s->catalog, s->root, error));
+        if (!gs_catalog_entry(s->catalog, stem) && (is_digits(last) || gs_catalog_entry(s->catalog, shorter)))
+            *file = (input_file){file->path, shorter, GS_TEXT(""), last};
+    }
+    return GS_OK;
+}
+
+/* Takes the path. */
+static gs_status add_file(search *s, char *path, gs_error *error)
+{
+    input_file *file = gs_buffer_extend(&s->files, sizeof *file);
+    if (!file) {
+        free(path);
+        return gs_fail_memory(error);
+    }
+    file->path = path;
+    return name_stream(file, s, error);
+}
+
+static gs_status add_entry(search *s, const char *folder, const struct dirent *entry, gs_error *error)
+{
+    const char *name = entry->d_name;
+    /* Spreadsheets keep a lock file named "~$..." beside what they have open. */
+    if (*name == '.' || strncmp(name, "~$", 2) == 0 ||
+        !(gs_path_has_extension(name, ".csv") || gs_path_has_extension(name, ".parquet")))
+        return GS_OK;
+    char *path;
+    struct stat found;
+    GS_TRY(gs_path_join(&path, folder, name, error));
+    /* A broken link stays in, so that reading it fails and its rows are not skipped in silence. */
+    if (entry->d_type == DT_REG || stat(path, &found) != 0 || S_ISREG(found.st_mode))
+        return add_file(s, path, error);
+    free(path);
+    return GS_OK;
+}
+
+static gs_status list_files(search *s, const char *input, gs_error *error)
+{
+    DIR *folder = opendir(input);
+    if (!folder && errno == ENOTDIR) {
+        char *path;
+        GS_TRY(gs_string_copy(&path, input, error));
+        return add_file(s, path, error);
+    }
+    if (!folder)
+        return errno == ENOENT ? GS_OK : gs_fail_errno(error, "cannot list %s", input);
+    gs_status status = GS_OK;
+    while (status == GS_OK) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            status = errno ? gs_fail_errno(error, "cannot list %s", input) : GS_OK;
+            break;
+        }
+        status = add_entry(s, input, entry, error);
+    }
+    closedir(folder);
+    return status;
+}
+
+static int compare_texts(gs_text a, gs_text b)
+{
+    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* No part comes first, then numbers by value, then words. */
+static int compare_parts(gs_text a, gs_text b)
+{
+    if (!is_digits(a) || !is_digits(b))
+        return compare_texts(a, b);
+    while (a.size > 1 && a.data[0] == '0')
+        a = gs_text_from(a, 1);
+    while (b.size > 1 && b.data[0] == '0')
+        b = gs_text_from(b, 1);
+    return a.size == b.size ? compare_texts(a, b) : a.size < b.size ? -1 : 1;
+}
+
+static int compare_files(const void *left, const void *right)
+{
+    const input_file *a = left, *b = right;
+    int order = compare_texts(a->stream, b->stream);
+    if (!order)
+        order = compare_texts(a->stamp, b->stamp);
+    if (!order)
+        order = compare_parts(a->part, b->part);
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static gs_status group_files(gs_reader *reader, input_file *files, size_t count, gs_error *error)
+{
+    if (count > 1)
+        qsort(files, count, sizeof *files, compare_files);
+    GS_TRY(gs_allocate(reader->files, count, error));
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || !gs_text_equal(files[i].stream, files[i - 1].stream))
+            GS_TRY(gs_strings_add(&reader->streams, files[i].stream, error));
+        GS_TRY(gs_strings_add(&reader->files[reader->streams.count - 1], gs_text_of(files[i].path), error));
+    }
+    return GS_OK;
+}
+
+gs_status gs_discover_streams(gs_reader *reader, gs_error *error)
+{
+    search s = {.root = reader->root};
+    gs_status status = list_files(&s, reader->input, error);
+    input_file *files = (input_file *)(void *)s.files.data;
+    size_t count = s.files.size / sizeof *files;
+    if (status == GS_OK)
+        status = group_files(reader, files, count, error);
+    for (size_t i = 0; i < count; i++)
+        free(files[i].path);
+    gs_buffer_free(&s.files);
+    gs_catalog_close(s.catalog);
+    return status;
+}

@@ -1,0 +1,129 @@
+/* The cells of a CSV chunk or an Arrow batch as text, so that one set of rules casts both. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "arrow/spell.h"
+#include "base/simd.h"
+#include "base/utf8.h"
+#include "read/task.h"
+
+static gs_status halve_quotes(gs_text_cell *items, const gs_text_cells *cells, gs_buffer *spelled, gs_error *error)
+{
+    const gs_simd *simd = gs_simd_best();
+    char *out = gs_buffer_reserve(spelled, cells->byte_count);
+    if (!out)
+        return gs_fail_memory(error);
+    for (gs_text_cell *cell = items; cell < items + cells->count; cell++) {
+        /* A quoted cell is followed by its closing quote, any other by a separator or a line end. */
+        if (cell->data[cell->size] != '"')
+            continue;
+        char *end = simd->halve_quotes(out, cell->data, cell->size, '"');
+        *cell = (gs_text_cell){out, (uint32_t)(end - out), cell->row};
+        out = end;
+    }
+    return GS_OK;
+}
+
+static gs_status gather_csv(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place, size_t first,
+                            gs_error *error)
+{
+    const gs_csv_chunk chunk = task->chunk; /* A copy, which the stores below cannot alias. */
+    const gs_csv_row *rows = gs_csv_rows(&chunk) + first;
+    size_t count = 0, byte_count = 0;
+    for (uint32_t row = 0, row_count = (uint32_t)cells->row_count; row < row_count; row++) {
+        gs_text text = gs_csv_unquote(gs_csv_raw_cell(&chunk, rows[row], place));
+        items[count] = (gs_text_cell){text.data, (uint32_t)text.size, row};
+        count += text.size > 0; /* Dropping nulls without a branch spares the casts a misprediction each. */
+        byte_count += text.size;
+    }
+    cells->count = count;
+    cells->byte_count = byte_count;
+    cells->may_have_decimal_commas = task->part->csv.separator == ';';
+    return chunk.has_doubled_quotes ? halve_quotes(items, cells, &task->spelled, error) : GS_OK;
+}
+
+static gs_status locate(gs_error *error, gs_status status, const gs_read_task *task, size_t place, size_t row)
+{
+    status = gs_error_locate(error, status, "row %" PRId64 ", column %s", task->first_row + (int64_t)row,
+                             GS_QUOTE_STRING(gs_type_name(&task->batch_type.children[place])));
+    return task->part->path ? gs_error_locate(error, status, "%s", task->part->path) : status;
+}
+
+static gs_status check_utf8(gs_text text, gs_error *error)
+{
+    return gs_utf8_valid_size(text) == text.size ? GS_OK
+                                                 : gs_fail(error, GS_ERROR_DATA, "%s is not UTF-8", GS_QUOTE(text));
+}
+
+/* As outputs spell it, but with nothing cut or encoded. */
+static gs_status spell(gs_buffer *out, gs_cell cell, gs_error *error)
+{
+    if (cell.type->kind == GS_KIND_TEXT || cell.type->kind == GS_KIND_BYTES) {
+        gs_text text = gs_cell_text(cell);
+        if (text.size > GS_MAX_CELL_BYTES)
+            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB", GS_MAX_CELL_BYTES >> 20);
+        gs_buffer_append_text(out, text);
+        return check_utf8(text, error);
+    }
+    GS_TRY(gs_cell_write_text(out, cell, error));
+    int32_t nanos = cell.type->kind == GS_KIND_TIMESTAMP ? gs_cell_instant(cell).nanos % 1000 : 0;
+    if (nanos) {
+        out->size--;
+        gs_buffer_printf(out, "%03" PRId32 "Z", nanos);
+    }
+    return GS_OK;
+}
+
+static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place, size_t first,
+                              gs_error *error)
+{
+    gs_buffer *spelled = &task->spelled;
+    for (uint32_t row = 0; row < cells->row_count; row++) {
+        gs_cell cell = gs_task_cell(task, place, first + row);
+        if (gs_cell_is_missing(cell))
+            continue;
+        size_t start = spelled->size;
+        gs_status status = spell(spelled, cell, error);
+        if (status != GS_OK)
+            return locate(error, status, task, place, first + row);
+        items[cells->count++] = (gs_text_cell){NULL, (uint32_t)(spelled->size - start), row};
+    }
+    gs_buffer_reserve(spelled, 0);
+    GS_TRY(gs_buffer_check(spelled, error));
+    for (size_t i = 0; i < cells->count; i++) { /* Only now has the buffer stopped moving. */
+        items[i].data = spelled->data + cells->byte_count;
+        cells->byte_count += items[i].size;
+    }
+    return GS_OK;
+}
+
+gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, size_t first, size_t count,
+                         gs_error *error)
+{
+    task->spelled.size = 0;
+    gs_text_cell *items = (gs_text_cell *)(void *)gs_buffer_reserve(&task->cells, count * sizeof *items);
+    if (!items)
+        return gs_fail_memory(error);
+    *cells = (gs_text_cells){.items = items, .row_count = count};
+    if (place == GS_NO_INDEX)
+        return GS_OK;
+    return (task->batch ? gather_arrow : gather_csv)(cells, items, task, place, first, error);
+}
+
+gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *error)
+{
+    /* Readers that make views have had to look at every value. */
+    const gs_type *type = &task->batch_type.children[place];
+    if (task->part->kind != GS_PART_PARQUET || type->kind != GS_KIND_TEXT || type->layout == GS_LAYOUT_VIEWS)
+        return GS_OK;
+    gs_cell first = gs_task_cell(task, place, 0);
+    int64_t start = gs_cell_span(first).start, end = gs_cell_span(gs_task_cell(task, place, task->row_count - 1)).end;
+    if (start == end || gs_simd_best()->utf8_is_valid((const char *)first.array->buffers[2] + start, (size_t)(end - start)))
+        return GS_OK;
+    for (size_t row = 0; row < task->row_count; row++) {
+        gs_cell cell = gs_task_cell(task, place, row);
+        if (!gs_cell_is_null(cell) && check_utf8(gs_cell_text(cell), error) != GS_OK)
+            return locate(error, GS_ERROR_DATA, task, place, row);
+    }
+    return GS_OK;
+}

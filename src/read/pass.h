@@ -1,0 +1,49 @@
+/* One pass over the parts of a plan, for some of its columns: a survey, or a cast into batches. */
+#ifndef GS_READ_PASS_H
+#define GS_READ_PASS_H
+
+#include "read/task.h"
+
+/* Zeroed is closed. */
+typedef struct gs_pass {
+    const gs_scan *plan;
+    size_t *columns; /* Indexes into the plan's. */
+    size_t column_count;
+    unsigned threads;
+    gs_read_task *tasks;
+
+    /* What the pass is for. */
+    gs_status (*work)(void *pass, void *task, gs_error *error);
+    gs_status (*consume)(void *pass, void *task, gs_error *error);
+
+    /* How far it has come. */
+    size_t next_part;
+    const gs_part *part; /* The open one, or NULL. */
+    gs_csv_splitter splitter;
+    gs_input input;
+    int64_t part_rows, rows_left;
+    size_t tasks_left;
+    bool is_done;
+} gs_pass;
+
+/* Takes `columns`. Close the pass also after a failure. */
+gs_status gs_pass_open(gs_pass *pass, const gs_scan *plan, size_t *columns, size_t column_count, gs_error *error);
+
+/* Runs up to `task_count` further tasks. */
+gs_status gs_pass_run(gs_pass *pass, size_t task_count, gs_error *error);
+
+void gs_pass_close(gs_pass *pass);
+
+/* The first thing that `work` does: finds and checks the task's rows. */
+gs_status gs_task_find_rows(gs_read_task *task, gs_error *error);
+
+/* How many rows to take through all columns at a time, so that they stay in the cache. */
+#define GS_TILE_ROWS 256
+
+/* Surveys the columns that need it, and chooses the types. */
+gs_status gs_plan_survey(gs_scan *plan, gs_error *error);
+
+/* Casts all rows into memory. A trial fails at any bad cell, and records none. */
+gs_status gs_plan_read_whole(struct ArrowArrayStream *rows, const gs_scan *plan, bool is_trial, gs_error *error);
+
+#endif

@@ -1,0 +1,68 @@
+/* The plan for reading a stream: its parts, its columns united by name, and what each column is to become. */
+#ifndef GS_READ_PLAN_H
+#define GS_READ_PLAN_H
+
+#include <stdatomic.h>
+
+#include "arrow/table.h"
+#include "read/column.h"
+#include "read/csv_file.h"
+
+typedef enum gs_part_kind { GS_PART_CSV, GS_PART_PARQUET, GS_PART_TABLE } gs_part_kind;
+
+typedef struct gs_part {
+    gs_part_kind kind;
+    char *path; /* NULL for a table. */
+    gs_csv_file csv;
+    gs_table stored; /* The rows of a table, or just the type of a Parquet file. */
+    /* For each column of the plan, its place in this part. Those past `place_count`, or at GS_NO_INDEX, are absent. */
+    size_t *places;
+    size_t place_count;
+} gs_part;
+
+/* A scan is a plan that its surveys have settled. It does not change after that. */
+struct gs_scan {
+    atomic_size_t references;
+    gs_host host;
+    unsigned threads;
+    gs_habits habits;
+    gs_bad_cell on_bad_cell;
+    int64_t row_limit;
+    bool is_projected;
+    char *encoding;
+    char *rejects_path;
+
+    gs_part *parts;
+    size_t part_count;
+    gs_names names;
+    gs_column *columns;
+    gs_type type;
+};
+
+/* Reads the headers, and decides all that can be without looking at cells. With `table`, which it takes, that is
+ * the one part. */
+gs_status gs_plan_open(gs_scan **plan, const gs_reader *reader, const char *stream, const gs_read_options *options,
+                       gs_table *table, bool infer_text, gs_error *error);
+
+/* Sets the type from what surveys have found so far. */
+gs_status gs_plan_choose_types(gs_scan *plan, gs_error *error);
+
+/* Opens the rows of a part that is not CSV. `columns` may be NULL. Close the input also after a failure. */
+gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part *part, const char *const *columns,
+                            size_t column_count, gs_error *error);
+
+/* The schemas that decide columns' types: the caller's, then the catalog's. Either may be NULL. */
+typedef struct gs_declarations {
+    const struct gs_shape *given, *catalog;
+} gs_declarations;
+
+/* Reads each part's header and unites their columns. */
+gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const gs_read_options *options,
+                                gs_error *error);
+
+static inline size_t gs_part_place(const gs_part *part, size_t column)
+{
+    return column < part->place_count ? part->places[column] : GS_NO_INDEX;
+}
+
+#endif

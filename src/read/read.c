@@ -1,0 +1,77 @@
+/* The public ways to read, which differ in when they survey. */
+#include "read/pass.h"
+
+/* Whether the columns that want a survey have a type that nearly always turns out right without one. */
+static bool can_guess_types(const gs_scan *plan)
+{
+    bool is_guess = false;
+    for (const gs_column *column = plan->columns; column < plan->columns + plan->names.count; column++) {
+        if (!column->needs_survey)
+            continue;
+        if (column->target == GS_AS_INFERRED || column->target == GS_AS_NESTED || column->needs_every_number)
+            return false;
+        is_guess = true;
+    }
+    return is_guess;
+}
+
+/* Takes the plan. Rows in memory can be thrown away, so the survey waits until a cell shows that it is needed. */
+static gs_status read_plan(struct ArrowArrayStream *rows, gs_scan *plan, gs_error *error)
+{
+    gs_status status = GS_ERROR_DATA;
+    if (can_guess_types(plan)) {
+        status = gs_plan_choose_types(plan, error);
+        if (status == GS_OK)
+            status = gs_plan_read_whole(rows, plan, true, error);
+    }
+    if (status == GS_ERROR_DATA) {
+        status = gs_plan_survey(plan, error);
+        if (status == GS_OK)
+            status = gs_plan_read_whole(rows, plan, false, error);
+    }
+    gs_scan_free(plan);
+    return status;
+}
+
+gs_status gs_read(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
+                  const gs_read_options *options, gs_error *error)
+{
+    gs_scan *plan;
+    GS_TRY(gs_plan_open(&plan, reader, stream, options, NULL, false, error));
+    return read_plan(rows, plan, error);
+}
+
+gs_status gs_cast(struct ArrowArrayStream *typed, struct ArrowArrayStream *rows, const gs_reader *reader,
+                  const char *stream, const gs_read_options *options, bool infer_text, gs_error *error)
+{
+    gs_table table = {0};
+    gs_status status = gs_table_collect(&table, rows, error);
+    if (status != GS_OK) {
+        gs_table_free(&table);
+        return status;
+    }
+    gs_scan *plan;
+    GS_TRY(gs_plan_open(&plan, reader, stream, options, &table, infer_text, error));
+    return read_plan(typed, plan, error);
+}
+
+gs_status gs_scan_open(gs_scan **scan, const gs_reader *reader, const char *stream, const gs_read_options *options,
+                       gs_error *error)
+{
+    GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
+    gs_status status = gs_plan_survey(*scan, error);
+    if (status != GS_OK) {
+        gs_scan_free(*scan);
+        *scan = NULL;
+    }
+    return status;
+}
+
+bool gs_scan_is_verbatim(const gs_scan *scan)
+{
+    for (size_t i = 0; i < scan->names.count; i++)
+        if (scan->columns[i].target != GS_AS_STORED)
+            return false;
+    return scan->part_count == 1 && scan->parts->kind == GS_PART_PARQUET && !scan->is_projected &&
+           scan->row_limit == INT64_MAX;
+}

@@ -1,0 +1,152 @@
+#include "read/reader.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/utf8.h"
+#include "catalog/catalog.h"
+#include "catalog/document.h"
+#include "text/json_write.h"
+
+static gs_status open_reader(gs_reader *reader, const char *input, const char *root, gs_error *error)
+{
+    GS_TRY(gs_string_copy(&reader->root, gs_root(root), error));
+    GS_TRY(input ? gs_string_copy(&reader->input, input, error)
+                 : gs_path_join(&reader->input, reader->root, "sync-output", error));
+    return gs_discover_streams(reader, error);
+}
+
+gs_status gs_reader_open(gs_reader **reader, const char *input, const char *root, const gs_host *host, gs_error *error)
+{
+    GS_TRY(gs_allocate(*reader, 1, error));
+    if (host)
+        (*reader)->host = *host;
+    gs_status status = open_reader(*reader, input, root, error);
+    if (status != GS_OK) {
+        gs_reader_free(*reader);
+        *reader = NULL;
+    }
+    return status;
+}
+
+void gs_reader_free(gs_reader *reader)
+{
+    if (!reader)
+        return;
+    for (size_t i = 0; i < reader->streams.count; i++)
+        gs_strings_free(&reader->files[i]);
+    free(reader->files);
+    gs_strings_free(&reader->streams);
+    free(reader->root);
+    free(reader->input);
+    free(reader);
+}
+
+const char *gs_reader_root(const gs_reader *reader)
+{
+    return reader->root;
+}
+
+const char *gs_reader_input(const gs_reader *reader)
+{
+    return reader->input;
+}
+
+const gs_strings *gs_reader_streams(const gs_reader *reader)
+{
+    return &reader->streams;
+}
+
+/* A slash in the stream's name is "_" in its files'. */
+static int compare_names(const void *stream, const void *listed)
+{
+    const unsigned char *a = stream, *b = *(const unsigned char *const *)listed;
+    for (;; a++, b++) {
+        int order = (*a == '/' ? '_' : *a) - *b;
+        if (order || !*a)
+            return order;
+    }
+}
+
+const gs_strings *gs_reader_files(const gs_reader *reader, const char *stream)
+{
+    const gs_strings *streams = &reader->streams;
+    char **found = streams->count ? bsearch(stream, streams->items, streams->count, sizeof(char *), compare_names) : NULL;
+    return found ? &reader->files[found - streams->items] : NULL;
+}
+
+static void add_pair(void *json, gs_pair pair)
+{
+    gs_text key = gs_text_of(pair.key), value = gs_text_of(pair.value);
+    if (gs_utf8_valid_size(key) < key.size || gs_utf8_valid_size(value) < value.size)
+        return;
+    gs_json_write_key(json, key);
+    gs_json_write_string(json, value);
+}
+
+gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *path, gs_error *error)
+{
+    gs_buffer_append_char(json, '{');
+    if (gs_path_has_extension(path, ".parquet")) {
+        const gs_parquet_port *port;
+        GS_TRY(gs_host_parquet(&port, host, path, error));
+        GS_TRY(gs_error_locate(error, port->metadata(port->context, path, add_pair, json, error), "%s", path));
+    }
+    gs_buffer_append_char(json, '}');
+    return gs_buffer_check(json, error);
+}
+
+gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *stream, gs_error *error)
+{
+    const gs_strings *files = gs_reader_files(reader, stream);
+    if (!files)
+        return gs_fail(error, GS_ERROR_NOT_FOUND, "%s has no file of the stream %s", reader->input,
+                       GS_QUOTE_STRING(stream));
+    gs_buffer text = {0};
+    gs_status status = gs_parquet_metadata(&text, &reader->host, files->items[0], error);
+    if (status == GS_OK)
+        status = gs_buffer_take_string(json, &text, error);
+    gs_buffer_free(&text);
+    return status;
+}
+
+static gs_status read_parquet_keys(gs_strings *keys, const gs_host *host, const char *path, gs_error *error)
+{
+    gs_buffer text = {0};
+    gs_document pairs = {0}, names = {0};
+    gs_status status = gs_parquet_metadata(&text, host, path, error);
+    if (status == GS_OK)
+        status = gs_document_parse(&pairs, gs_buffer_text(&text), path, error);
+    const gs_json *listed = gs_json_get(pairs.root, "key_properties");
+    if (status == GS_OK && listed && listed->size > 0) {
+        status = gs_document_parse(&names, gs_json_text(listed), "key_properties", error);
+        if (status == GS_OK)
+            status = gs_keys_from_json(keys, names.root, error);
+        gs_error_locate(error, status, "%s", path);
+    }
+    gs_document_free(&names);
+    gs_document_free(&pairs);
+    gs_buffer_free(&text);
+    return status;
+}
+
+static gs_status read_catalog_keys(gs_strings *keys, const char *root, const char *stream, gs_error *error)
+{
+    gs_catalog *catalog;
+    GS_TRY(gs_catalog_open(&catalog, root, error));
+    gs_status status = gs_catalog_keys(keys, gs_catalog_entry(catalog, gs_text_of(stream)), error);
+    gs_catalog_close(catalog);
+    return gs_error_locate(error, status, "%s/catalog.json: stream %s", root, GS_QUOTE_STRING(stream));
+}
+
+gs_status gs_reader_keys(gs_strings *keys, const gs_reader *reader, const char *stream, gs_error *error)
+{
+    *keys = (gs_strings){0};
+    const gs_strings *files = gs_reader_files(reader, stream);
+    gs_status status = files ? read_parquet_keys(keys, &reader->host, files->items[0], error) : GS_OK;
+    if (status == GS_OK && keys->count == 0)
+        status = read_catalog_keys(keys, reader->root, stream, error);
+    if (status != GS_OK)
+        gs_strings_free(keys);
+    return status;
+}

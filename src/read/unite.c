@@ -1,0 +1,168 @@
+/* Uniting the columns of a stream's parts by name. */
+#include "base/host.h"
+#include "base/memory.h"
+#include "catalog/shape.h"
+#include "read/plan.h"
+
+typedef struct uniter {
+    gs_scan *plan;
+    const gs_shape *catalog;
+    gs_names folded;     /* The catalog's names, folded. */
+    gs_buffer spellings; /* For each of those, the index of its one spelling, or GS_NO_INDEX if it has several. */
+    gs_names wanted;     /* The columns to keep, if the plan is projected. */
+    gs_buffer scratch;
+} uniter;
+
+gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part *part, const char *const *columns,
+                            size_t column_count, gs_error *error)
+{
+    struct ArrowArrayStream rows;
+    *input = (gs_input){0};
+    if (part->kind == GS_PART_TABLE) {
+        GS_TRY(gs_table_stream(&rows, &part->stored, error));
+        return gs_input_open_table(input, &rows, error);
+    }
+    const gs_parquet_port *port;
+    GS_TRY(gs_host_parquet(&port, &plan->host, part->path, error));
+    gs_status status = port->read(&rows, port->context, part->path, columns, column_count, error);
+    if (status == GS_OK)
+        status = gs_input_open_table(input, &rows, error);
+    return gs_error_locate(error, status, "%s", part->path);
+}
+
+static gs_status fold_catalog_names(uniter *u, gs_error *error)
+{
+    for (size_t i = 0; u->catalog && i < u->catalog->names.count; i++) {
+        size_t index;
+        GS_TRY(gs_names_add(&index, &u->folded, gs_fold_name(&u->scratch, u->catalog->names.items[i]), error));
+        if (index < u->spellings.size / sizeof i)
+            ((size_t *)(void *)u->spellings.data)[index] = GS_NO_INDEX;
+        else
+            gs_buffer_append(&u->spellings, &i, sizeof i);
+        GS_TRY(gs_buffer_check(&u->spellings, error));
+    }
+    return GS_OK;
+}
+
+/* The catalog's spelling of a header cell, unless another cell of `header` already has that. */
+static gs_text respell(uniter *u, gs_text name, const gs_names *header)
+{
+    if (!u->catalog || gs_shape_property(u->catalog, name))
+        return name;
+    size_t index = gs_names_find(&u->folded, gs_fold_name(&u->scratch, name));
+    if (index != GS_NO_INDEX)
+        index = ((const size_t *)(const void *)u->spellings.data)[index];
+    if (index == GS_NO_INDEX || gs_names_find(header, u->catalog->names.items[index]) != GS_NO_INDEX)
+        return name;
+    return u->catalog->names.items[index];
+}
+
+/* Adds a header cell under a name of its own, made as the frame library would make it. */
+static gs_status add_distinct(gs_names *names, uniter *u, gs_text name, const gs_names *header, gs_error *error)
+{
+    bool is_polars = u->plan->habits == GS_HABITS_POLARS;
+    gs_buffer *made = &u->scratch;
+    made->size = 0;
+    gs_buffer_append_text(made, name);
+    if (name.size == 0 && !is_polars)
+        gs_buffer_printf(made, "Unnamed: %zu", names->count);
+    size_t stem = made->size;
+    for (size_t copy = 0; !made->failed && (gs_names_find(names, gs_buffer_text(made)) != GS_NO_INDEX ||
+                                            (copy > 0 && gs_names_find(header, gs_buffer_text(made)) != GS_NO_INDEX));
+         copy++) {
+        /* Counting on from here keeps a header of one repeated name from taking quadratic time. */
+        size_t number = copy < 100 ? copy : names->count + copy;
+        made->size = stem;
+        if (is_polars)
+            gs_buffer_printf(made, "_duplicated_%zu", number);
+        else
+            gs_buffer_printf(made, ".%zu", number + 1);
+    }
+    GS_TRY(gs_buffer_check(made, error));
+    return gs_names_add(NULL, names, gs_buffer_text(made), error);
+}
+
+static gs_status read_csv_names(gs_names *names, uniter *u, gs_part *part, gs_error *error)
+{
+    GS_TRY(gs_csv_read_header(&part->csv, &u->folded, error));
+    const gs_strings *cells = &part->csv.names;
+    gs_names header = {0};
+    gs_status status = GS_OK;
+    for (size_t i = 0; i < cells->count && status == GS_OK; i++)
+        status = gs_names_add(NULL, &header, gs_text_of(cells->items[i]), error);
+    for (size_t i = 0; i < cells->count && status == GS_OK; i++)
+        status = add_distinct(names, u, respell(u, gs_text_of(cells->items[i]), &header), &header, error);
+    gs_names_free(&header);
+    return status;
+}
+
+static gs_status read_stored_names(gs_names *names, const gs_scan *plan, gs_part *part, gs_error *error)
+{
+    gs_type *type = &part->stored.type;
+    if (part->kind == GS_PART_PARQUET) {
+        gs_input input;
+        gs_status status = gs_part_open_rows(&input, plan, part, NULL, 0, error);
+        *type = input.type;
+        input.type = (gs_type){0};
+        gs_input_close(&input);
+        GS_TRY(status);
+    }
+    for (size_t i = 0; i < type->child_count; i++)
+        GS_TRY(gs_names_add(NULL, names, gs_text_of(gs_type_name(&type->children[i])), error));
+    return GS_OK;
+}
+
+static gs_status place_columns(uniter *u, gs_part *part, const gs_names *names, gs_error *error)
+{
+    gs_scan *plan = u->plan;
+    part->place_count = plan->names.count + names->count;
+    GS_TRY(gs_allocate(part->places, part->place_count, error));
+    for (size_t column = 0; column < part->place_count; column++)
+        part->places[column] = GS_NO_INDEX;
+    for (size_t place = 0; place < names->count; place++) {
+        size_t column;
+        if (plan->is_projected && gs_names_find(&u->wanted, names->items[place]) == GS_NO_INDEX)
+            continue;
+        GS_TRY(gs_names_add(&column, &plan->names, names->items[place], error));
+        part->places[column] = place;
+    }
+    if (plan->names.count > GS_MAX_COLUMNS)
+        return gs_fail(error, GS_ERROR_LIMIT, "%s: the stream has more than the limit of %d columns", part->path,
+                       GS_MAX_COLUMNS);
+    return GS_OK;
+}
+
+static gs_status unite(uniter *u, const gs_read_options *options, gs_error *error)
+{
+    gs_scan *plan = u->plan;
+    GS_TRY(fold_catalog_names(u, error));
+    for (size_t i = 0; i < options->column_count; i++)
+        GS_TRY(gs_names_add(NULL, &u->wanted, gs_text_of(options->columns[i]), error));
+
+    for (gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
+        gs_names names = {0};
+        gs_status status = part->kind == GS_PART_CSV ? read_csv_names(&names, u, part, error)
+                                                     : read_stored_names(&names, plan, part, error);
+        if (status == GS_OK)
+            status = place_columns(u, part, &names, error);
+        gs_names_free(&names);
+        GS_TRY(status);
+    }
+    for (size_t i = 0; i < u->wanted.count && plan->part_count > 0; i++)
+        if (gs_names_find(&plan->names, u->wanted.items[i]) == GS_NO_INDEX)
+            return gs_fail(error, GS_ERROR_ARGUMENT, "%s has no column %s",
+                           plan->parts->path ? plan->parts->path : "the frame", GS_QUOTE(u->wanted.items[i]));
+    return GS_OK;
+}
+
+gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const gs_read_options *options,
+                                gs_error *error)
+{
+    uniter u = {.plan = plan, .catalog = declared.catalog};
+    gs_status status = unite(&u, options, error);
+    gs_names_free(&u.folded);
+    gs_names_free(&u.wanted);
+    gs_buffer_free(&u.spellings);
+    gs_buffer_free(&u.scratch);
+    return status;
+}

@@ -1,0 +1,72 @@
+#include "write/keys.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+#include "text/json_write.h"
+
+static gs_status read_stream_keys(gs_strings *keys, const char *name, const gs_export_options *options, gs_error *error)
+{
+    gs_reader *reader;
+    GS_TRY(gs_reader_open(&reader, NULL, options->root, options->host, error));
+    gs_status status = gs_reader_keys(keys, reader, name, error);
+    gs_reader_free(reader);
+    return status;
+}
+
+static bool are_same(const gs_strings *a, const gs_strings *b)
+{
+    for (size_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+static const char *find_missing(const gs_strings *keys, const gs_type *type)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (gs_type_find(type, keys->items[i]) == SIZE_MAX)
+            return keys->items[i];
+    return NULL;
+}
+
+gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bool use_default,
+                         const gs_export_options *options, gs_error *error)
+{
+    *keys = (gs_strings){0};
+    bool are_the_streams = use_default && options->key_count == 0;
+    if (are_the_streams)
+        GS_TRY(read_stream_keys(keys, name, options, error));
+    for (size_t i = 0; i < options->key_count; i++)
+        GS_TRY(gs_strings_add(keys, gs_text_of(options->keys[i]), error));
+
+    const char *missing = find_missing(keys, &input->type);
+    int64_t ready = 0;
+    if (missing)
+        GS_TRY(gs_input_peek(&ready, input, error));
+    if (ready == 0)
+        return GS_OK;
+    if (!are_the_streams) {
+        gs_strings own;
+        GS_TRY(read_stream_keys(&own, name, options, error));
+        are_the_streams = are_same(keys, &own);
+        gs_strings_free(&own);
+    }
+    if (!are_the_streams)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the key %s of %s is not a column", GS_QUOTE_STRING(missing),
+                       GS_QUOTE_STRING(name));
+    /* The keys that remain would make distinct rows look like one. */
+    gs_host_warn(options->host, "%s is exported without keys, since its key %s is no longer a column",
+                 GS_QUOTE_STRING(name), GS_QUOTE_STRING(missing));
+    gs_strings_free(keys);
+    return GS_OK;
+}
+
+void gs_keys_write(gs_buffer *out, const gs_strings *keys)
+{
+    gs_buffer_append_char(out, '[');
+    for (size_t i = 0; i < keys->count; i++) {
+        gs_json_write_comma(out);
+        gs_json_write_string(out, gs_text_of(keys->items[i]));
+    }
+    gs_buffer_append_char(out, ']');
+}

@@ -1,0 +1,64 @@
+/* Rows as JSON objects: the encoder behind Singer, JSON and JSON Lines. */
+#ifndef GS_WRITE_RECORD_H
+#define GS_WRITE_RECORD_H
+
+#include "write/conform.h"
+#include "write/encode.h"
+
+/* How a column's values are written. The first six have loops of their own; GS_WAY_SPELLED serves any type. */
+typedef enum gs_way {
+    GS_WAY_VIEW,
+    GS_WAY_STRING,
+    GS_WAY_INT64,
+    GS_WAY_DOUBLE,
+    GS_WAY_BOOLEAN,
+    GS_WAY_TIMESTAMP,
+    GS_WAY_SPELLED,
+    GS_WAY_CONFORMED, /* Through gs_conform, so what it holds is known only afterwards. */
+} gs_way;
+
+typedef struct gs_record_field {
+    gs_way way;
+    bool objects_as_text;
+    const gs_shape *shape;
+    size_t key_start, key_size; /* In the format's `keys`, where "name": is followed by null and a comma. */
+} gs_record_field;
+
+typedef struct gs_record_format {
+    /* Set by the caller. The texts are followed by GS_SLACK readable bytes. */
+    gs_text opening; /* Up to and with the record's brace. */
+    gs_text closing; /* From its closing brace on. */
+    const gs_shape *shape;
+    bool keep_nulls, objects_as_text, trim_nulls, null_booleans_as_false;
+    bool notes_values;
+
+    gs_record_field *fields;
+    size_t field_count;
+    gs_buffer keys;
+    size_t row_room; /* Enough for any row, but for its text and nested values. */
+} gs_record_format;
+
+/* Free the format also after a failure. */
+gs_status gs_record_format_prepare(gs_record_format *format, const gs_type *type, gs_error *error);
+void gs_record_format_free(gs_record_format *format);
+
+/* The state of an encoding task, and what the task's rows were. */
+typedef struct gs_record_state {
+    size_t field_count;
+    struct gs_lane *lanes;
+    int64_t *null_counts;
+    gs_seen *seen; /* Of conformed fields, nulls that are omitted left out. Whoever reads one frees it. */
+    gs_conformer conformer;
+    gs_json_parser cell_parser, text_parser;
+    gs_buffer spelled;
+} gs_record_state;
+
+/* For gs_encoder. The context starts with the format. */
+gs_status gs_encode_records(void *format, gs_encode_task *task, gs_error *error);
+void gs_record_state_free(void *state);
+
+/* Appends a value of a spelled or conformed field. */
+gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, size_t field, gs_cell cell,
+                                gs_record_state *state, gs_error *error);
+
+#endif
