@@ -3,7 +3,7 @@
 
 #include "gluestick/read.h"
 
-#include "base/names.h"
+#include "base/buffer.h"
 
 struct gs_reader {
     gs_host host;

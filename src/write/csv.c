@@ -1,9 +1,7 @@
 /* CSV, with booleans and date-times spelled as the frame's own library would. */
-#include <inttypes.h>
-
 #include "arrow/spell.h"
 #include "base/file.h"
-#include "base/simd.h"
+#include "text/json.h"
 #include "write/encode.h"
 #include "write/formats.h"
 

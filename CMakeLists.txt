@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.20)
+
+file(STRINGS include/gluestick/base.h version_line REGEX "define GS_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(gluestick VERSION ${version} LANGUAGES C)
+
+option(GLUESTICK_TESTS "Build the C tests (needs cmocka)" OFF)
+option(GLUESTICK_WERROR "Treat warnings as errors" OFF)
+set(GLUESTICK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${GLUESTICK_WERROR}>:-Werror>)
+if(GLUESTICK_SANITIZE)
+  add_compile_options(-fsanitize=${GLUESTICK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${GLUESTICK_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
+
+# The whole core with its private headers, which the bindings and the tests build on.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+add_library(gluestick_core OBJECT ${core_sources})
+target_include_directories(gluestick_core PUBLIC include src)
+target_compile_definitions(gluestick_core PUBLIC _GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
+target_compile_options(gluestick_core PRIVATE -Wconversion)
+target_link_libraries(gluestick_core PUBLIC Threads::Threads Iconv::Iconv m)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_compile_options(gluestick_core PUBLIC -mpopcnt)
+endif()
+
+if(SKBUILD)
+  add_subdirectory(python/ext)
+else()
+  include(cmake/library.cmake)
+endif()
+
+if(GLUESTICK_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

@@ -1,0 +1,89 @@
+#include "binding.h"
+
+#include "base/memory.h"
+
+/* When a later argument is wrong, Python calls a converter again with NULL, to clean up. */
+
+int gs_py_to_path(PyObject *object, void *result)
+{
+    char **path = result;
+    if (!object)
+        free(*path);
+    *path = NULL;
+    if (!object || object == Py_None)
+        return Py_CLEANUP_SUPPORTED;
+    PyObject *bytes;
+    if (!PyUnicode_FSConverter(object, (void *)&bytes))
+        return 0;
+    gs_error error;
+    if (gs_string_copy(path, PyBytes_AS_STRING(bytes), &error) != GS_OK)
+        gs_py_raise(&error);
+    Py_DECREF(bytes);
+    return *path ? Py_CLEANUP_SUPPORTED : 0;
+}
+
+static bool add_string(gs_strings *strings, PyObject *item)
+{
+    PyObject *bytes;
+    if (!PyUnicode_FSConverter(item, (void *)&bytes))
+        return false;
+    gs_error error;
+    bool added = gs_strings_add(strings, gs_text_of(PyBytes_AS_STRING(bytes)), &error) == GS_OK;
+    Py_DECREF(bytes);
+    return added || gs_py_raise(&error);
+}
+
+int gs_py_to_strings(PyObject *object, void *result)
+{
+    gs_strings *strings = result;
+    if (!object)
+        gs_strings_free(strings);
+    *strings = (gs_strings){0};
+    if (!object || object == Py_None)
+        return Py_CLEANUP_SUPPORTED;
+    PyObject *items = PySequence_Tuple(object);
+    bool ok = items != NULL;
+    for (Py_ssize_t i = 0; ok && i < PyTuple_GET_SIZE(items); i++)
+        ok = add_string(strings, PyTuple_GET_ITEM(items, i));
+    Py_XDECREF(items);
+    /* An empty list is not None. */
+    if (ok && !strings->items && !(strings->items = calloc(1, sizeof(char *))))
+        ok = PyErr_NoMemory();
+    if (!ok)
+        gs_strings_free(strings);
+    return ok ? Py_CLEANUP_SUPPORTED : 0;
+}
+
+int gs_py_to_habits(PyObject *object, void *habits)
+{
+    static const char *const names[] = {
+        [GS_HABITS_ARROW] = "arrow", [GS_HABITS_PANDAS] = "pandas", [GS_HABITS_POLARS] = "polars"};
+    for (size_t i = 0; PyUnicode_Check(object) && i < GS_COUNT(names); i++) {
+        if (PyUnicode_CompareWithASCIIString(object, names[i]) == 0) {
+            *(gs_habits *)habits = (gs_habits)i;
+            return 1;
+        }
+    }
+    PyErr_Format(PyExc_ValueError, "%R is no frame library", object);
+    return 0;
+}
+
+PyObject *gs_py_from_strings(const gs_strings *strings)
+{
+    PyObject *list = PyList_New((Py_ssize_t)strings->count);
+    for (size_t i = 0; list && i < strings->count; i++) {
+        PyObject *item = PyUnicode_DecodeFSDefault(strings->items[i]);
+        if (item)
+            PyList_SET_ITEM(list, (Py_ssize_t)i, item);
+        else
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+PyObject *gs_py_take_string(char *text)
+{
+    PyObject *string = PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "surrogateescape");
+    gs_free(text);
+    return string;
+}

@@ -1,0 +1,89 @@
+/* What the files of the extension share. Unless it says otherwise, a function needs the GIL, and on failure sets an
+ * exception and returns NULL or false. */
+#ifndef GS_PY_BINDING_H
+#define GS_PY_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "gluestick.h"
+
+#include "arrow/stream.h"
+#include "base/buffer.h"
+
+/* PyVarObject_HEAD_INIT, without the trailing comma that confuses formatters. */
+#define GS_PY_TYPE_HEAD {PyObject_HEAD_INIT(NULL) 0}
+
+#define GS_PY_METHOD(name, function)                                                                                   \
+    {name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS, NULL}
+
+/* host.c: errors and callbacks. */
+
+/* Runs a call into the core without the GIL, and stores its status. */
+#define GS_PY_CALL(status, call)                                                                                       \
+    do {                                                                                                               \
+        gs_py_forget_exception();                                                                                      \
+        PyThreadState *thread_ = PyEval_SaveThread();                                                                  \
+        (status) = (call);                                                                                             \
+        PyEval_RestoreThread(thread_);                                                                                 \
+    } while (0)
+
+/* Raises the GluestickError for a failure, or the exception that a callback met. Returns NULL. */
+PyObject *gs_py_raise(const gs_error *error);
+
+/* Takes the current exception, so that gs_py_raise can raise it again on this thread once the core has unwound. */
+gs_status gs_py_keep_exception(gs_error *error);
+void gs_py_forget_exception(void);
+
+/* Takes the current exception as a fault of the data or of the disk, with its text as the cause. */
+gs_status gs_py_blame_data(gs_error *error);
+
+/* Drops a reference, or NULL, from any thread, with or without the GIL. */
+void gs_py_release_anywhere(void *object);
+
+/* With the Parquet port that suits the frame library. */
+const gs_host *gs_py_host(gs_habits habits);
+
+/* arguments.c: converters for "O&". None gives NULL or an empty list. */
+
+/* To a `char *` for free(), from a str or a path. */
+int gs_py_to_path(PyObject *object, void *path);
+/* To a gs_strings, from an iterable of str or paths. */
+int gs_py_to_strings(PyObject *object, void *strings);
+/* From "arrow", "pandas" or "polars". */
+int gs_py_to_habits(PyObject *object, void *habits);
+
+PyObject *gs_py_from_strings(const gs_strings *strings);
+/* Takes text that the core returned. */
+PyObject *gs_py_take_string(char *text);
+
+/* rows.c: tables between Python and the core. */
+
+extern PyTypeObject gs_py_rows_type;
+
+/* A Rows object, which takes the stream, also on failure. */
+PyObject *gs_py_rows_new(struct ArrowArrayStream *stream);
+/* The same for the result of a call, or its failure. */
+PyObject *gs_py_rows_result(gs_status status, struct ArrowArrayStream *stream, const gs_error *error);
+
+/* Moves the stream out of anything with __arrow_c_stream__. */
+bool gs_py_take_stream(struct ArrowArrayStream *stream, PyObject *object);
+/* Takes the stream, also on failure. */
+PyObject *gs_py_stream_capsule(struct ArrowArrayStream *stream);
+
+/* scan.c */
+
+/* A Scan object, which takes the scan, also on failure. */
+PyObject *gs_py_scan_new(gs_scan *scan);
+
+/* chain.c */
+
+/* One table from an iterable of tables of one type, of which there is at least one. With `blames_data`, exceptions
+ * are taken as faults of a file. */
+gs_status gs_py_chain(struct ArrowArrayStream *rows, PyObject *tables, bool blames_data, gs_error *error);
+
+/* Each file's functions and types, for module.c. */
+extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_export_functions[], gs_py_json_functions[];
+extern PyTypeObject gs_py_folder_type, gs_py_scan_type, gs_py_table_type;
+
+#endif

@@ -1,0 +1,49 @@
+#include "binding.h"
+
+static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"table", "folder", "name", "filename", "habits", "keys", "schema", "schema_is_model",
+                            "catalog_stream", "keep_nulls", "objects_as_text", "trim_nested_nulls",
+                            "null_booleans_as_false", "loose_arrays", "x_hotglue", "format", "prefix", "variables",
+                            "stringify_objects", "escape_formulas", NULL};
+    PyObject *table, *keep_nulls = Py_None;
+    char *folder, *filename = NULL;
+    const char *name;
+    gs_strings keys = {0};
+    int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0;
+    gs_export_options o = {0};
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zpzOppppzzzzpp", names, &table, gs_py_to_path,
+                                     &folder, &name, gs_py_to_path, &filename, gs_py_to_habits, &o.habits, gs_py_to_strings,
+                                     &keys, &o.schema, &is_model, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
+                                     &loose, &o.x_hotglue, &o.format, &o.prefix, &o.variables, &stringify, &escape))
+        return NULL;
+    o.host = gs_py_host(o.habits);
+    o.keys = (const char *const *)keys.items;
+    o.key_count = keys.count;
+    o.schema_is_model = is_model;
+    o.nulls = keep_nulls == Py_None ? GS_NULLS_BY_HABIT : keep_nulls == Py_True ? GS_NULLS_KEEP : GS_NULLS_OMIT;
+    o.objects_as_text = as_text;
+    o.trim_nested_nulls = trim;
+    o.null_booleans_as_false = as_false;
+    o.loose_arrays = loose;
+    o.stringify_objects = stringify;
+    o.escape_formulas = escape;
+
+    PyObject *result = NULL;
+    struct ArrowArrayStream rows;
+    if (!folder) {
+        PyErr_SetString(PyExc_TypeError, "the output folder is None");
+    } else if (gs_py_take_stream(&rows, table)) {
+        gs_error error;
+        gs_status status;
+        GS_PY_CALL(status, filename ? gs_singer_append(folder, filename, name, &rows, &o, &error)
+                                    : gs_export(folder, name, &rows, &o, &error));
+        result = status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+    }
+    gs_strings_free(&keys);
+    free(filename);
+    free(folder);
+    return result;
+}
+
+PyMethodDef gs_py_export_functions[] = {GS_PY_METHOD("export", export_rows), {NULL}};

@@ -1,0 +1,197 @@
+/* Folder: the streams of a job, and the calls that read them. */
+#include "binding.h"
+
+#include "catalog/catalog.h"
+#include "read/reader.h"
+
+typedef struct folder_object {
+    PyObject_HEAD
+    gs_reader *reader;
+} folder_object;
+
+/* The arguments that read, scan and cast share. */
+typedef struct request {
+    const char *stream;
+    PyObject *table;
+    gs_strings paths, columns;
+    int infer_text;
+    gs_read_options options;
+} request;
+
+static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"stream",  "table",     "habits",    "catalog_types", "parse_nested", "set_bad_cells_aside", "schema",
+                            "paths",   "columns",   "row_limit", "separator",     "encoding",     "infer_text",          NULL};
+    int catalog_types = 0, parse_nested = 0, sets_aside = 0;
+    PyObject *row_limit = Py_None;
+    const char *separator = NULL;
+    *r = (request){0};
+    gs_read_options *o = &r->options;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzp", names, &r->stream, &r->table,
+                                     gs_py_to_habits, &o->habits, &catalog_types, &parse_nested, &sets_aside, &o->schema,
+                                     gs_py_to_strings, &r->paths, gs_py_to_strings, &r->columns, &row_limit, &separator,
+                                     &o->encoding, &r->infer_text))
+        return false;
+    o->catalog_types = catalog_types;
+    o->parse_nested = parse_nested;
+    o->on_bad_cell = sets_aside ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
+    o->paths = (const char *const *)r->paths.items;
+    o->path_count = r->paths.count;
+    o->columns = (const char *const *)r->columns.items;
+    o->column_count = r->columns.count;
+    o->separator = separator ? *separator : '\0';
+    o->has_row_limit = row_limit != Py_None;
+    o->row_limit = o->has_row_limit ? PyLong_AsLongLong(row_limit) : 0;
+    return !PyErr_Occurred();
+}
+
+static PyObject *end_request(request *r, PyObject *result)
+{
+    gs_strings_free(&r->paths);
+    gs_strings_free(&r->columns);
+    return result;
+}
+
+/* The same streams, with the Parquet port of the library that the rows are for. */
+static gs_reader reader_for(const folder_object *self, gs_habits habits)
+{
+    gs_reader reader = *self->reader;
+    reader.host = *gs_py_host(habits);
+    return reader;
+}
+
+static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    char *input, *root;
+    gs_habits habits;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_path, &input, gs_py_to_path, &root, gs_py_to_habits, &habits))
+        return NULL;
+    gs_reader *reader;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_reader_open(&reader, input, root, gs_py_host(habits), &error));
+    free(input);
+    free(root);
+    if (status != GS_OK)
+        return gs_py_raise(&error);
+    folder_object *self = (folder_object *)type->tp_alloc(type, 0);
+    if (self)
+        self->reader = reader;
+    else
+        gs_reader_free(reader);
+    return (PyObject *)self;
+}
+
+static void folder_dealloc(PyObject *self)
+{
+    gs_reader_free(((folder_object *)self)->reader);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static PyObject *folder_root(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    return PyUnicode_DecodeFSDefault(gs_reader_root(self->reader));
+}
+
+static PyObject *folder_streams(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    return gs_py_from_strings(gs_reader_streams(self->reader));
+}
+
+static PyObject *folder_files(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    char *stream;
+    if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_path, &stream))
+        return NULL;
+    const gs_strings *files = stream ? gs_reader_files(self->reader, stream) : NULL;
+    free(stream);
+    return gs_py_from_strings(files ? files : &(gs_strings){0});
+}
+
+static PyObject *folder_keys(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    const char *stream;
+    if (!PyArg_ParseTuple(arguments, "s", &stream))
+        return NULL;
+    gs_strings keys;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_reader_keys(&keys, self->reader, stream, &error));
+    PyObject *list = status == GS_OK ? gs_py_from_strings(&keys) : gs_py_raise(&error);
+    gs_strings_free(&keys);
+    return list;
+}
+
+static PyObject *folder_metadata(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    char *path, *json;
+    if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_path, &path))
+        return NULL;
+    gs_buffer text = {0};
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_parquet_metadata(&text, &self->reader->host, path ? path : "", &error));
+    if (status == GS_OK)
+        status = gs_buffer_take_string(&json, &text, &error);
+    gs_buffer_free(&text);
+    free(path);
+    return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
+}
+
+static PyObject *folder_has_schema(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    const char *stream;
+    gs_catalog *catalog;
+    gs_error error;
+    if (!PyArg_ParseTuple(arguments, "s", &stream))
+        return NULL;
+    if (gs_catalog_open(&catalog, self->reader->root, &error) != GS_OK)
+        return gs_py_raise(&error);
+    bool found = gs_json_is(gs_json_get(gs_catalog_entry(catalog, gs_text_of(stream)), "schema"), GS_JSON_OBJECT);
+    gs_catalog_close(catalog);
+    return PyBool_FromLong(found);
+}
+
+static PyObject *folder_read(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    request r;
+    struct ArrowArrayStream given, rows;
+    if (!parse_request(&r, arguments, keywords) || (r.table && !gs_py_take_stream(&given, r.table)))
+        return end_request(&r, NULL);
+    gs_reader reader = reader_for(self, r.options.habits);
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, r.table ? gs_cast(&rows, &given, &reader, r.stream, &r.options, r.infer_text, &error)
+                               : gs_read(&rows, &reader, r.stream, &r.options, &error));
+    return end_request(&r, gs_py_rows_result(status, &rows, &error));
+}
+
+static PyObject *folder_scan(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    request r;
+    if (!parse_request(&r, arguments, keywords))
+        return end_request(&r, NULL);
+    gs_reader reader = reader_for(self, r.options.habits);
+    gs_scan *scan;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_scan_open(&scan, &reader, r.stream, &r.options, &error));
+    return end_request(&r, status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error));
+}
+
+static PyMethodDef folder_methods[] = {
+    GS_PY_METHOD("streams", folder_streams),       GS_PY_METHOD("files", folder_files),
+    GS_PY_METHOD("keys", folder_keys),             GS_PY_METHOD("metadata", folder_metadata),
+    GS_PY_METHOD("has_schema", folder_has_schema), GS_PY_METHOD("read", folder_read),
+    GS_PY_METHOD("scan", folder_scan), GS_PY_METHOD("root", folder_root),           {NULL},
+};
+
+PyTypeObject gs_py_folder_type = {
+    .ob_base = GS_PY_TYPE_HEAD,
+    .tp_name = "gluestick._core.Folder",
+    .tp_basicsize = sizeof(folder_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = folder_new,
+    .tp_dealloc = folder_dealloc,
+    .tp_methods = folder_methods,
+};

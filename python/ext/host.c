@@ -1,0 +1,194 @@
+/* Python as the core's host: exceptions, signals, logging and the Parquet ports. */
+#include "binding.h"
+
+static _Thread_local PyObject *kept_exception;
+
+static PyObject *take_exception(void)
+{
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyErr_NormalizeException(&type, &value, &traceback);
+    if (traceback)
+        PyException_SetTraceback(value, traceback);
+    Py_XDECREF(type);
+    Py_XDECREF(traceback);
+    return value;
+}
+
+static gs_status fail_with_text(gs_error *error, gs_status status, PyObject *exception)
+{
+    PyObject *text = PyObject_Str(exception);
+    const char *message = text ? PyUnicode_AsUTF8(text) : NULL;
+    PyErr_Clear();
+    gs_error_set(error, status, "%s", message && *message ? message : Py_TYPE(exception)->tp_name);
+    Py_XDECREF(text);
+    return status;
+}
+
+void gs_py_forget_exception(void)
+{
+    Py_CLEAR(kept_exception);
+}
+
+gs_status gs_py_keep_exception(gs_error *error)
+{
+    PyObject *exception = take_exception();
+    fail_with_text(error, GS_ERROR_HOST, exception);
+    Py_XSETREF(kept_exception, exception);
+    return GS_ERROR_HOST;
+}
+
+gs_status gs_py_blame_data(gs_error *error)
+{
+    if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) || PyErr_ExceptionMatches(PyExc_SystemExit) ||
+        PyErr_ExceptionMatches(PyExc_MemoryError) || PyErr_ExceptionMatches(PyExc_ImportError))
+        return gs_py_keep_exception(error);
+    PyObject *exception = take_exception();
+    /* pyarrow reports corrupt files as an OSError too, but without a number. */
+    PyObject *number = PyObject_GetAttrString(exception, "errno");
+    int code = number && PyLong_Check(number) ? (int)PyLong_AsLong(number) : 0;
+    PyErr_Clear();
+    gs_status status = fail_with_text(error, code ? GS_ERROR_IO : GS_ERROR_DATA, exception);
+    error->system_code = code;
+    Py_XDECREF(number);
+    Py_DECREF(exception);
+    return status;
+}
+
+PyObject *gs_py_raise(const gs_error *error)
+{
+    static const char *const kinds[] = {
+        [GS_ERROR_DATA] = "data",           [GS_ERROR_LIMIT] = "limit", [GS_ERROR_ARGUMENT] = "argument",
+        [GS_ERROR_NOT_FOUND] = "not found", [GS_ERROR_IO] = "io",       [GS_ERROR_HOST] = "host",
+        [GS_ERROR_CANCELLED] = "host",
+    };
+    if (error->status == GS_ERROR_MEMORY)
+        return PyErr_NoMemory();
+    PyObject *exception = NULL;
+    if (kept_exception && (error->status == GS_ERROR_HOST || error->status == GS_ERROR_CANCELLED)) {
+        exception = kept_exception;
+        kept_exception = NULL;
+    } else {
+        PyObject *errors = PyImport_ImportModule("gluestick.errors");
+        PyObject *message = PyUnicode_DecodeUTF8(error->message, (Py_ssize_t)strlen(error->message), "replace");
+        if (errors && message)
+            exception = PyObject_CallMethod(errors, "from_core", "sOi", kinds[error->status], message, error->system_code);
+        Py_XDECREF(message);
+        Py_XDECREF(errors);
+    }
+    if (exception)
+        PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+    Py_XDECREF(exception);
+    return NULL;
+}
+
+void gs_py_release_anywhere(void *object)
+{
+    /* A library may let go of a batch after Python has shut down. */
+    if (!object || !Py_IsInitialized())
+        return;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    Py_DECREF((PyObject *)object);
+    PyGILState_Release(gil);
+}
+
+static bool interrupted(void *context)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    bool has_signal = PyErr_CheckSignals() < 0;
+    if (has_signal)
+        gs_py_keep_exception(&(gs_error){0});
+    PyGILState_Release(gil);
+    return has_signal;
+}
+
+static void warn(void *context, const char *message)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *logging = PyImport_ImportModule("logging");
+    PyObject *logger = logging ? PyObject_CallMethod(logging, "getLogger", "s", "gluestick") : NULL;
+    PyObject *text = logger ? PyUnicode_DecodeUTF8(message, (Py_ssize_t)strlen(message), "replace") : NULL;
+    PyObject *result = text ? PyObject_CallMethod(logger, "warning", "O", text) : NULL;
+    if (!result)
+        PyErr_WriteUnraisable(logger);
+    Py_XDECREF(result);
+    Py_XDECREF(text);
+    Py_XDECREF(logger);
+    Py_XDECREF(logging);
+    PyGILState_Release(gil);
+}
+
+/* A port's context is the name of its module, which is imported when a Parquet file is first met.
+ * Takes `first` and `second`, which are NULL after a failure to make them. */
+static PyObject *call_port(const char *port, const char *function, const char *path, PyObject *first, PyObject *second)
+{
+    PyObject *module = PyErr_Occurred() ? NULL : PyImport_ImportModule(port);
+    PyObject *callable = module ? PyObject_GetAttrString(module, function) : NULL;
+    PyObject *name = callable ? PyUnicode_DecodeFSDefault(path) : NULL;
+    PyObject *result = name ? PyObject_CallFunctionObjArgs(callable, name, first, second, NULL) : NULL;
+    Py_XDECREF(name);
+    Py_XDECREF(callable);
+    Py_XDECREF(module);
+    Py_XDECREF(first);
+    Py_XDECREF(second);
+    return result;
+}
+
+static gs_status read_parquet(struct ArrowArrayStream *rows, void *port, const char *path, const char *const *columns,
+                              size_t column_count, gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *names = columns ? gs_py_from_strings(&(gs_strings){(char **)columns, column_count}) : Py_NewRef(Py_None);
+    PyObject *tables = call_port(port, "read", path, names, NULL);
+    gs_status status = tables ? gs_py_chain(rows, tables, true, error) : gs_py_blame_data(error);
+    Py_XDECREF(tables);
+    PyGILState_Release(gil);
+    return status;
+}
+
+static gs_status read_metadata(void *port, const char *path, void (*add)(void *list, gs_pair pair), void *list,
+                               gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *pairs = call_port(port, "metadata", path, NULL, NULL), *key, *value;
+    for (Py_ssize_t at = 0; pairs && PyDict_Next(pairs, &at, &key, &value);)
+        if (PyBytes_Check(key) && PyBytes_Check(value))
+            add(list, (gs_pair){PyBytes_AS_STRING(key), PyBytes_AS_STRING(value)});
+    gs_status status = pairs ? GS_OK : gs_py_blame_data(error);
+    Py_XDECREF(pairs);
+    PyGILState_Release(gil);
+    return status;
+}
+
+static PyObject *from_pairs(const gs_pair *pairs, size_t count)
+{
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < count; i++) {
+        PyObject *value = PyUnicode_FromString(pairs[i].value);
+        if (!value || PyDict_SetItemString(dict, pairs[i].key, value) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+static gs_status write_parquet(void *port, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
+                               size_t metadata_count, gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *table = gs_py_rows_new(rows);
+    PyObject *result = call_port(port, "write", path, table, table ? from_pairs(metadata, metadata_count) : NULL);
+    gs_status status = result ? GS_OK : gs_py_blame_data(error);
+    Py_XDECREF(result);
+    PyGILState_Release(gil);
+    return status;
+}
+
+const gs_host *gs_py_host(gs_habits habits)
+{
+    static const gs_host hosts[] = {
+        {NULL, interrupted, warn, {"gluestick._parquet.pyarrow_port", read_parquet, read_metadata, write_parquet}},
+        {NULL, interrupted, warn, {"gluestick._parquet.polars_port", read_parquet, read_metadata, write_parquet}},
+    };
+    return &hosts[habits == GS_HABITS_POLARS];
+}

@@ -1,0 +1,37 @@
+/* gluestick._core. Its Python signatures are in _core.pyi. */
+#include "binding.h"
+
+#include "values.h"
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gluestick._core", .m_size = -1};
+
+static bool fill_module(PyObject *module)
+{
+    PyMethodDef *functions[] = {
+        gs_py_chain_functions,
+        gs_py_column_functions,
+        gs_py_export_functions,
+        gs_py_json_functions,
+    };
+    PyTypeObject *types[] = {
+        &gs_py_folder_type,
+        &gs_py_rows_type,
+        &gs_py_scan_type,
+        &gs_py_table_type,
+    };
+    for (size_t i = 0; i < GS_COUNT(functions); i++)
+        if (PyModule_AddFunctions(module, functions[i]) < 0)
+            return false;
+    for (size_t i = 0; i < GS_COUNT(types); i++)
+        if (PyModule_AddType(module, types[i]) < 0)
+            return false;
+    return gs_py_values_init() && PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
+}
+
+PyMODINIT_FUNC PyInit__core(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    if (module && !fill_module(module))
+        Py_CLEAR(module);
+    return module;
+}

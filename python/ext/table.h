@@ -1,0 +1,11 @@
+#ifndef GS_PY_TABLE_H
+#define GS_PY_TABLE_H
+
+#include "binding.h"
+
+#include "arrow/table.h"
+
+/* A Table object, which takes the table, also on failure. */
+PyObject *gs_py_table_new(gs_table *table);
+
+#endif

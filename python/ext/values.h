@@ -1,0 +1,69 @@
+/* Python values to and from the core's. */
+#ifndef GS_PY_VALUES_H
+#define GS_PY_VALUES_H
+
+#include "binding.h"
+
+#include "arrow/cell.h"
+#include "text/json.h"
+
+typedef enum gs_py_kind {
+    GS_PY_NULL, /* None, NaN, and pandas' NA and NaT. */
+    GS_PY_BOOL,
+    GS_PY_INT,
+    GS_PY_FLOAT,
+    GS_PY_STR,
+    GS_PY_BYTES,
+    GS_PY_DATETIME,
+    GS_PY_DATE,
+    GS_PY_TIME,
+    GS_PY_TIMEDELTA,
+    GS_PY_DICT,
+    GS_PY_SEQUENCE, /* A list or a tuple. */
+    GS_PY_OTHER,
+} gs_py_kind;
+
+bool gs_py_values_init(void);
+
+gs_py_kind gs_py_kind_of_rare(PyObject *value);
+
+static inline gs_py_kind gs_py_kind_of(PyObject *value)
+{
+    if (PyUnicode_CheckExact(value))
+        return GS_PY_STR;
+    if (PyFloat_CheckExact(value))
+        return isnan(PyFloat_AS_DOUBLE(value)) ? GS_PY_NULL : GS_PY_FLOAT;
+    return value == Py_None ? GS_PY_NULL : gs_py_kind_of_rare(value);
+}
+
+/* What stands for a value of GS_PY_OTHER in every output: a NumPy scalar's own value, a list for an array or a set,
+ * the digits of a Decimal, and otherwise str(). Never itself GS_PY_OTHER. */
+PyObject *gs_py_stand_in(PyObject *value);
+
+/* Of a datetime (in UTC), a date, a time or a timedelta. `has_zone` may be NULL. */
+bool gs_py_to_instant(gs_instant *at, bool *has_zone, PyObject *value, gs_py_kind kind);
+
+/* Of GS_PY_BYTES. */
+gs_text gs_py_bytes(PyObject *value);
+
+/* Appends the value as JSON, spelled as exports spell it. */
+gs_status gs_py_write_json(gs_buffer *out, PyObject *value, gs_error *error);
+
+/* Remembers recent short strings, so that a column or a key that repeats them holds each once. Zeroed is empty. */
+typedef struct gs_py_strings {
+    PyObject *recent[4096];
+} gs_py_strings;
+
+void gs_py_strings_clear(gs_py_strings *strings);
+
+/* `strings` may be NULL in these three. */
+PyObject *gs_py_from_text(gs_text text, gs_py_strings *strings);
+PyObject *gs_py_from_json(const gs_json *value, gs_py_strings *strings);
+/* Lists, structs and maps become lists and dicts. Zoned date-times are in UTC. */
+PyObject *gs_py_from_cell(gs_cell cell, gs_json_parser *parser, gs_py_strings *strings);
+
+/* Of a date, time, timestamp or duration. */
+PyObject *gs_py_from_temporal(gs_cell cell);
+PyObject *gs_py_from_decimal_text(gs_text text);
+
+#endif

@@ -1,0 +1,100 @@
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict, final
+
+from typing_extensions import Unpack
+
+_Path: TypeAlias = str | PathLike[str]
+Habits: TypeAlias = Literal["arrow", "pandas", "polars"]
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+class ReadOptions(TypedDict, total=False):
+    habits: Habits
+    catalog_types: bool
+    parse_nested: bool
+    set_bad_cells_aside: bool
+    schema: str | None
+    paths: Iterable[_Path] | None
+    columns: Iterable[str] | None
+    row_limit: int | None
+    separator: str | None
+    encoding: str | None
+    infer_text: bool
+
+VERSION: str
+
+@final
+class Table:
+    """Rows in memory."""
+
+    def __len__(self) -> int: ...
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+    def columns(self) -> list[tuple[str, str, int, int, str | None, bool]]:
+        """Each column's name, kind, width in bytes, ticks a second, zone, and whether it has nulls."""
+    def move_into(self, destinations: tuple[tuple[Any, Any] | None, ...], /) -> None:
+        """Fill, for each column, (objects, the null object) or (values, a null mask or None). Empties the table."""
+
+@final
+class Rows:
+    """A table that can be read once."""
+
+    def __new__(cls, table: ArrowStream, /) -> Rows: ...
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+    def take(self, count: int = ..., /) -> Table: ...
+    def take_batch(self) -> Table: ...
+
+@final
+class Scan:
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+    def rows(self, columns: Iterable[str] | None = None, /) -> Rows: ...
+    def is_verbatim(self) -> bool: ...
+
+@final
+class Folder:
+    def __new__(cls, input: _Path | None, root: _Path | None, habits: Habits, /) -> Folder: ...
+    def root(self) -> str: ...
+    def streams(self) -> list[str]: ...
+    def files(self, stream: str, /) -> list[str]: ...
+    def keys(self, stream: str, /) -> list[str]: ...
+    def metadata(self, path: _Path, /) -> str: ...
+    def has_schema(self, stream: str, /) -> bool: ...
+    def read(self, stream: str | None, table: ArrowStream = ..., **options: Unpack[ReadOptions]) -> Rows:
+        """Read the stream's files or, with `table`, cast that as if it were one of them."""
+    def scan(self, stream: str | None, **options: Unpack[ReadOptions]) -> Scan: ...
+
+def rows_from_tables(tables: Iterable[ArrowStream], /) -> Rows: ...
+def rows_from_columns(names: Iterable[str], columns: tuple[object, ...], row_count: int, /) -> Rows:
+    """A column is an Arrow stream, a list or array of objects, or (Arrow format, values, validity bits or None)."""
+
+def export(
+    table: ArrowStream,
+    folder: _Path,
+    name: str,
+    *,
+    filename: _Path | None = None,
+    habits: Habits = "arrow",
+    keys: Iterable[str] | None = None,
+    schema: str | None = None,
+    schema_is_model: bool = False,
+    catalog_stream: str | None = None,
+    keep_nulls: bool | None = None,
+    objects_as_text: bool = False,
+    trim_nested_nulls: bool = False,
+    null_booleans_as_false: bool = False,
+    loose_arrays: bool = False,
+    x_hotglue: str | None = None,
+    format: str | None = None,
+    prefix: str | None = None,
+    variables: str | None = None,
+    stringify_objects: bool = False,
+    escape_formulas: bool = False,
+) -> None:
+    """gs_singer_append with `filename`, else gs_export."""
+
+def to_json(value: object, /) -> str: ...
+def read_json(path: _Path, /) -> Any:
+    """None if there is no such file."""
+
+def catalog_schema(root: _Path | None, stream: str, /) -> str: ...

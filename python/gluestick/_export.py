@@ -1,0 +1,160 @@
+"""Exporting any kind of frame."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from gluestick import _core
+from gluestick._frames import habits_of, to_rows
+from gluestick._parquet.settings import row_groups_of
+from gluestick.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+    from gluestick._frames import Frame
+
+X_HOTGLUE_KEY = "x-hotglue"
+
+
+def get_catalog_schema(stream: str) -> dict[str, Any]:
+    """The `type` and `properties` of a stream's schema in `catalog.json`, with references inlined."""
+    schema: dict[str, Any] = json.loads(_core.catalog_schema(None, stream))
+    return schema
+
+
+def build_x_hotglue(
+    target_state_fields: list[str] | str | None = None, target_state_include_hash: bool = False
+) -> dict[str, Any] | None:
+    """What a SCHEMA message carries under `x-hotglue`, or None if there is nothing to carry.
+
+    >>> build_x_hotglue("email")
+    {'target_state_fields': ['email']}
+    """
+    fields = [target_state_fields] if isinstance(target_state_fields, str) else target_state_fields
+    if fields is not None and not (isinstance(fields, list) and all(isinstance(name, str) for name in fields)):
+        raise ArgumentError(f"target_state_fields is a name or a list of names, not {target_state_fields!r}")
+    members = {"target_state_fields": fields, "target_state_include_hash": bool(target_state_include_hash)}
+    return {name: value for name, value in members.items() if value} or None
+
+
+def _singer_options(
+    keys: Iterable[str] | str | None,
+    schema: Mapping[str, Any] | None,
+    model: type[BaseModel] | None,
+    keep_null_fields: bool | None,
+    x_hotglue: dict[str, Any] | None,
+) -> dict[str, Any]:
+    schema = model.model_json_schema() if model else schema
+    return {
+        "keys": [keys] if isinstance(keys, str) else None if keys is None else [str(key) for key in keys],
+        "schema": _core.to_json(schema) if schema else None,
+        "schema_is_model": model is not None,
+        "keep_nulls": None if keep_null_fields is None else bool(keep_null_fields),
+        "x_hotglue": x_hotglue and _core.to_json(x_hotglue),
+    }
+
+
+def to_singer(
+    df: Frame,
+    stream: str,
+    output_dir: str | os.PathLike[str],
+    keys: Iterable[str] | str | None = None,
+    filename: str = "data.singer",
+    allow_objects: bool = False,
+    schema: Mapping[str, Any] | None = None,
+    unified_model: type[BaseModel] | None = None,
+    keep_null_fields: bool | None = None,
+    catalog_stream: str | None = None,
+    trim_nested_nulls: bool = False,
+    recursive_typing: bool = True,
+    target_state_fields: list[str] | str | None = None,
+    target_state_include_hash: bool = False,
+    coerce_boolean_nulls: bool = False,
+) -> None:
+    """Append one SCHEMA, a RECORD for each row and one STATE to a Singer file. A call that fails adds nothing.
+
+    Values are converted to the schema of `catalog_stream`, of `unified_model` or in `schema`, the first that is given;
+    otherwise the schema is inferred from all rows. Without `allow_objects`, nested values that no schema describes
+    become JSON text, except in Polars frames. Top-level nulls are kept for Polars and omitted for other frames, unless
+    `keep_null_fields` says which.
+    """
+    x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
+    _core.export(
+        to_rows(df),
+        output_dir,
+        stream,
+        filename=filename,
+        habits=habits_of(df),
+        catalog_stream=catalog_stream or None,
+        objects_as_text=not allow_objects,
+        trim_nested_nulls=trim_nested_nulls,
+        null_booleans_as_false=coerce_boolean_nulls,
+        loose_arrays=not recursive_typing,
+        **_singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue),
+    )
+
+
+def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
+    """The frame's rows, after what only its own library can do for the format."""
+    habits = habits_of(frame)
+    if export_format == "csv" and habits == "pandas":
+        from gluestick._frames.from_pandas import to_csv_rows
+
+        return to_csv_rows(frame)
+    if export_format == "csv" and habits == "polars":
+        from gluestick._frames.polars_frames import zones_as_text
+
+        return to_rows(zones_as_text(frame))
+    if export_format == "parquet" and habits == "pandas":
+        # pandas stores a named index, which is data.
+        levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+        return to_rows(frame.reset_index(levels) if levels else frame)
+    return to_rows(frame)
+
+
+def to_export(
+    data: Frame,
+    name: str,
+    output_dir: str | os.PathLike[str],
+    keys: Iterable[str] | str | None = None,
+    unified_model: type[BaseModel] | None = None,
+    export_format: str | None = None,
+    output_file_prefix: str | None = None,
+    schema: Mapping[str, Any] | None = None,
+    stringify_objects: bool = False,
+    reserved_variables: Mapping[str, Any] | None = None,
+    trim_nested_nulls: bool = False,
+    target_state_fields: list[str] | str | None = None,
+    target_state_include_hash: bool = False,
+    keep_null_fields: bool | None = None,
+    coerce_boolean_nulls: bool = False,
+    *,
+    row_group_size: int | None = None,
+    escape_formulas: bool = False,
+) -> None:
+    """Export a frame as `singer` (the default, or DEFAULT_EXPORT_FORMAT), `csv`, `json`, `jsonl` or `parquet`.
+
+    Singer is appended to `data.singer`, as `to_singer` does with objects allowed. The others replace
+    `{prefix}{name}.{format}` in one step. `keys` default to those of the input stream of the same name.
+    """
+    x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
+    export_format = export_format or os.environ.get("DEFAULT_EXPORT_FORMAT") or "singer"
+    with row_groups_of(row_group_size):
+        _core.export(
+            rows_for_format(data, export_format.lower()),
+            output_dir,
+            name,
+            habits=habits_of(data),
+            format=export_format,
+            prefix=output_file_prefix,
+            variables=_core.to_json(reserved_variables) if reserved_variables else None,
+            stringify_objects=stringify_objects,
+            escape_formulas=escape_formulas,
+            trim_nested_nulls=trim_nested_nulls,
+            null_booleans_as_false=coerce_boolean_nulls,
+            **_singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue),
+        )

@@ -1,0 +1,54 @@
+"""Frames to and from the core's tables. A frame library is imported only once one of its frames is met."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from gluestick.errors import ArgumentError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from gluestick._core import ArrowStream, Habits
+
+    Frame: TypeAlias = pd.DataFrame | pl.DataFrame | pl.LazyFrame | ArrowStream
+
+Kind: TypeAlias = Literal["pandas", "polars", "lazy", "arrow"]
+
+
+def _is_a(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def kind_of(frame: object) -> Kind:
+    if _is_a(frame, "pandas", "DataFrame"):
+        return "pandas"
+    if _is_a(frame, "polars", "DataFrame"):
+        return "polars"
+    if _is_a(frame, "polars", "LazyFrame"):
+        return "lazy"
+    if hasattr(frame, "__arrow_c_stream__"):
+        return "arrow"
+    raise ArgumentError(f"expected a pandas or Polars frame or an Arrow stream, not {type(frame).__name__}")
+
+
+def habits_of(frame: object) -> Habits:
+    kind = kind_of(frame)
+    return "polars" if kind == "lazy" else kind
+
+
+def to_rows(frame: Any) -> ArrowStream:
+    """Any kind of frame as a table for the core. A pandas index is left out."""
+    habits = habits_of(frame)
+    if habits == "pandas":
+        from gluestick._frames import from_pandas
+
+        return from_pandas.to_rows(frame)
+    if habits == "polars":
+        from gluestick._frames import polars_frames
+
+        return polars_frames.to_rows(frame)
+    stream: ArrowStream = frame
+    return stream

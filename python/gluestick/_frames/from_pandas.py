@@ -1,0 +1,88 @@
+"""pandas frames as tables for the core."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gluestick import _core
+
+_NUMBER_FORMATS = {"i": "_cs_i___l", "u": "_CS_I___L", "f": "__e_f___g"}  # Indexed by the width in bytes.
+_MASKED_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
+
+
+def _bits(flags: Any) -> memoryview:
+    return np.packbits(flags, bitorder="little").data
+
+
+def _fixed(arrow_format: str, values: Any, nulls: Any) -> tuple[str, memoryview, memoryview | None]:
+    data = _bits(values) if arrow_format == "b" else np.require(values, values.dtype.newbyteorder("="), "CA").data
+    return arrow_format, data, _bits(~nulls) if nulls is not None and nulls.any() else None
+
+
+def _numbers(values: Any, nulls: Any) -> object:
+    kind = values.dtype.kind
+    return _fixed("b" if kind == "b" else _NUMBER_FORMATS[kind][values.itemsize], values, nulls)
+
+
+def _zone_name(zone: tzinfo | None) -> str:
+    if zone is None:
+        return ""
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+    offset = None if name else zone.utcoffset(None)
+    if not offset:
+        return name or "UTC"
+    hours, minutes = divmod(int(abs(offset).total_seconds()) // 60, 60)
+    return f"{'-' if offset.days < 0 else '+'}{hours:02}:{minutes:02}"
+
+
+def _times(values: Any, zone: tzinfo | None) -> object:
+    unit = np.datetime_data(values.dtype)[0][0]
+    arrow_format = f"tD{unit}" if values.dtype.kind == "m" else f"ts{unit}:{_zone_name(zone)}"
+    return _fixed(arrow_format, values.view("i8"), np.isnat(values))
+
+
+def to_column(series: pd.Series[Any]) -> object:
+    """A column as `_core.rows_from_columns` takes it."""
+    dtype: Any = series.dtype
+    array: Any = series.array
+    if isinstance(dtype, np.dtype):
+        values: Any = series.to_numpy()
+        if dtype.kind in "biuf" and dtype.itemsize <= 8:
+            return _numbers(values, np.isnan(values) if dtype.kind == "f" else None)
+        return _times(values, None) if dtype.kind in "Mm" else np.ascontiguousarray(values, object)
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return _times(array.to_numpy(f"M8[{dtype.unit}]"), dtype.tz)
+    if isinstance(array, _MASKED_ARRAYS):
+        return _numbers(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
+    if isinstance(array, pd.arrays.ArrowExtensionArray):
+        return series.array.__arrow_array__()  # type: ignore[attr-defined]
+    return np.ascontiguousarray(array.astype(object, copy=False), object)
+
+
+def to_rows(frame: pd.DataFrame) -> _core.Rows:
+    columns = tuple(to_column(series) for _, series in frame.items())
+    return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
+
+
+def _spelled_for_csv(series: pd.Series[Any]) -> object:
+    """pandas writes zoned values in their zone, and others with the fewest digits that suit the whole column."""
+    if isinstance(series.dtype, pd.DatetimeTZDtype) and str(series.dtype.tz) != "UTC":
+        return to_column(series.astype(str).where(series.notna()))
+    if not isinstance(series.dtype, np.dtype) or series.dtype.kind != "M":
+        return to_column(series)
+    values = series.to_numpy()
+    nulls = np.isnat(values)
+    for unit in "D", "s", "ms", "us":
+        coarse = values.astype(f"M8[{unit}]")
+        if ((coarse == values) | nulls).all():
+            return _fixed("tdD", coarse.view("i8").astype("i4"), nulls) if unit == "D" else _times(coarse, None)
+    return _times(values, None)
+
+
+def to_csv_rows(frame: pd.DataFrame) -> _core.Rows:
+    columns = tuple(_spelled_for_csv(series) for _, series in frame.items())
+    return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))

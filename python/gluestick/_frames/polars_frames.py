@@ -1,0 +1,66 @@
+"""Polars frames to and from the core's tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from gluestick import _core
+
+AnyFrame = TypeVar("AnyFrame", pl.DataFrame, pl.LazyFrame)
+
+
+def _eager_rows(frame: pl.DataFrame) -> _core.Rows:
+    # Column by column, because a whole frame is first copied into one chunk.
+    columns = tuple(series.to_list() if series.dtype == pl.Object else series for series in frame.get_columns())
+    return _core.rows_from_columns(frame.columns, columns, frame.height)
+
+
+def batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
+    """Yield an empty frame, which gives the types, and only then run the query."""
+    yield pl.DataFrame(schema=frame.collect_schema())
+    for batch in frame.collect_batches():
+        yield batch if max(batch.n_chunks("all"), default=1) == 1 else _eager_rows(batch)
+
+
+def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.Rows:
+    if isinstance(frame, pl.DataFrame):
+        return _eager_rows(frame)
+    if pl.Object in frame.collect_schema().dtypes():
+        return _eager_rows(frame.collect())
+    return _core.rows_from_tables(batches(frame))
+
+
+def zones_as_text(frame: AnyFrame) -> AnyFrame:
+    """For CSV, where Polars writes date-times in their own zone."""
+    digits = {"ms": 3, "us": 6, "ns": 9}
+    return frame.with_columns(
+        pl.nth(index).dt.to_string(f"%Y-%m-%dT%H:%M:%S%.{digits[dtype.time_unit]}f%z")
+        for index, dtype in enumerate(frame.collect_schema().dtypes())
+        if isinstance(dtype, pl.Datetime) and dtype.time_zone not in (None, "UTC")
+    )
+
+
+def to_frame(table: _core.Table) -> pl.DataFrame:
+    return pl.DataFrame(table) if table.columns() else pl.DataFrame()
+
+
+def to_lazy_frame(scan: _core.Scan) -> pl.LazyFrame:
+    schema = to_frame(scan.rows().take(0)).schema
+
+    def source(
+        columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _batch_size: int | None
+    ) -> Iterator[pl.DataFrame]:
+        # With no column, Polars could not count the rows.
+        rows = scan.rows(columns or (None if columns is None else schema.names()[:1]))
+        while limit != 0 and len(table := rows.take_batch()):
+            frame = pl.DataFrame(table)
+            if limit is not None:
+                frame = frame.head(limit)
+                limit -= frame.height
+            yield frame if predicate is None else frame.filter(predicate)
+
+    return register_io_source(source, schema=schema) if schema else pl.LazyFrame()

@@ -1,0 +1,155 @@
+"""The core's tables as pandas frames."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gluestick import _core
+
+_UNITS = {1: "s", 10**3: "ms", 10**6: "us", 10**9: "ns"}
+_MASKED = {"b": pd.arrays.BooleanArray, "f": pd.arrays.FloatingArray}
+# pandas warns of a fragmented frame when a column is added to more blocks than this.
+_MOST_BLOCKS = 90
+
+
+@dataclass(frozen=True)
+class Style:
+    """What decides the dtypes where pandas has several for one kind of value."""
+
+    catalog_types: bool = False
+    from_parquet: bool = False
+    stored: Mapping[str, str] = field(default_factory=dict)  # The dtypes that pandas noted when it wrote the file.
+    index: tuple[str, ...] = ()
+
+    @classmethod
+    def of_parquet(cls, metadata: Mapping[str, str]) -> Style:
+        noted = json.loads(metadata.get("pandas", "{}"))
+        stored = {column["field_name"]: column["numpy_type"] for column in noted.get("columns", [])}
+        index = tuple(name for name in noted.get("index_columns", []) if isinstance(name, str))
+        return cls(False, True, stored, index)
+
+
+class _Column(NamedTuple):
+    name: str
+    kind: str
+    width: int
+    ticks_per_second: int
+    zone: str | None
+    has_nulls: bool
+
+
+# Where the core is to copy a column, and what then makes the pandas array of that.
+_Recipe = tuple[tuple[Any, Any] | None, Callable[[], Any]]
+
+
+def _objects(rows: int, null: object) -> _Recipe:
+    values = np.empty(rows, object)
+    # A bare array of strings would be converted to pandas' own string dtype.
+    return (values, null), lambda: pd.Series(values, dtype=object, copy=False)
+
+
+def _with_nan(values: Any, nulls: Any) -> Any:
+    """As pandas marks gaps by default, unless that would round an integer."""
+    if values.dtype.kind != "f":
+        values[nulls] = 0
+        if values.max() > 2**53 or values.min() < -(2**53):
+            return pd.arrays.IntegerArray(values, nulls)
+        values = values.astype("f8")
+    np.putmask(values, nulls, np.nan)
+    return values
+
+
+def _numbers(column: _Column, rows: int, style: Style) -> _Recipe:
+    dtype = np.dtype(bool if column.kind == "boolean" else f"{column.kind[0]}{column.width}")
+    was_masked = style.stored.get(column.name, "").startswith(("Int", "UInt", "Float", "boolean"))
+    is_masked = was_masked or (style.catalog_types and dtype.kind != "f")
+    if column.kind == "boolean" and column.has_nulls and not is_masked:
+        return _objects(rows, None if style.from_parquet else np.nan)
+    values = np.empty(rows, dtype)
+    if not is_masked and not column.has_nulls:
+        return (values, None), lambda: values
+    nulls = np.empty(rows, bool)
+    make = _MASKED.get(dtype.kind, pd.arrays.IntegerArray) if is_masked else _with_nan
+    return (values, nulls), lambda: make(values, nulls)
+
+
+def _timestamps(column: _Column, rows: int, style: Style) -> _Recipe:
+    ticks, nulls = np.empty(rows, "i8"), np.empty(rows, bool)
+
+    def finish() -> Any:
+        np.putmask(ticks, nulls, np.iinfo("i8").min)
+        values = pd.DatetimeIndex(ticks.view(f"M8[{_UNITS[column.ticks_per_second]}]"), copy=False)
+        if style.catalog_types:
+            try:
+                values = values.as_unit("ns")
+            except pd.errors.OutOfBoundsDatetime:
+                values = values.as_unit("us")
+        return (values.tz_localize("UTC").tz_convert(column.zone) if column.zone else values).array
+
+    return (ticks, nulls), finish
+
+
+def _text_dtype(column: _Column, style: Style) -> Any:
+    if style.catalog_types and not style.from_parquet:
+        return None
+    if style.catalog_types or style.stored.get(column.name) == "string":
+        return pd.StringDtype()
+    return pd.api.types.pandas_dtype("str") if pd.get_option("future.infer_string") else None
+
+
+def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str], Any]) -> _Recipe:
+    if column.kind in ("boolean", "int", "uint", "float"):
+        return _numbers(column, rows, style)
+    if column.kind == "timestamp":
+        return _timestamps(column, rows, style)
+    if column.kind in ("duration", "dictionary"):
+        chunks = from_arrow(column.name)
+        return None, chunks.to_pandas
+    dtype = _text_dtype(column, style) if column.kind == "text" else None
+    if not isinstance(dtype, pd.StringDtype):
+        return _objects(rows, None if style.from_parquet or column.kind == "json" else np.nan)
+    if dtype.storage != "python":
+        chunks = from_arrow(column.name)
+        return None, lambda: dtype.__from_arrow__(chunks)  # type: ignore[attr-defined]
+    values = np.empty(rows, object)
+    return (values, dtype.na_value), lambda: pd.array(values, dtype, copy=False)
+
+
+def _arrays(table: _core.Table, style: Style) -> dict[str, Any]:
+    arrow_table = None
+
+    def from_arrow(name: str) -> Any:
+        nonlocal arrow_table
+        if arrow_table is None:
+            import pyarrow as pa
+
+            arrow_table = pa.RecordBatchReader.from_stream(table).read_all()
+        return arrow_table[name]
+
+    columns = [_Column(*column) for column in table.columns()]
+    recipes = [_recipe(column, len(table), style, from_arrow) for column in columns]
+    arrow_table = None
+    table.move_into(tuple(destination for destination, _ in recipes))
+    return {column.name: finish() for column, (_, finish) in zip(columns, recipes, strict=True)}
+
+
+def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFrame:
+    """Empties the table."""
+    rows = len(table)
+    arrays = _arrays(table, style)
+    frame = pd.DataFrame(arrays, copy=False) if arrays else pd.DataFrame(index=range(rows))
+    if len(arrays) > _MOST_BLOCKS and sum(isinstance(a.dtype, np.dtype) for a in arrays.values()) > _MOST_BLOCKS:
+        del arrays
+        frame = frame.copy()
+    if index := [name for name in style.index if name in frame.columns]:
+        frame = frame.set_index(index)
+        frame.index.names = [None if name.startswith("__index_level_") else name for name in index]
+    elif first_row:
+        frame.index = pd.RangeIndex(first_row, first_row + rows)
+    return frame

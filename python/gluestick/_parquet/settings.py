@@ -1,0 +1,18 @@
+"""Options that concern the ports alone, and so do not pass through the core."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+row_group_size: ContextVar[int | None] = ContextVar("row_group_size", default=None)
+
+
+@contextmanager
+def row_groups_of(rows: int | None) -> Iterator[None]:
+    token = row_group_size.set(rows)
+    try:
+        yield
+    finally:
+        row_group_size.reset(token)

@@ -1,0 +1,78 @@
+"""From a reader's `get` to the core: which files, and which of the host's options the core can serve itself."""
+
+from __future__ import annotations
+
+import codecs
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+from gluestick import _core
+from gluestick.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+OnBadCell = Literal["error", "null"]
+
+# Python's names that iconv spells otherwise.
+_ICONV_NAMES = {"utf-8-sig": "utf-8", "mac-roman": "macintosh"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files to read as one stream. Without a stream's name, no catalog applies."""
+
+    folder: _core.Folder
+    stream: str | None
+    paths: list[str]
+    catalog_types: bool = False
+    parse_nested: bool = False
+    on_bad_cell: OnBadCell = "error"
+
+    @property
+    def is_parquet(self) -> bool:
+        return all(is_parquet(path) for path in self.paths)
+
+    def options(self, habits: _core.Habits) -> _core.ReadOptions:
+        if self.on_bad_cell not in ("error", "null"):
+            raise ArgumentError(f'on_bad_cell is "error" or "null", not {self.on_bad_cell!r}')
+        return {
+            "habits": habits,
+            "paths": self.paths,
+            "catalog_types": self.catalog_types,
+            "parse_nested": self.parse_nested,
+            "set_bad_cells_aside": self.on_bad_cell == "null",
+        }
+
+
+def is_parquet(path: str) -> bool:
+    return path.lower().endswith(".parquet")
+
+
+def are_names(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | dict) and all(isinstance(name, str) for name in value)
+
+
+def is_separator(value: Any) -> bool:
+    return isinstance(value, str) and len(value) == 1 and value.isascii()
+
+
+def iconv_name(encoding: str | None) -> str | None:
+    if encoding is None:
+        return None
+    try:
+        name = codecs.lookup(encoding).name
+    except LookupError:
+        raise ArgumentError(f"the encoding {encoding!r} is unknown") from None
+    return _ICONV_NAMES.get(name) or name.replace("_", "-").replace("-le", "le").replace("-be", "be")
+
+
+def as_text(names: Iterable[str]) -> str:
+    """The schema that has the core leave these columns as text."""
+    return _core.to_json({"properties": {name: {"type": "string"} for name in names}})
+
+
+def chunk_rows(chunksize: Any) -> int:
+    if not hasattr(chunksize, "__index__") or chunksize < 1:
+        raise ArgumentError(f"chunksize is a positive whole number, not {chunksize!r}")
+    return int(chunksize)

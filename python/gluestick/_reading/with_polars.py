@@ -1,0 +1,86 @@
+"""Reading into Polars, with the options of `polars.read_csv` and `polars.read_parquet`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import polars as pl
+
+from gluestick import _core
+from gluestick._frames.polars_frames import to_frame, to_lazy_frame, to_rows
+from gluestick._parquet import polars_port
+from gluestick._reading import Source, are_names, as_text, chunk_rows, iconv_name, is_parquet, is_separator
+from gluestick.errors import DataError
+
+_CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
+    "columns": are_names,
+    "separator": is_separator,
+    "encoding": lambda name: not name.endswith("lossy"),
+    **dict.fromkeys(("n_rows", "low_memory", "infer_schema_length"), lambda _: True),
+}
+
+
+def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | None:
+    """None if an option needs Polars' own reader."""
+    if not all(value is None or (name in _CORE_OPTIONS and _CORE_OPTIONS[name](value)) for name, value in given.items()):
+        return None
+    return source.options("polars") | {
+        "schema": '{"additionalProperties": {"type": "string"}}' if given.get("infer_schema_length") == 0 else None,
+        "columns": given.get("columns"),
+        "row_limit": given.get("n_rows"),
+        "separator": given.get("separator"),
+        "encoding": iconv_name(given.get("encoding")),
+    }
+
+
+def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
+    # Left alone, Polars would guess types from the first rows and drop leading zeros.
+    infers = given.get("try_parse_dates") or given.get("decimal_comma")
+    options = {"infer_schema_length": None if infers else 0, "raise_if_empty": False, **given}
+    try:
+        with open(path, "rb") as file:
+            return pl.read_parquet(file, **given) if is_parquet(path) else pl.read_csv(file, **options)
+    except pl.exceptions.PolarsError as error:
+        raise DataError(f"{path}: {error}") from error
+
+
+def _read_with_polars(source: Source, given: dict[str, Any]) -> _core.Rows:
+    """Polars cuts the files into text, and the core gives that its types."""
+    frame = pl.concat([_read_file(path, given) for path in source.paths], how="diagonal_relaxed")
+    typed = {**(given.get("schema") or {}), **(given.get("schema_overrides") or {})}
+    options = source.options("polars") | {
+        "schema": as_text(name for name in typed if frame.schema.get(name) == pl.String),
+        "row_limit": given.get("n_rows"),
+        "infer_text": not source.is_parquet and given.get("infer_schema", True),
+    }
+    return source.folder.read(source.stream, to_rows(frame), **options)
+
+
+def _chunks(rows: _core.Rows, size: int) -> Iterator[pl.DataFrame]:
+    while len(table := rows.take(size)):
+        yield to_frame(table)
+
+
+def read(source: Source, options: dict[str, Any]) -> pl.DataFrame | Iterator[pl.DataFrame]:
+    given = dict(options)
+    chunksize = given.pop("chunksize", None)
+    core_options = _core_options(source, given)
+    if core_options is None:
+        rows = _read_with_polars(source, given)
+    elif chunksize is None:
+        rows = source.folder.read(source.stream, **core_options)
+    else:
+        rows = source.folder.scan(source.stream, **core_options).rows()
+    return to_frame(rows.take()) if chunksize is None else _chunks(rows, chunk_rows(chunksize))
+
+
+def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.LazyFrame]:
+    core_options = _core_options(source, options)
+    if core_options is None:
+        frames = read(source, options)
+        return frames.lazy() if isinstance(frames, pl.DataFrame) else (frame.lazy() for frame in frames)
+    planned = source.folder.scan(source.stream, **core_options)
+    # Where the core would change nothing, Polars' own scan can also skip row groups.
+    native = polars_port.scan(source.paths[0]) if planned.is_verbatim() else None
+    return to_lazy_frame(planned) if native is None else native

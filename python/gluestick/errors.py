@@ -1,0 +1,42 @@
+"""The exceptions that the library raises."""
+
+from __future__ import annotations
+
+import errno
+
+__all__ = ["ArgumentError", "DataError", "FileError", "GluestickError", "LimitError", "NotFoundError"]
+
+
+class GluestickError(Exception):
+    """The base of every error."""
+
+
+class DataError(GluestickError, ValueError):
+    """A file or a value is malformed, or does not fit its type."""
+
+
+class LimitError(DataError):
+    """Input is past a stated limit."""
+
+
+class ArgumentError(GluestickError, ValueError):
+    """The call itself is wrong, as with an unknown format or a key that is no column."""
+
+
+class FileError(GluestickError, OSError):
+    """The system refused to read or write; `errno` says why."""
+
+    def __str__(self) -> str:
+        return self.strerror or super().__str__()
+
+
+class NotFoundError(FileError, FileNotFoundError):
+    """A file, a stream or a catalog entry does not exist."""
+
+
+def from_core(kind: str, message: str, system_code: int) -> GluestickError:
+    if kind == "not found" or system_code == errno.ENOENT:
+        return NotFoundError(errno.ENOENT, message)
+    if kind == "io":
+        return FileError(system_code, message)
+    return {"data": DataError, "limit": LimitError, "argument": ArgumentError}.get(kind, GluestickError)(message)
