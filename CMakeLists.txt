@@ -6,7 +6,7 @@ project(gluestick VERSION ${version} LANGUAGES C)
 
 option(GLUESTICK_TESTS "Build the C tests (needs cmocka)" OFF)
 option(GLUESTICK_WERROR "Treat warnings as errors" OFF)
-set(GLUESTICK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+set(GLUESTICK_SANITIZE "" CACHE STRING "Sanitizers to build with, a list such as address;undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -18,10 +18,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${GLUESTICK_WERROR}>:-Werror>)
-if(GLUESTICK_SANITIZE)
-  add_compile_options(-fsanitize=${GLUESTICK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
-  add_link_options(-fsanitize=${GLUESTICK_SANITIZE})
-endif()
+foreach(sanitizer ${GLUESTICK_SANITIZE})
+  add_compile_options(-fsanitize=${sanitizer} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${sanitizer})
+endforeach()
 
 find_package(Threads REQUIRED)
 find_package(Iconv REQUIRED)

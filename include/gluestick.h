@@ -18,7 +18,12 @@
 #define GLUESTICK_H
 
 #include "gluestick/base.h"
+#include "gluestick/commands.h"
+#include "gluestick/mapping.h"
 #include "gluestick/read.h"
+#include "gluestick/singer.h"
+#include "gluestick/snapshot.h"
+#include "gluestick/transform.h"
 #include "gluestick/write.h"
 
 #endif

@@ -82,6 +82,8 @@ typedef struct gs_host {
     /* Asked a few times a second during long work. True ends the call with GS_ERROR_CANCELLED. */
     bool (*interrupted)(void *context);
     void (*warn)(void *context, const char *message);
+    /* Told, as often, how many more bytes of input files have been read for their rows. */
+    void (*progress)(void *context, int64_t bytes);
     gs_parquet_port parquet;
     /* 0 means GLUESTICK_THREADS, else the cores that affinity and the container's quota allow.
      * Output is the same for any count. */

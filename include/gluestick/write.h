@@ -19,15 +19,17 @@ typedef struct gs_export_options {
     size_t key_count;
 
     /* For Singer. */
-    const char *schema;         /* A JSON Schema to convert the values to. */
-    bool schema_is_model;       /* It comes from a unified model, so INCLUDE_ALL_UNIFIED_FIELDS keeps nulls. */
-    const char *catalog_stream; /* Take the schema from this stream's catalog entry instead. */
-    gs_nulls nulls;             /* At the top level of a record. */
-    bool objects_as_text;       /* Nested values that no schema describes become JSON text. */
-    bool trim_nested_nulls;     /* Where top-level nulls are omitted, omit nested ones too. */
+    const char *schema;          /* A JSON Schema to convert the values to. */
+    bool schema_is_model;        /* It comes from a unified model, so INCLUDE_ALL_UNIFIED_FIELDS keeps nulls. */
+    const char *catalog_stream;  /* Take the schema from this stream's catalog entry instead. */
+    gs_nulls nulls;              /* At the top level of a record. */
+    bool objects_as_text;        /* Nested values that no schema describes become JSON text. */
+    bool trim_nested_nulls;      /* Where top-level nulls are omitted, omit nested ones too. */
     bool null_booleans_as_false; /* In the boolean fields of a given schema. */
-    bool loose_arrays;          /* Do not describe the fields of objects in arrays. */
-    const char *x_hotglue;      /* JSON to put beside the schema under "x-hotglue". */
+    bool loose_arrays;           /* Do not describe the fields of objects in arrays. */
+    const char *x_hotglue;       /* JSON to put beside the schema under "x-hotglue". */
+    const char *state;           /* The JSON value of the closing STATE. Defaults to {}. */
+    bool omit_state; /* For all but the last stream between a tap and a target, or all if the tap wrote none. */
 
     /* For gs_export alone. */
     const char *format;     /* singer, csv, json, jsonl or parquet. Defaults to DEFAULT_EXPORT_FORMAT, else singer. */

@@ -14,8 +14,7 @@
 /* PyVarObject_HEAD_INIT, without the trailing comma that confuses formatters. */
 #define GS_PY_TYPE_HEAD {PyObject_HEAD_INIT(NULL) 0}
 
-#define GS_PY_METHOD(name, function)                                                                                   \
-    {name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS, NULL}
+#define GS_PY_METHOD(name, function) {name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS, NULL}
 
 /* host.c: errors and callbacks. */
 
@@ -82,8 +81,6 @@ PyObject *gs_py_scan_new(gs_scan *scan);
  * are taken as faults of a file. */
 gs_status gs_py_chain(struct ArrowArrayStream *rows, PyObject *tables, bool blames_data, gs_error *error);
 
-/* Each file's functions and types, for module.c. */
-extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_export_functions[], gs_py_json_functions[];
 extern PyTypeObject gs_py_folder_type, gs_py_scan_type, gs_py_table_type;
 
 #endif

@@ -2,10 +2,27 @@
 
 static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"table", "folder", "name", "filename", "habits", "keys", "schema", "schema_is_model",
-                            "catalog_stream", "keep_nulls", "objects_as_text", "trim_nested_nulls",
-                            "null_booleans_as_false", "loose_arrays", "x_hotglue", "format", "prefix", "variables",
-                            "stringify_objects", "escape_formulas", NULL};
+    static char *names[] = {"table",
+                            "folder",
+                            "name",
+                            "filename",
+                            "habits",
+                            "keys",
+                            "schema",
+                            "schema_is_model",
+                            "catalog_stream",
+                            "keep_nulls",
+                            "objects_as_text",
+                            "trim_nested_nulls",
+                            "null_booleans_as_false",
+                            "loose_arrays",
+                            "x_hotglue",
+                            "format",
+                            "prefix",
+                            "variables",
+                            "stringify_objects",
+                            "escape_formulas",
+                            NULL};
     PyObject *table, *keep_nulls = Py_None;
     char *folder, *filename = NULL;
     const char *name;
@@ -13,9 +30,10 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
     int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0;
     gs_export_options o = {0};
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zpzOppppzzzzpp", names, &table, gs_py_to_path,
-                                     &folder, &name, gs_py_to_path, &filename, gs_py_to_habits, &o.habits, gs_py_to_strings,
-                                     &keys, &o.schema, &is_model, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
-                                     &loose, &o.x_hotglue, &o.format, &o.prefix, &o.variables, &stringify, &escape))
+                                     &folder, &name, gs_py_to_path, &filename, gs_py_to_habits, &o.habits,
+                                     gs_py_to_strings, &keys, &o.schema, &is_model, &o.catalog_stream, &keep_nulls,
+                                     &as_text, &trim, &as_false, &loose, &o.x_hotglue, &o.format, &o.prefix,
+                                     &o.variables, &stringify, &escape))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;

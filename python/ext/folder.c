@@ -20,17 +20,18 @@ typedef struct request {
 
 static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"stream",  "table",     "habits",    "catalog_types", "parse_nested", "set_bad_cells_aside", "schema",
-                            "paths",   "columns",   "row_limit", "separator",     "encoding",     "infer_text",          NULL};
+    static char *names[] = {"stream",     "table", "habits",  "catalog_types", "parse_nested", "set_bad_cells_aside",
+                            "schema",     "paths", "columns", "row_limit",     "separator",    "encoding",
+                            "infer_text", NULL};
     int catalog_types = 0, parse_nested = 0, sets_aside = 0;
     PyObject *row_limit = Py_None;
     const char *separator = NULL;
     *r = (request){0};
     gs_read_options *o = &r->options;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzp", names, &r->stream, &r->table,
-                                     gs_py_to_habits, &o->habits, &catalog_types, &parse_nested, &sets_aside, &o->schema,
-                                     gs_py_to_strings, &r->paths, gs_py_to_strings, &r->columns, &row_limit, &separator,
-                                     &o->encoding, &r->infer_text))
+                                     gs_py_to_habits, &o->habits, &catalog_types, &parse_nested, &sets_aside,
+                                     &o->schema, gs_py_to_strings, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
+                                     &separator, &o->encoding, &r->infer_text))
         return false;
     o->catalog_types = catalog_types;
     o->parse_nested = parse_nested;
@@ -180,10 +181,15 @@ static PyObject *folder_scan(folder_object *self, PyObject *arguments, PyObject 
 }
 
 static PyMethodDef folder_methods[] = {
-    GS_PY_METHOD("streams", folder_streams),       GS_PY_METHOD("files", folder_files),
-    GS_PY_METHOD("keys", folder_keys),             GS_PY_METHOD("metadata", folder_metadata),
-    GS_PY_METHOD("has_schema", folder_has_schema), GS_PY_METHOD("read", folder_read),
-    GS_PY_METHOD("scan", folder_scan), GS_PY_METHOD("root", folder_root),           {NULL},
+    GS_PY_METHOD("streams", folder_streams),
+    GS_PY_METHOD("files", folder_files),
+    GS_PY_METHOD("keys", folder_keys),
+    GS_PY_METHOD("metadata", folder_metadata),
+    GS_PY_METHOD("has_schema", folder_has_schema),
+    GS_PY_METHOD("read", folder_read),
+    GS_PY_METHOD("scan", folder_scan),
+    GS_PY_METHOD("root", folder_root),
+    {NULL},
 };
 
 PyTypeObject gs_py_folder_type = {

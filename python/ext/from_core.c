@@ -19,7 +19,8 @@ static uint64_t load(const char *bytes, size_t size)
     return word;
 }
 
-/* Reads each byte of short text, in overlapping words. `all` gets their union, whose high bits show what is not ASCII. */
+/* Reads each byte of short text, in overlapping words. `all` gets their union, whose high bits show what is not ASCII.
+ */
 static uint64_t hash_short(gs_text text, uint64_t *all)
 {
     const char *bytes = text.data;

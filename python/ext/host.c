@@ -72,7 +72,8 @@ PyObject *gs_py_raise(const gs_error *error)
         PyObject *errors = PyImport_ImportModule("gluestick.errors");
         PyObject *message = PyUnicode_DecodeUTF8(error->message, (Py_ssize_t)strlen(error->message), "replace");
         if (errors && message)
-            exception = PyObject_CallMethod(errors, "from_core", "sOi", kinds[error->status], message, error->system_code);
+            exception =
+                PyObject_CallMethod(errors, "from_core", "sOi", kinds[error->status], message, error->system_code);
         Py_XDECREF(message);
         Py_XDECREF(errors);
     }
@@ -187,8 +188,12 @@ static gs_status write_parquet(void *port, const char *path, struct ArrowArraySt
 const gs_host *gs_py_host(gs_habits habits)
 {
     static const gs_host hosts[] = {
-        {NULL, interrupted, warn, {"gluestick._parquet.pyarrow_port", read_parquet, read_metadata, write_parquet}},
-        {NULL, interrupted, warn, {"gluestick._parquet.polars_port", read_parquet, read_metadata, write_parquet}},
+        {.interrupted = interrupted,
+         .warn = warn,
+         .parquet = {"gluestick._parquet.pyarrow_port", read_parquet, read_metadata, write_parquet}},
+        {.interrupted = interrupted,
+         .warn = warn,
+         .parquet = {"gluestick._parquet.polars_port", read_parquet, read_metadata, write_parquet}},
     };
     return &hosts[habits == GS_HABITS_POLARS];
 }

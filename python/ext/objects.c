@@ -49,7 +49,8 @@ static gs_status survey(unsigned *kinds, bool *has_zone, const column *c, gs_err
         int overflow = 0;
         if (value && kind == GS_PY_INT)
             PyLong_AsLongLongAndOverflow(value, &overflow);
-        bool ok = value && (kind != GS_PY_DATETIME || *has_zone || gs_py_to_instant(&(gs_instant){0}, has_zone, value, kind));
+        bool ok =
+            value && (kind != GS_PY_DATETIME || *has_zone || gs_py_to_instant(&(gs_instant){0}, has_zone, value, kind));
         Py_XDECREF(value);
         if (!ok)
             return locate(error, gs_py_blame_data(error), c, row);
@@ -180,7 +181,8 @@ static gs_status open_column(column *c, PyObject *objects, const char *name, gs_
     } else {
         const Py_buffer *view = PyMemoryView_GET_BUFFER(c->owner);
         if (strcmp(view->format, "O") != 0 || !PyBuffer_IsContiguous(view, 'C'))
-            return gs_fail(error, GS_ERROR_ARGUMENT, "column %s is no contiguous array of objects", GS_QUOTE_STRING(name));
+            return gs_fail(error, GS_ERROR_ARGUMENT, "column %s is no contiguous array of objects",
+                           GS_QUOTE_STRING(name));
         c->items = (PyObject *const *)view->buf;
         c->count = view->len / view->itemsize;
     }

@@ -38,7 +38,8 @@ static PyObject *scan_to_capsule(scan_object *self, PyObject *arguments, PyObjec
 {
     struct ArrowArrayStream rows;
     gs_error error;
-    return gs_scan_rows(&rows, self->scan, NULL, 0, &error) == GS_OK ? gs_py_stream_capsule(&rows) : gs_py_raise(&error);
+    return gs_scan_rows(&rows, self->scan, NULL, 0, &error) == GS_OK ? gs_py_stream_capsule(&rows)
+                                                                     : gs_py_raise(&error);
 }
 
 static PyObject *scan_is_verbatim(scan_object *self, PyObject *arguments, PyObject *keywords)

@@ -42,7 +42,8 @@ static PyObject *table_to_capsule(table_object *self, PyObject *arguments, PyObj
 {
     struct ArrowArrayStream stream;
     gs_error error;
-    return gs_table_stream(&stream, &self->table, &error) == GS_OK ? gs_py_stream_capsule(&stream) : gs_py_raise(&error);
+    return gs_table_stream(&stream, &self->table, &error) == GS_OK ? gs_py_stream_capsule(&stream)
+                                                                   : gs_py_raise(&error);
 }
 
 static bool has_nulls(const gs_table *table, size_t column)
@@ -58,8 +59,9 @@ static bool has_nulls(const gs_table *table, size_t column)
 
 static PyObject *table_columns(table_object *self, PyObject *arguments, PyObject *keywords)
 {
-    static const char *const kinds[] = {"null",     "boolean", "int",  "uint",  "float", "decimal", "date",   "time", "timestamp",
-                                        "duration", "text",    "json", "bytes", "list",  "map",     "struct", "dictionary"};
+    static const char *const kinds[] = {"null",  "boolean", "int",       "uint",     "float",     "decimal",
+                                        "date",  "time",    "timestamp", "duration", "text",      "json",
+                                        "bytes", "list",    "map",       "struct",   "dictionary"};
     const gs_type *type = &self->table.type;
     PyObject *list = PyList_New((Py_ssize_t)type->child_count);
     for (size_t i = 0; list && i < type->child_count; i++) {
@@ -166,7 +168,8 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
     gs_py_strings *strings = calloc(1, sizeof *strings);
     bool ok = (destinations && strings) || PyErr_NoMemory();
     for (size_t i = 0; ok && i < count; i++)
-        ok = open_destination(&destinations[i], PyTuple_GET_ITEM(requests, i), &table.type.children[i], table.row_count);
+        ok =
+            open_destination(&destinations[i], PyTuple_GET_ITEM(requests, i), &table.type.children[i], table.row_count);
 
     /* Nothing made here is garbage, yet collecting would walk it again and again. */
     int was_collecting = PyGC_Disable();

@@ -155,7 +155,8 @@ static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_erro
     case GS_PY_DICT:
     case GS_PY_SEQUENCE:
         if (depth == GS_MAX_DEPTH)
-            return gs_fail(error, GS_ERROR_LIMIT, "a value contains itself, or is nested more than %d deep", GS_MAX_DEPTH);
+            return gs_fail(error, GS_ERROR_LIMIT, "a value contains itself, or is nested more than %d deep",
+                           GS_MAX_DEPTH);
         return (kind == GS_PY_DICT ? write_dict : write_sequence)(out, value, depth + 1, error);
     case GS_PY_OTHER:
         return write_stand_in(out, value, depth, error);

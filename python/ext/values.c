@@ -114,7 +114,8 @@ PyObject *gs_py_stand_in(PyObject *value)
 
 static int64_t micros_of_delta(PyObject *delta)
 {
-    return (int64_t)PyDateTime_DELTA_GET_SECONDS(delta) * GS_MICROS_PER_SECOND + PyDateTime_DELTA_GET_MICROSECONDS(delta);
+    return (int64_t)PyDateTime_DELTA_GET_SECONDS(delta) * GS_MICROS_PER_SECOND +
+           PyDateTime_DELTA_GET_MICROSECONDS(delta);
 }
 
 static int64_t micros_of_clock(int64_t hour, int64_t minute, int64_t second, int64_t micros)
@@ -178,9 +179,9 @@ PyObject *gs_py_from_temporal(gs_cell cell)
     gs_civil_date date = gs_civil_from_days(days);
     if (cell.type->kind == GS_KIND_DATE)
         return PyDate_FromDate(date.year, date.month, date.day);
-    return PyDateTimeAPI->DateTime_FromDateAndTime(date.year, date.month, date.day, second / 3600, second / 60 % 60,
-                                                   second % 60, micros, cell.type->zone ? PyDateTime_TimeZone_UTC : Py_None,
-                                                   PyDateTimeAPI->DateTimeType);
+    return PyDateTimeAPI->DateTime_FromDateAndTime(
+        date.year, date.month, date.day, second / 3600, second / 60 % 60, second % 60, micros,
+        cell.type->zone ? PyDateTime_TimeZone_UTC : Py_None, PyDateTimeAPI->DateTimeType);
 }
 
 PyObject *gs_py_from_decimal_text(gs_text text)

@@ -60,7 +60,8 @@ gs_status gs_cell_write_text(gs_buffer *out, gs_cell cell, gs_error *error)
         char *end = format_fixed(room, cell);
         if (!end)
             return gs_fail(error, GS_ERROR_DATA,
-                           kind == GS_KIND_TIME ? "a time is outside the day" : "a date is outside the years 1 to 9999");
+                           kind == GS_KIND_TIME ? "a time is outside the day"
+                                                : "a date is outside the years 1 to 9999");
         gs_buffer_commit(out, end);
     }
     return GS_OK;

@@ -81,7 +81,8 @@ static gs_status index_entries(gs_catalog *catalog, gs_error *error)
     }
     for (int round = 0; round < 4; round++)
         GS_JSON_EACH_ITEM (entry, streams)
-            GS_TRY(claim(catalog, gs_json_get(entry, round % 2 ? "tap_stream_id" : "stream"), round >= 2, entry, error));
+            GS_TRY(
+                claim(catalog, gs_json_get(entry, round % 2 ? "tap_stream_id" : "stream"), round >= 2, entry, error));
     return gs_buffer_check(&catalog->entries, error);
 }
 

@@ -31,15 +31,48 @@ static bool is_among(gs_text keyword, const char *const *list, size_t count)
 static bool is_passed_on(const writer *w, gs_text keyword)
 {
     static const char *const rewritten[] = {
-        "type",  "format", "properties", "items", "additionalProperties", "required", "anyOf", "oneOf",
-        "allOf", "$ref",   "definitions", "$defs", "$schema", "$id", "id", "prefixItems", "additionalItems",
+        "type",
+        "format",
+        "properties",
+        "items",
+        "additionalProperties",
+        "required",
+        "anyOf",
+        "oneOf",
+        "allOf",
+        "$ref",
+        "definitions",
+        "$defs",
+        "$schema",
+        "$id",
+        "id",
+        "prefixItems",
+        "additionalItems",
         /* The drafts spell these differently, and targets test multipleOf in binary floats. */
-        "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
+        "exclusiveMinimum",
+        "exclusiveMaximum",
+        "multipleOf",
     };
     static const char *const unchecked[] = {
-        "pattern", "uniqueItems", "contains", "minContains", "maxContains", "minProperties", "maxProperties",
-        "patternProperties", "propertyNames", "dependencies", "dependentRequired", "dependentSchemas",
-        "unevaluatedItems", "unevaluatedProperties", "not", "if", "then", "else", "discriminator",
+        "pattern",
+        "uniqueItems",
+        "contains",
+        "minContains",
+        "maxContains",
+        "minProperties",
+        "maxProperties",
+        "patternProperties",
+        "propertyNames",
+        "dependencies",
+        "dependentRequired",
+        "dependentSchemas",
+        "unevaluatedItems",
+        "unevaluatedProperties",
+        "not",
+        "if",
+        "then",
+        "else",
+        "discriminator",
     };
     return !is_among(keyword, rewritten, GS_COUNT(rewritten)) && !is_among(keyword, gs_limit_names, GS_LIMIT_COUNT) &&
            !(w->is_stream && is_among(keyword, unchecked, GS_COUNT(unchecked)));
@@ -125,7 +158,8 @@ static bool was_ever_absent(const gs_seen *object, gs_text name)
 
 static void write_property(const writer *w, place object, gs_text name)
 {
-    place field = {gs_shape_property(object.shape, name), seen_field(object.seen, name), object.depth + 1, false, false};
+    place field = {gs_shape_property(object.shape, name), seen_field(object.seen, name), object.depth + 1, false,
+                   false};
     /* Parquet targets fill an absent field with null. */
     field.needs_null = object.depth == 0 && was_ever_absent(object.seen, name);
     gs_json_write_key(w->out, name);

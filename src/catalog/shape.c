@@ -154,9 +154,9 @@ static void find_limits(gs_shape *shape)
         const gs_json *value = shape->sole ? gs_shape_keyword(shape, gs_text_of(gs_limit_names[limit])) : NULL;
         bool is_sound = limit == GS_LIMIT_CONST  ? value != NULL
                         : limit == GS_LIMIT_ENUM ? gs_json_is(value, GS_JSON_ARRAY) && value->size > 0
-                        : limit > GS_LIMIT_MAXIMUM ? gs_json_is(value, GS_JSON_INTEGER) && value->text[0] != '-'
-                                                   : value && GS_HAS(value->kind) & GS_HAS_NUMBERS &&
-                                                       !(value->flags & GS_JSON_INFINITE);
+                        : limit > GS_LIMIT_MAXIMUM
+                            ? gs_json_is(value, GS_JSON_INTEGER) && value->text[0] != '-'
+                            : value && GS_HAS(value->kind) & GS_HAS_NUMBERS && !(value->flags & GS_JSON_INFINITE);
         shape->limits[limit] = is_sound ? value : NULL;
         shape->has_limits |= is_sound;
     }

@@ -44,7 +44,8 @@ static void move_to(position *at, const gs_read_task *task, uint32_t row)
     at->counted_to = start;
 }
 
-static void write_reject(gs_buffer *out, const char *path, position at, gs_text column, gs_text value, const char *problem)
+static void write_reject(gs_buffer *out, const char *path, position at, gs_text column, gs_text value,
+                         const char *problem)
 {
     gs_text file = gs_text_of(path ? gs_path_name(path) : "");
     gs_buffer_append_text(out, GS_TEXT("{\"file\":"));

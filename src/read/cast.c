@@ -74,7 +74,8 @@ static verdict read_number_text(gs_text *text, const cast *c)
     if (c->cells->may_have_decimal_commas && !gs_respell_number(text, &(unsigned){0}, c->caster, c->column))
         return "is ambiguous: its mark could be a decimal one or separate thousands";
     if (c->column->target == GS_AS_INTEGER)
-        return gs_int64_parse(&(int64_t){0}, *text) == GS_NUMBER_INVALID ? null_or(*text, "is not an integer") : NO_PROBLEM;
+        return gs_int64_parse(&(int64_t){0}, *text) == GS_NUMBER_INVALID ? null_or(*text, "is not an integer")
+                                                                         : NO_PROBLEM;
     return gs_double_parse(&(double){0}, *text) == GS_NUMBER_INVALID ? null_or(*text, "is not a number") : NO_PROBLEM;
 }
 
@@ -140,8 +141,9 @@ static void cast_integers(const cast *c)
     bool is_plain = !c->cells->may_have_decimal_commas;
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
         gs_text text = gs_text_of_cell(*cell);
-        c->valid[cell->row] = (is_plain && GS_LIKELY(gs_int64_parse_padded(&values[cell->row], text) == GS_NUMBER_OK)) ||
-                              settle(c, *cell, read_integer(&values[cell->row], text, c));
+        c->valid[cell->row] =
+            (is_plain && GS_LIKELY(gs_int64_parse_padded(&values[cell->row], text) == GS_NUMBER_OK)) ||
+            settle(c, *cell, read_integer(&values[cell->row], text, c));
     }
 }
 
@@ -151,8 +153,9 @@ static void cast_doubles(const cast *c)
     bool is_plain = !c->cells->may_have_decimal_commas;
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
         gs_text text = gs_text_of_cell(*cell);
-        c->valid[cell->row] = (is_plain && GS_LIKELY(gs_double_parse_padded(&values[cell->row], text) == GS_NUMBER_OK)) ||
-                              settle(c, *cell, read_double(&values[cell->row], text, c));
+        c->valid[cell->row] =
+            (is_plain && GS_LIKELY(gs_double_parse_padded(&values[cell->row], text) == GS_NUMBER_OK)) ||
+            settle(c, *cell, read_double(&values[cell->row], text, c));
     }
 }
 

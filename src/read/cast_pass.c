@@ -84,9 +84,10 @@ static gs_status cast_task(void *context, void *slot, gs_error *error)
     if (!task->builder.type)
         GS_TRY(gs_builder_init(&task->builder, &r->type, error));
 
-    for (size_t first = 0; first < task->row_count && (r->sets_aside || task->bad_cells.size == 0); first += GS_TILE_ROWS)
-        GS_TRY(cast_tile(r, task, first, task->row_count - first < GS_TILE_ROWS ? task->row_count - first : GS_TILE_ROWS,
-                         error));
+    for (size_t first = 0; first < task->row_count && (r->sets_aside || task->bad_cells.size == 0);
+         first += GS_TILE_ROWS)
+        GS_TRY(cast_tile(r, task, first,
+                         task->row_count - first < GS_TILE_ROWS ? task->row_count - first : GS_TILE_ROWS, error));
     GS_TRY(gs_task_report_bad_cells(task, &r->plan->names, r->sets_aside, error));
     rebuild_stored(r, task);
     gs_builder_end_nested(&task->builder, task->row_count);
@@ -125,12 +126,16 @@ static gs_status read_ahead(rows_pass *r, gs_error *error)
     bool has_recorded = r->reject_count > 0;
     r->ready.size = r->next_ready = r->rejects.size = 0;
     r->failure = gs_pass_run(&r->pass, r->tasks_ahead, &r->error);
+    const gs_host *host = &r->plan->host;
+    if (host->progress)
+        host->progress(host->context, r->pass.bytes_read);
+    r->pass.bytes_read = 0;
     const char *path = r->plan->rejects_path;
     if (path && r->rejects.size > 0)
         GS_TRY(gs_rejects_append(r->plan, gs_buffer_text(&r->rejects), &r->recorded, !has_recorded, error));
     if (path && r->pass.is_done && r->reject_count > 0)
-        gs_host_warn(&r->plan->host, "%zu bad cell%s became null; see %s", r->reject_count,
-                     r->reject_count == 1 ? "" : "s", path);
+        gs_host_warn(host, "%zu bad cell%s became null; see %s", r->reject_count, r->reject_count == 1 ? "" : "s",
+                     path);
     /* Only bad data can wait its turn: a host's failure must reach it before it is called again. */
     if (r->failure != GS_OK && r->failure != GS_ERROR_DATA) {
         *error = r->error;

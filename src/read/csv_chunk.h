@@ -2,7 +2,8 @@
  *
  * Marking finds the separators and line ends that are outside quotes, 64 bytes at a time (after Langdale and Lemire,
  * "Parsing gigabytes of JSON per second", 2019). It shows where the last whole row ends, so it is the serial step.
- * Indexing turns the marks into rows and cells. A quote opens a cell only at that cell's start; elsewhere it is text. */
+ * Indexing turns the marks into rows and cells. A quote opens a cell only at that cell's start; elsewhere it is text.
+ */
 #ifndef GS_READ_CSV_CHUNK_H
 #define GS_READ_CSV_CHUNK_H
 

@@ -102,7 +102,8 @@ static bool looks_like_header(const sample *s, size_t row, size_t most_filled_ab
     bool is_phrase = memchr(title.data, ' ', title.size) != NULL, is_padded = row_at(s, 0).width == width;
     bool has_numbers_below = row + 1 < gs_csv_row_count(&s->chunk) && has_number(s, row + 1);
     return most_filled_above == 1 && title.size > 0 &&
-           (has_numbers_below || (is_phrase && (is_padded || width > 2)) || gs_text_starts_with(title, GS_TEXT("sep=")));
+           (has_numbers_below || (is_phrase && (is_padded || width > 2)) ||
+            gs_text_starts_with(title, GS_TEXT("sep=")));
 }
 
 static bool is_better(candidate a, candidate b)
@@ -196,7 +197,8 @@ static gs_status read_header(gs_csv_file *file, sample *s, gs_decoder *decoder, 
                 return take_header(file, s, header, error);
             GS_TRY(gs_csv_check_stuck(&s->chunk, file, error));
             if (gs_csv_row_count(&s->chunk) > MOST_TITLE_ROWS)
-                return gs_fail(error, GS_ERROR_DATA, "%s: the first %d rows hold no header", file->path, MOST_TITLE_ROWS);
+                return gs_fail(error, GS_ERROR_DATA, "%s: the first %d rows hold no header", file->path,
+                               MOST_TITLE_ROWS);
             if (s->at_end)
                 return GS_OK;
         }

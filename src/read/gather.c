@@ -61,7 +61,8 @@ static gs_status spell(gs_buffer *out, gs_cell cell, gs_error *error)
     if (cell.type->kind == GS_KIND_TEXT || cell.type->kind == GS_KIND_BYTES) {
         gs_text text = gs_cell_text(cell);
         if (text.size > GS_MAX_CELL_BYTES)
-            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB", GS_MAX_CELL_BYTES >> 20);
+            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB",
+                           GS_MAX_CELL_BYTES >> 20);
         gs_buffer_append_text(out, text);
         return check_utf8(text, error);
     }
@@ -118,7 +119,8 @@ gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *e
         return GS_OK;
     gs_cell first = gs_task_cell(task, place, 0);
     int64_t start = gs_cell_span(first).start, end = gs_cell_span(gs_task_cell(task, place, task->row_count - 1)).end;
-    if (start == end || gs_simd_best()->utf8_is_valid((const char *)first.array->buffers[2] + start, (size_t)(end - start)))
+    if (start == end ||
+        gs_simd_best()->utf8_is_valid((const char *)first.array->buffers[2] + start, (size_t)(end - start)))
         return GS_OK;
     for (size_t row = 0; row < task->row_count; row++) {
         gs_cell cell = gs_task_cell(task, place, row);

@@ -1,5 +1,7 @@
 #include "read/pass.h"
 
+#include <sys/stat.h>
+
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/pipeline.h"
@@ -147,6 +149,7 @@ static gs_status produce(void *context, void *slot, bool *finished, gs_error *er
             GS_TRY(find_places(task, pass, error));
         if (pass->part->kind == GS_PART_CSV) {
             GS_TRY(gs_csv_split(&task->chunk, &pass->splitter, chunk_size(pass), error));
+            pass->bytes_read += (int64_t)task->chunk.whole_size;
             if (pass->splitter.is_done)
                 close_part(pass);
             break;
@@ -154,6 +157,8 @@ static gs_status produce(void *context, void *slot, bool *finished, gs_error *er
         GS_TRY(take_stored_rows(task, pass, error));
         if (task->batch)
             break;
+        struct stat file;
+        pass->bytes_read += pass->part->path && stat(pass->part->path, &file) == 0 ? file.st_size : 0;
         close_part(pass);
     }
     task->most_rows = pass->rows_left;

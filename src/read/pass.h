@@ -24,6 +24,7 @@ typedef struct gs_pass {
     int64_t part_rows, rows_left;
     size_t tasks_left;
     bool is_done;
+    int64_t bytes_read; /* Of CSV, and of Parquet files that were read to their end. */
 } gs_pass;
 
 /* Takes `columns`. Close the pass also after a failure. */

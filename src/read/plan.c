@@ -107,7 +107,8 @@ static void decide_column(gs_scan *plan, size_t index, gs_declarations declared,
     storage stored = find_storage(plan, index);
     gs_target target = shape || declared.catalog ? declared_target(shape, parse_nested) : GS_AS_INFERRED;
     bool must_be_text = !gs_shape_is_open(shape) && !(shape->kinds & GS_HAS_CONTAINERS);
-    if (!stored.is_in_csv && stored.is_uniform && stored.first && serves_as(target, stored.first, must_be_text, infer_text))
+    if (!stored.is_in_csv && stored.is_uniform && stored.first &&
+        serves_as(target, stored.first, must_be_text, infer_text))
         target = GS_AS_STORED;
     else if (target == GS_AS_INFERRED)
         target = common_target(stored, infer_text);
@@ -129,7 +130,8 @@ static gs_status choose_type(gs_type *type, gs_scan *plan, size_t index, gs_erro
     if (column->target == GS_AS_STORED) /* Other parts may need their nulls built. */
         return (plan->part_count > 1 ? gs_type_copy_plain : gs_type_copy)(type, stored.first, name, error);
     GS_TRY(gs_column_choose_type(type, column, error));
-    if (type->kind == GS_KIND_TIMESTAMP && stored.kinds == KIND(TIMESTAMP) && !stored.is_in_csv && stored.has_one_zone) {
+    if (type->kind == GS_KIND_TIMESTAMP && stored.kinds == KIND(TIMESTAMP) && !stored.is_in_csv &&
+        stored.has_one_zone) {
         free(type->zone);
         GS_TRY(gs_string_copy(&type->zone, stored.first->zone, error));
     }
@@ -164,8 +166,8 @@ static gs_status add_files(gs_scan *plan, const gs_reader *reader, const char *s
     return GS_OK;
 }
 
-static gs_status take_options(gs_scan *plan, const gs_reader *reader, const char *stream, const gs_read_options *options,
-                              gs_error *error)
+static gs_status take_options(gs_scan *plan, const gs_reader *reader, const char *stream,
+                              const gs_read_options *options, gs_error *error)
 {
     if (reader)
         plan->host = reader->host;

@@ -71,7 +71,8 @@ static int compare_names(const void *stream, const void *listed)
 const gs_strings *gs_reader_files(const gs_reader *reader, const char *stream)
 {
     const gs_strings *streams = &reader->streams;
-    char **found = streams->count ? bsearch(stream, streams->items, streams->count, sizeof(char *), compare_names) : NULL;
+    char **found =
+        streams->count ? bsearch(stream, streams->items, streams->count, sizeof(char *), compare_names) : NULL;
     return found ? &reader->files[found - streams->items] : NULL;
 }
 

@@ -174,17 +174,17 @@ gs_status gs_column_choose_type(gs_type *type, gs_column *column, gs_error *erro
         *type = facts & GS_FOUND_PAST_INT64 ? any_value : GS_TYPE_INT64;
         return GS_OK;
     case GS_AS_NUMBER:
-        *type = !(facts & GS_FOUND_PAST_DOUBLE)                                          ? GS_TYPE_DOUBLE
+        *type = !(facts & GS_FOUND_PAST_DOUBLE)                                         ? GS_TYPE_DOUBLE
                 : facts & (GS_FOUND_FRACTION | GS_FOUND_INFINITY | GS_FOUND_PAST_INT64) ? any_value
-                                                                                         : GS_TYPE_INT64;
+                                                                                        : GS_TYPE_INT64;
         return GS_OK;
     case GS_AS_BOOLEAN:
         *type = GS_TYPE_BOOLEAN;
         return GS_OK;
     case GS_AS_DATETIME: {
         bool wants_nanos = column->habits == GS_HABITS_PANDAS || facts & GS_FOUND_FINE_TIME;
-        *type = GS_TYPE_TIMESTAMP(wants_nanos && !(facts & GS_FOUND_FAR_TIME) ? GS_NANOS_PER_SECOND : GS_MICROS_PER_SECOND,
-                                  NULL);
+        *type = GS_TYPE_TIMESTAMP(
+            wants_nanos && !(facts & GS_FOUND_FAR_TIME) ? GS_NANOS_PER_SECOND : GS_MICROS_PER_SECOND, NULL);
         return gs_string_copy(&type->zone, "UTC", error);
     }
     case GS_AS_NESTED:

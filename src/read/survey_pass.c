@@ -3,7 +3,7 @@
 #include "read/pass.h"
 
 typedef struct survey {
-    gs_pass pass; /* First, since the callbacks get its address. */
+    gs_pass pass;       /* First, since the callbacks get its address. */
     gs_findings *found; /* Apart from the plan, which workers are reading. */
 } survey;
 

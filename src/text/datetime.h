@@ -24,7 +24,7 @@ typedef struct gs_civil_date {
 typedef enum gs_date_order { GS_ORDER_UNKNOWN = 0, GS_DAY_FIRST = 1, GS_MONTH_FIRST = 2 } gs_date_order;
 
 typedef struct gs_datetime {
-    gs_instant at;       /* Text with no zone is taken as UTC. */
+    gs_instant at; /* Text with no zone is taken as UTC. */
     bool has_zone;
     gs_date_order shows; /* Set where the text can be read in one order only, as 25/04/2024 can. */
 } gs_datetime;

@@ -14,7 +14,13 @@
 #define GS_MOST_SEEN_FIELDS 5000
 
 /* The formats of a JSON Schema that change how a value is read or written. */
-typedef enum gs_format { GS_FORMAT_NONE, GS_FORMAT_TIME, GS_FORMAT_DATE, GS_FORMAT_DATE_TIME, GS_FORMAT_DECIMAL } gs_format;
+typedef enum gs_format {
+    GS_FORMAT_NONE,
+    GS_FORMAT_TIME,
+    GS_FORMAT_DATE,
+    GS_FORMAT_DATE_TIME,
+    GS_FORMAT_DECIMAL
+} gs_format;
 
 /* Zeroed has seen nothing. */
 typedef struct gs_seen {

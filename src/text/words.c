@@ -5,7 +5,7 @@
 bool gs_is_null_word(gs_text text)
 {
     static const char *const words[] = {
-        "",    "NA",   "N/A",  "n/a",  "NULL",     "null", "None",   "NaN",     "nan",     "-NaN",
+        "",     "NA",   "N/A",  "n/a", "NULL",     "null", "None",   "NaN",     "nan",     "-NaN",
         "-nan", "<NA>", "#N/A", "#NA", "#N/A N/A", "NaT",  "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN",
     };
     for (size_t i = 0; i < GS_COUNT(words); i++)

@@ -248,7 +248,8 @@ static gs_status convert_other(const walk *w, const gs_json *value, const gs_sha
         return GS_OK;
     }
     int64_t bit = (value->flags & GS_JSON_TRUE) != 0;
-    bool is_bit = value->kind == GS_JSON_BOOLEAN || (gs_int64_parse(&bit, text) == GS_NUMBER_OK && (bit == 0 || bit == 1));
+    bool is_bit =
+        value->kind == GS_JSON_BOOLEAN || (gs_int64_parse(&bit, text) == GS_NUMBER_OK && (bit == 0 || bit == 1));
     if (is_bit && try_scalar(w, bit ? GS_TEXT("1") : GS_TEXT("0"), allowed, seen))
         return GS_OK;
     return fail_to_convert(w, value, shape);
@@ -281,8 +282,8 @@ static gs_status conform(const walk *w, const gs_json *value, const gs_shape *sh
     return gs_check_limits(gs_text_from(gs_buffer_text(w->out), start), shape, w->conformer, w->error);
 }
 
-gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen, gs_conformer *conformer,
-                     gs_json_parser *parser, gs_error *error)
+gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+                     gs_conformer *conformer, gs_json_parser *parser, gs_error *error)
 {
     return conform(&(walk){out, conformer, error}, value, shape, seen, parser);
 }

@@ -14,8 +14,8 @@ typedef struct gs_conformer {
 
 /* Appends the value, converted to `shape`, and notes it in `seen`. Either may be NULL. A failure names the cause and
  * any place within the value. `parser` is for text that turns out to hold a container, and may be NULL. */
-gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen, gs_conformer *conformer,
-                     gs_json_parser *parser, gs_error *error);
+gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+                     gs_conformer *conformer, gs_json_parser *parser, gs_error *error);
 
 /* Checks JSON that was just written against the shape's enum, bounds and lengths. */
 gs_status gs_check_limits(gs_text written, const gs_shape *shape, gs_conformer *conformer, gs_error *error);

@@ -78,6 +78,7 @@ gs_status gs_check_limits(gs_text written, const gs_shape *shape, gs_conformer *
     for (gs_limit limit = 0; limit < GS_LIMIT_COUNT && value->kind != GS_JSON_NULL; limit++)
         if (shape->limits[limit] && !is_within(value, limit, shape->limits[limit]))
             return gs_fail(error, GS_ERROR_DATA, "%s does not meet the schema's %s",
-                           GS_QUOTE(value->kind == GS_JSON_STRING ? gs_json_text(value) : written), gs_limit_names[limit]);
+                           GS_QUOTE(value->kind == GS_JSON_STRING ? gs_json_text(value) : written),
+                           gs_limit_names[limit]);
     return GS_OK;
 }

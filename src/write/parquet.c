@@ -49,7 +49,8 @@ static gs_status convert_batch(struct ArrowArray *batch, storable *s, gs_error *
         if (!s->builders[i].type)
             continue;
         for (int64_t row = 0; row < batch->length; row++) {
-            gs_status status = append_cell(&s->builders[i], gs_cell_at(column, batch->children[i], row), &s->parser, error);
+            gs_status status =
+                append_cell(&s->builders[i], gs_cell_at(column, batch->children[i], row), &s->parser, error);
             if (status != GS_OK)
                 return locate(error, status, column, s->next_row + row);
         }
@@ -103,7 +104,8 @@ static gs_status choose_types(storable *s, const gs_table *table, bool stringify
             gs_seen seen = {0};
             gs_status status = survey_column(&seen, table, i, &s->parser, error);
             if (status == GS_OK)
-                status = gs_type_from_seen(stored, stringify && seen.kinds & GS_HAS_CONTAINERS ? NULL : &seen, &text, error);
+                status =
+                    gs_type_from_seen(stored, stringify && seen.kinds & GS_HAS_CONTAINERS ? NULL : &seen, &text, error);
             gs_seen_free(&seen);
             GS_TRY(status);
         } else if (stringify && gs_kind_is_nested(gs_type_values(column)->kind)) {

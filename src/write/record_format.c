@@ -93,7 +93,8 @@ static void quote_written(gs_buffer *out, size_t start, gs_buffer *scratch)
 }
 
 /* `storage` holds the value where the cell is a scalar that needs no parsing. */
-static gs_status read_json(const gs_json **value, gs_json *storage, gs_cell cell, gs_record_state *state, gs_error *error)
+static gs_status read_json(const gs_json **value, gs_json *storage, gs_cell cell, gs_record_state *state,
+                           gs_error *error)
 {
     *storage = (gs_json){.kind = GS_JSON_NULL, .span = 1};
     *value = storage;
@@ -104,7 +105,8 @@ static gs_status read_json(const gs_json **value, gs_json *storage, gs_cell cell
     if (cell.type->kind == GS_KIND_TEXT) {
         gs_text text = gs_cell_text(cell);
         if (text.size > GS_MAX_CELL_BYTES)
-            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB", GS_MAX_CELL_BYTES >> 20);
+            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB",
+                           GS_MAX_CELL_BYTES >> 20);
         *storage = (gs_json){.text = text.data, .size = (uint32_t)text.size, .span = 1, .kind = GS_JSON_STRING};
         return GS_OK;
     }
@@ -128,7 +130,8 @@ gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, 
         is_text = field->objects_as_text && GS_HAS(value->kind) & GS_HAS_CONTAINERS;
         if (is_text)
             gs_seen_note(seen, GS_JSON_STRING);
-        GS_TRY(gs_conform(out, value, field->shape, is_text ? NULL : seen, &state->conformer, &state->text_parser, error));
+        GS_TRY(
+            gs_conform(out, value, field->shape, is_text ? NULL : seen, &state->conformer, &state->text_parser, error));
     } else {
         is_text = field->objects_as_text && gs_kind_is_nested(cell.type->kind) && !gs_cell_is_null(cell);
         GS_TRY(gs_cell_write_json(out, cell, format->trim_nulls, error));

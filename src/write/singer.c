@@ -24,7 +24,7 @@ typedef struct writer {
     gs_singer_stream stream;
     const gs_export_options *options;
     gs_catalog *catalog;
-    gs_document schema_text, x_hotglue;
+    gs_document schema_text, x_hotglue, state;
     gs_shape shape;
 
     gs_buffer opening, closing;
@@ -94,6 +94,18 @@ static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
     return gs_append_write(&w->append, gs_buffer_text(&task->text), error);
 }
 
+static gs_status write_state(writer *w, gs_error *error)
+{
+    gs_buffer *out = &w->held;
+    out->size = 0;
+    gs_buffer_append_text(out, GS_TEXT("{\"type\":\"STATE\",\"value\":"));
+    if (!gs_json_write(out, w->state.root))
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the state holds an infinity");
+    gs_buffer_append_text(out, GS_TEXT("}\n"));
+    GS_TRY(gs_buffer_check(out, error));
+    return gs_append_write(&w->append, gs_buffer_text(out), error);
+}
+
 static gs_status finish(writer *w, gs_error *error)
 {
     if (w->head.size == 0) {
@@ -105,7 +117,8 @@ static gs_status finish(writer *w, gs_error *error)
         if (!gs_text_equal(gs_buffer_text(head), gs_buffer_text(&w->head)))
             GS_TRY(gs_append_replace_head(&w->append, w->head.size, gs_buffer_text(head), error));
     }
-    GS_TRY(gs_append_write(&w->append, GS_TEXT("{\"type\":\"STATE\",\"value\":{}}\n"), error));
+    if (!w->options->omit_state)
+        GS_TRY(write_state(w, error));
     GS_TRY(gs_host_check(w->options->host, error));
     return gs_append_commit(&w->append, error);
 }
@@ -116,7 +129,8 @@ static gs_status load_shape(writer *w, bool uses_catalog, gs_error *error)
     if (uses_catalog || options->catalog_stream) {
         GS_TRY(gs_catalog_open(&w->catalog, options->root, error));
         const char *name = gs_catalog_entry(w->catalog, gs_text_of(w->stream.name)) ? w->stream.name : w->stream.source;
-        GS_TRY(gs_catalog_shape(&w->shape, w->catalog, options->catalog_stream ? options->catalog_stream : name, error));
+        GS_TRY(
+            gs_catalog_shape(&w->shape, w->catalog, options->catalog_stream ? options->catalog_stream : name, error));
         w->format.objects_as_text = false;
     } else if (options->schema) {
         GS_TRY(gs_document_parse(&w->schema_text, gs_text_of(options->schema), "the schema", error));
@@ -165,13 +179,14 @@ static gs_status prepare(writer *w, const gs_type *type, gs_error *error)
         .closing = gs_buffer_text(&w->closing),
         .keep_nulls = keep_nulls,
         .objects_as_text = options->objects_as_text && options->habits != GS_HABITS_POLARS,
-        .trim_nulls = options->trim_nested_nulls && (!keep_nulls || (options->habits == GS_HABITS_POLARS &&
-                                                                    options->nulls == GS_NULLS_BY_HABIT)),
+        .trim_nulls = options->trim_nested_nulls &&
+                      (!keep_nulls || (options->habits == GS_HABITS_POLARS && options->nulls == GS_NULLS_BY_HABIT)),
         .null_booleans_as_false = options->null_booleans_as_false,
         .notes_values = true,
     };
     if (options->x_hotglue)
         GS_TRY(gs_document_parse(&w->x_hotglue, gs_text_of(options->x_hotglue), "x-hotglue", error));
+    GS_TRY(gs_document_parse(&w->state, gs_text_of(options->state ? options->state : "{}"), "the state", error));
     GS_TRY(load_shape(w, uses_catalog, error));
     GS_TRY(gs_record_format_prepare(&w->format, type, error));
     return describe_columns(w, type, error);
@@ -215,6 +230,7 @@ gs_status gs_write_singer(const char *path, gs_singer_stream stream, gs_input *i
     gs_shape_free(&w.shape);
     gs_document_free(&w.schema_text);
     gs_document_free(&w.x_hotglue);
+    gs_document_free(&w.state);
     gs_catalog_close(w.catalog);
     free(w.null_counts);
     gs_buffer *buffers[] = {&w.opening, &w.closing, &w.head, &w.held};

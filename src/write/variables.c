@@ -85,7 +85,8 @@ gs_status gs_prefix_variables(char **json, const char *given, bool skip_tenant_m
     if (status == GS_OK && !skip_tenant_metadata)
         status = read_tenant_config(&config, error);
     if (status == GS_OK)
-        status = write_members(&out, &written, gs_json_get(gs_json_get(config.root, "hotglue_metadata"), "metadata"), error);
+        status =
+            write_members(&out, &written, gs_json_get(gs_json_get(config.root, "hotglue_metadata"), "metadata"), error);
     gs_buffer_append_char(&out, '}');
     if (status == GS_OK)
         status = gs_buffer_take_string(json, &out, error);
@@ -103,7 +104,8 @@ gs_status gs_fill_variables(char **text, const char *pattern, const char *variab
     gs_status status = gs_document_parse(&document, gs_text_of(variables), "the variables", error);
     for (const char *at = pattern; status == GS_OK && *at; at++) {
         const char *end = *at == '{' ? at + 1 + strcspn(at + 1, "{}") : at;
-        const gs_json *value = end > at && *end == '}' ? gs_json_find(document.root, gs_text_between(at + 1, end)) : NULL;
+        const gs_json *value =
+            end > at && *end == '}' ? gs_json_find(document.root, gs_text_between(at + 1, end)) : NULL;
         bool is_scalar = value && value->kind >= GS_JSON_INTEGER && value->kind <= GS_JSON_STRING;
         if (is_scalar && value->size > 0) {
             gs_buffer_append_text(&out, gs_json_text(value));

@@ -100,7 +100,7 @@ def _text_dtype(column: _Column, style: Style) -> Any:
         return None
     if style.catalog_types or style.stored.get(column.name) == "string":
         return pd.StringDtype()
-    return pd.api.types.pandas_dtype("str") if pd.get_option("future.infer_string") else None
+    return pd.api.types.pandas_dtype("str")  # NumPy's, and so no string dtype, before pandas 3.
 
 
 def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str], Any]) -> _Recipe:

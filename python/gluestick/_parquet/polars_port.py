@@ -29,7 +29,9 @@ def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
     frame = scan(path)
     if frame is None:
         return iter(_pyarrow_port().read(path, columns))
-    return batches(frame if columns is None else frame.select(pl.nth(map(frame.collect_schema().names().index, columns))))
+    return batches(
+        frame if columns is None else frame.select(pl.nth(map(frame.collect_schema().names().index, columns)))
+    )
 
 
 def metadata(path: str) -> dict[bytes, bytes]:

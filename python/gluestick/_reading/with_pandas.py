@@ -112,7 +112,9 @@ def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Itera
     result = pd.read_csv(path, **options)
     for frame in [result] if isinstance(result, pd.DataFrame) else result:
         rows = from_pandas.to_rows(frame[text])
-        typed = to_frame(source.folder.read(source.stream, rows, **source.options("pandas"), infer_text=True).take(), style)
+        typed = to_frame(
+            source.folder.read(source.stream, rows, **source.options("pandas"), infer_text=True).take(), style
+        )
         typed.index, typed.columns = frame.index, pd.Index(text)
         yield pd.concat([typed, frame[own]], axis=1)[names]
 
@@ -152,6 +154,11 @@ def read(source: Source, options: dict[str, Any]) -> pd.DataFrame | Iterator[pd.
 
 def _unite(parts: list[pd.DataFrame], keep_index: bool) -> pd.DataFrame:
     """As objects where the parts' dtypes differ, since pandas would round integers on the way to a common one."""
-    uneven = {name for part in parts for name in part if any(p.dtypes.get(name) is None or p.dtypes[name] != part.dtypes[name] for p in parts)}
+    uneven = {
+        name
+        for part in parts
+        for name in part
+        if any(p.dtypes.get(name) is None or p.dtypes[name] != part.dtypes[name] for p in parts)
+    }
     parts = [part.astype({name: object for name in uneven if name in part}) for part in parts]
     return pd.concat(parts, ignore_index=not keep_index)

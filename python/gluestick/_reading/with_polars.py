@@ -23,7 +23,9 @@ _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
 
 def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | None:
     """None if an option needs Polars' own reader."""
-    if not all(value is None or (name in _CORE_OPTIONS and _CORE_OPTIONS[name](value)) for name, value in given.items()):
+    if not all(
+        value is None or (name in _CORE_OPTIONS and _CORE_OPTIONS[name](value)) for name, value in given.items()
+    ):
         return None
     return source.options("polars") | {
         "schema": '{"additionalProperties": {"type": "string"}}' if given.get("infer_schema_length") == 0 else None,

@@ -1,0 +1,7 @@
+/* Reading and checking Singer messages. */
+#ifndef GLUESTICK_SINGER_H
+#define GLUESTICK_SINGER_H
+
+#include "base.h"
+
+#endif

@@ -1,0 +1,26 @@
+PACKAGE_FILES := pyproject.toml CMakeLists.txt $(shell find cmake include src python $(wildcard cli) -type f -not -name '*.pyc')
+
+$(VENV)/.installed: $(PACKAGE_FILES) | $(BIN)/python
+	$(BIN)/pip install --quiet --config-settings build-dir=$(VENV)/build .
+	touch $@
+
+example: $(VENV)/.installed
+	rm -rf examples/job/etl-output
+	ROOT_DIR=examples/job $(BIN)/python examples/etl.py
+	cat examples/job/etl-output/data.singer
+
+.PHONY: test-python lint-python format-python
+test: test-python
+test-python: $(VENV)/.installed $(VENV)/.extra-test
+	$(BIN)/pytest --quiet
+
+lint: lint-python
+lint-python: $(VENV)/.extra-test $(VENV)/.extra-lint $(VENV)/.extra-bench
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+format: format-python
+format-python: $(VENV)/.extra-lint
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format

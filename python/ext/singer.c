@@ -1,0 +1,3 @@
+#include "binding.h"
+
+PyMethodDef gs_py_singer_functions[] = {{NULL}};
