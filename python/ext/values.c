@@ -11,8 +11,7 @@ bool gs_py_values_init(void)
     return PyDateTimeAPI != NULL;
 }
 
-/* By name, so that asking imports no library. */
-static bool is_a(PyObject *value, const char *type_name)
+bool gs_py_is_a(PyObject *value, const char *type_name)
 {
     for (const PyTypeObject *type = Py_TYPE(value); type; type = type->tp_base)
         if (strcmp(type->tp_name, type_name) == 0)
@@ -66,10 +65,12 @@ static PyObject *float_from_digits(PyObject *text)
 
 static PyObject *numpy_item(PyObject *value)
 {
-    if (is_a(value, "numpy.floating"))
+    if (gs_py_is_a(value, "numpy.floating"))
         return float_from_digits(PyObject_Str(value));
     /* item() would give nanoseconds as a bare integer. */
-    const char *unit = is_a(value, "numpy.datetime64") ? "M8[us]" : is_a(value, "numpy.timedelta64") ? "m8[us]" : NULL;
+    const char *unit = gs_py_is_a(value, "numpy.datetime64")    ? "M8[us]"
+                       : gs_py_is_a(value, "numpy.timedelta64") ? "m8[us]"
+                                                                : NULL;
     PyObject *scalar = unit ? PyObject_CallMethod(value, "astype", "s", unit) : Py_NewRef(value);
     PyObject *item = scalar ? PyObject_CallMethod(scalar, "item", NULL) : NULL;
     Py_XDECREF(scalar);
@@ -98,13 +99,13 @@ static PyObject *decimal_digits(PyObject *value)
 
 PyObject *gs_py_stand_in(PyObject *value)
 {
-    if (is_a(value, "numpy.generic"))
+    if (gs_py_is_a(value, "numpy.generic"))
         return numpy_item(value);
-    if (is_a(value, "decimal.Decimal"))
+    if (gs_py_is_a(value, "decimal.Decimal"))
         return decimal_digits(value);
     if (PyMemoryView_Check(value))
         return PyBytes_FromObject(value);
-    if (PyAnySet_Check(value) || PyRange_Check(value) || is_a(value, "collections.deque") ||
+    if (PyAnySet_Check(value) || PyRange_Check(value) || gs_py_is_a(value, "collections.deque") ||
         PyObject_HasAttrString(value, "tolist"))
         return PySequence_List(value);
     if (PyType_HasFeature(Py_TYPE(value), Py_TPFLAGS_MAPPING))

@@ -25,6 +25,9 @@ typedef enum gs_py_kind {
 
 bool gs_py_values_init(void);
 
+/* Goes by the name of the type or one of its bases, so that asking imports no library. */
+bool gs_py_is_a(PyObject *value, const char *type_name);
+
 gs_py_kind gs_py_kind_of_rare(PyObject *value);
 
 static inline gs_py_kind gs_py_kind_of(PyObject *value)
