@@ -32,16 +32,16 @@ typedef struct gs_singer_input_options {
     const char *format; /* csv (the default) or parquet, which needs the host's port. */
 } gs_singer_input_options;
 
-typedef struct gs_singer_stream {
+typedef struct gs_singer_tally {
     char *name;
     int64_t record_count;
     int64_t error_count, warning_count;
     char *path; /* The file that `load` wrote. NULL if there were no records. */
-} gs_singer_stream;
+} gs_singer_tally;
 
 /* Zeroed is empty. */
 typedef struct gs_singer_report {
-    gs_singer_stream *streams; /* In the order of their first messages. */
+    gs_singer_tally *streams; /* In the order of their first messages. */
     size_t stream_count;
     int64_t byte_count, line_count, record_count, state_count;
     int64_t skipped_count; /* Lines of plain text, and messages of unknown types. */
