@@ -15,6 +15,7 @@ typedef struct writer {
     gs_buffer *out;
     bool is_stream;
     bool loose_arrays;
+    bool drops_titles;
 } writer;
 
 static void write_place(const writer *w, place at);
@@ -75,7 +76,8 @@ static bool is_passed_on(const writer *w, gs_text keyword)
         "discriminator",
     };
     return !is_among(keyword, rewritten, GS_COUNT(rewritten)) && !is_among(keyword, gs_limit_names, GS_LIMIT_COUNT) &&
-           !(w->is_stream && is_among(keyword, unchecked, GS_COUNT(unchecked)));
+           !(w->is_stream && is_among(keyword, unchecked, GS_COUNT(unchecked))) &&
+           !(w->drops_titles && gs_text_is(keyword, "title"));
 }
 
 static void write_key(const writer *w, const char *key)
@@ -304,6 +306,11 @@ void gs_schema_write_plain(gs_buffer *out, const gs_shape *shape)
     write_place(&(writer){.out = out}, (place){.shape = shape});
 }
 
+void gs_schema_write_untitled(gs_buffer *out, const gs_shape *shape)
+{
+    write_place(&(writer){.out = out, .drops_titles = true}, (place){.shape = shape});
+}
+
 void gs_schema_write_inferred(gs_buffer *out, const gs_seen *seen)
 {
     write_place(&(writer){.out = out}, (place){.seen = seen});
@@ -311,5 +318,5 @@ void gs_schema_write_inferred(gs_buffer *out, const gs_seen *seen)
 
 void gs_schema_write_stream(gs_buffer *out, const gs_shape *shape, const gs_seen *records, bool loose_arrays)
 {
-    write_place(&(writer){out, true, loose_arrays}, (place){.shape = shape, .seen = records});
+    write_place(&(writer){out, true, loose_arrays, false}, (place){.shape = shape, .seen = records});
 }

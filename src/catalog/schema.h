@@ -7,6 +7,9 @@
 /* The shape, as close to its source as that allows. */
 void gs_schema_write_plain(gs_buffer *out, const gs_shape *shape);
 
+/* The same without the titles, which models give to every field. */
+void gs_schema_write_untitled(gs_buffer *out, const gs_shape *shape);
+
 /* The schema of values like those seen. */
 void gs_schema_write_inferred(gs_buffer *out, const gs_seen *seen);
 
