@@ -21,6 +21,7 @@
 #include "gluestick/commands.h"
 #include "gluestick/mapping.h"
 #include "gluestick/read.h"
+#include "gluestick/schema.h"
 #include "gluestick/singer.h"
 #include "gluestick/snapshot.h"
 #include "gluestick/transform.h"
