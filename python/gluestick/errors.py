@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import errno
 
-__all__ = ["ArgumentError", "DataError", "FileError", "GluestickError", "LimitError", "NotFoundError"]
+__all__ = [
+    "ArgumentError",
+    "CustomValidationError",
+    "DataError",
+    "FileError",
+    "GluestickError",
+    "LimitError",
+    "NotFoundError",
+]
 
 
 class GluestickError(Exception):
@@ -17,6 +25,14 @@ class DataError(GluestickError, ValueError):
 
 class LimitError(DataError):
     """Input is past a stated limit."""
+
+
+class CustomValidationError(DataError):
+    """A record does not fit its model. `error` holds the message."""
+
+    def __init__(self, error: str) -> None:
+        super().__init__(error)
+        self.error = error
 
 
 class ArgumentError(GluestickError, ValueError):
