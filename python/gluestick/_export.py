@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from gluestick import _core
 from gluestick._frames import habits_of, to_rows
 from gluestick._parquet.settings import row_groups_of
+from gluestick._plugins import execute_custom_plugins
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -141,6 +142,7 @@ def to_export(
     Singer is appended to `data.singer`, as `to_singer` does with objects allowed. The others replace
     `{prefix}{name}.{format}` in one step. `keys` default to those of the input stream of the same name.
     """
+    data, unified_model, keys = execute_custom_plugins(name, data, unified_model, keys, output_dir)
     x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
     export_format = export_format or os.environ.get("DEFAULT_EXPORT_FORMAT") or "singer"
     with row_groups_of(row_group_size):

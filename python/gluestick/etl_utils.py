@@ -1,6 +1,35 @@
-"""Exports and helpers, under the import path that scripts use."""
+"""Exports, snapshots and helpers, under the import path that scripts use."""
 
-from gluestick._export import to_export
+from gluestick._export import to_export, to_singer
+from gluestick._export_by_kind import pandas_df_to_export, polars_df_to_export, polars_lf_to_export
 from gluestick._folders import read_csv_folder, read_parquet_folder
+from gluestick._plugins import execute_custom_plugins
+from gluestick._scripting import build_string_format_variables, exception, format_str_safely, get_index_safely
+from gluestick._tenant import read_tenant_custom_mapping, should_map_table
+from gluestick._values import clean_convert, clean_obj_null_values, process_custom_fields
+from gluestick.reader import Reader
+from gluestick.readers.pl_lazyframe_reader import PLLazyFrameReader
+from gluestick.readers.pl_reader import PolarsReader
 
-__all__ = ["read_csv_folder", "read_parquet_folder", "to_export"]
+__all__ = [
+    "PLLazyFrameReader",
+    "PolarsReader",
+    "Reader",
+    "build_string_format_variables",
+    "clean_convert",
+    "clean_obj_null_values",
+    "exception",
+    "execute_custom_plugins",
+    "format_str_safely",
+    "get_index_safely",
+    "pandas_df_to_export",
+    "polars_df_to_export",
+    "polars_lf_to_export",
+    "process_custom_fields",
+    "read_csv_folder",
+    "read_parquet_folder",
+    "read_tenant_custom_mapping",
+    "should_map_table",
+    "to_export",
+    "to_singer",
+]

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterator, KeysView
+from collections.abc import Collection, Iterable, Iterator, KeysView
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gluestick import _core
-from gluestick._reading import OnBadCell, Source, iconv_name
+from gluestick._reading import OnBadCell, Source, chunk_rows, iconv_name
 from gluestick.errors import from_core
 
 __all__ = ["Reader"]
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     StrPath = str | os.PathLike[str]
+
+_ALL_TEXT = '{"additionalProperties": {"type": "string"}}'
+_DTYPES = {"int": "Int64", "float": float, "boolean": "boolean"}
 
 
 class _JobPath:
@@ -116,10 +121,7 @@ class Reader:
 
     def get_metadata(self, stream: str) -> dict[str, str]:
         """The key-value metadata of the stream's first file. CSV has none."""
-        paths = self._paths(stream)
-        if not paths:
-            raise from_core("not found", f"{self.dir} has no file of the stream {stream!r}", 0)
-        metadata: dict[str, str] = json.loads(self._folder.metadata(paths[0]))
+        metadata: dict[str, str] = json.loads(self._folder.metadata(self._existing_paths(stream)[0]))
         return metadata
 
     def get_pk(self, stream: str) -> list[str]:
@@ -139,6 +141,53 @@ class Reader:
         """Map each stream of a catalog to the `properties` of its schema."""
         named = ((entry.get("stream") or entry.get("tap_stream_id"), entry) for entry in catalog.get("streams", ()))
         return {name: fields for name, entry in named if name and (fields := entry.get("schema", {}).get("properties"))}
+
+    def get_types_from_catalog(
+        self, catalog: dict[str, Any], stream: str, headers: Iterable[str] | None = None
+    ) -> dict[str, Any]:
+        """The `dtype` and `parse_dates` that give `pandas.read_csv` a catalog's types, or `{}` if it lacks the stream.
+
+        They cover `headers`, or else the columns of the stream's files.
+        """
+        kinds = self._column_kinds(catalog, stream, headers)
+        if kinds is None:
+            return {}
+        return {
+            "dtype": {name: _DTYPES.get(kind, "object") for name, kind in kinds.items() if kind != "timestamp"},
+            "parse_dates": [name for name, kind in kinds.items() if kind == "timestamp"],
+        }
+
+    def read_parquet_with_chunks(self, filepath: StrPath, chunksize: int) -> Iterator[pd.DataFrame]:
+        """Yield one Parquet file as pandas frames of `chunksize` rows."""
+        from gluestick._reading import with_pandas
+
+        source = Source(self._folder, None, [os.fspath(filepath)])
+        chunks: Any = with_pandas.read(source, {"chunksize": chunk_rows(chunksize)})
+        yield from chunks
+
+    def _column_kinds(
+        self, catalog: dict[str, Any], stream: str, headers: Iterable[str] | None
+    ) -> dict[str, str] | None:
+        """What the core would make of each column, learnt by casting a table with no rows."""
+        entries = catalog.get("streams", ())
+        schemas = [
+            entry.get("schema") for key in ("stream", "tap_stream_id") for entry in entries if entry.get(key) == stream
+        ]
+        if not schemas or schemas[0] is None:
+            return None
+        if headers is None:
+            rows = self._folder.read(None, paths=self._existing_paths(stream), schema=_ALL_TEXT, row_limit=0)
+            headers = [name for name, *_ in rows.take().columns()]
+        names = list(headers)
+        empty = _core.rows_from_columns(names, tuple([] for _ in names), 0)
+        typed = self._folder.read(None, empty, schema=_core.to_json(schemas[0])).take()
+        return {name: kind for name, (_, kind, *_) in zip(names, typed.columns(), strict=True)}
+
+    def _existing_paths(self, stream: str) -> list[str]:
+        paths = self._paths(stream)
+        if not paths:
+            raise from_core("not found", f"{self.dir} has no file of the stream {stream!r}", 0)
+        return paths
 
     def _paths(self, stream: str) -> list[str]:
         """Scripts edit `input_files` to hide a stream or to point it at another file."""
