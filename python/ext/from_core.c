@@ -6,10 +6,33 @@
 
 #define LONGEST_REMEMBERED 24
 
+#define FIRST_SLOT_COUNT 256
+#define MOST_SLOTS 65536
+
+/* Comparing tags spares a look at strings that are long out of the cache. */
+typedef struct gs_py_remembered {
+    PyObject *string;
+    uint32_t tag;
+    uint32_t candidate; /* The last other tag. A string is kept once it comes again, so ids push nothing out. */
+} remembered;
+
 void gs_py_strings_clear(gs_py_strings *strings)
 {
-    for (size_t i = 0; i < GS_COUNT(strings->recent); i++)
-        Py_CLEAR(strings->recent[i]);
+    for (size_t i = 0; i < strings->slot_count; i++)
+        Py_XDECREF(strings->slots[i].string);
+    free(strings->slots);
+    *strings = (gs_py_strings){0};
+}
+
+/* Starts small, so that small calls stay cheap. Without memory it stays as it is. */
+static void grow(gs_py_strings *strings)
+{
+    size_t count = strings->slot_count ? 4 * strings->slot_count : FIRST_SLOT_COUNT;
+    remembered *slots = calloc(count, sizeof *slots);
+    if (slots) {
+        gs_py_strings_clear(strings);
+        *strings = (gs_py_strings){slots, count, 0};
+    }
 }
 
 static uint64_t load(const char *bytes, size_t size)
@@ -39,25 +62,37 @@ static uint64_t hash_short(gs_text text, uint64_t *all)
     }
     *all = first | middle | last;
     const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
-    return (((first + size) * golden + middle) * golden + last) * golden;
+    uint64_t mixed = ((first + size) * golden + middle) * golden + last;
+    return (mixed ^ mixed >> 32) * golden;
 }
 
 PyObject *gs_py_from_text(gs_text text, gs_py_strings *strings)
 {
     uint64_t all = UINT64_MAX, hash = 0;
-    if (strings && text.size > 1 && text.size <= LONGEST_REMEMBERED)
+    if (strings && text.size > 1 && text.size <= LONGEST_REMEMBERED) {
         hash = hash_short(text, &all);
-    if (all & UINT64_C(0x8080808080808080))
+        if (strings->miss_count >= 2 * strings->slot_count && strings->slot_count < MOST_SLOTS)
+            grow(strings);
+    }
+    if (all & UINT64_C(0x8080808080808080) || !strings->slots)
         return PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.size, "surrogatepass");
 
-    PyObject **slot = &strings->recent[(hash >> 40) % GS_COUNT(strings->recent)];
-    if (*slot && gs_text_equal(text, (gs_text){PyUnicode_DATA(*slot), (size_t)PyUnicode_GET_LENGTH(*slot)}))
-        return Py_NewRef(*slot);
-    PyObject *string = PyUnicode_New((Py_ssize_t)text.size, 127);
-    if (!string)
+    remembered *slot = &strings->slots[hash >> 48 & (strings->slot_count - 1)];
+    uint32_t tag = (uint32_t)(hash >> 16);
+    PyObject *string = slot->string;
+    if (slot->tag == tag && string &&
+        gs_text_equal(text, (gs_text){PyUnicode_DATA(string), (size_t)PyUnicode_GET_LENGTH(string)}))
+        return Py_NewRef(string);
+
+    strings->miss_count++;
+    if (!(string = PyUnicode_New((Py_ssize_t)text.size, 127)))
         return NULL;
     memcpy(PyUnicode_DATA(string), text.data, text.size);
-    Py_XSETREF(*slot, Py_NewRef(string));
+    if (slot->candidate == tag) {
+        Py_XSETREF(slot->string, Py_NewRef(string));
+        slot->tag = tag;
+    }
+    slot->candidate = tag;
     return string;
 }
 

@@ -95,9 +95,13 @@ static bool copy_objects(const destination *to, int64_t start, gs_cell row, size
                          gs_json_parser *parser, gs_py_strings *strings)
 {
     PyObject **objects = (PyObject **)to->values.buf + start;
+    gs_cell first = gs_cell_field(row, column);
+    bool is_text = row.type->children[column].kind == GS_KIND_TEXT;
     for (int64_t i = 0; i < count; i++, row.at++) {
-        gs_cell cell = gs_cell_field(row, column);
-        PyObject *value = gs_cell_is_null(cell) ? Py_NewRef(to->null) : gs_py_from_cell(cell, parser, strings);
+        gs_cell cell = is_text ? (gs_cell){first.type, first.array, first.at + i} : gs_cell_field(row, column);
+        PyObject *value = gs_cell_is_null(cell) ? Py_NewRef(to->null)
+                          : is_text             ? gs_py_from_text(gs_cell_text(cell), strings)
+                                                : gs_py_from_cell(cell, parser, strings);
         if (!value)
             return false;
         Py_XSETREF(objects[i], value);
@@ -165,15 +169,15 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
 
     size_t count = table.type.child_count;
     destination *destinations = calloc(count + 1, sizeof *destinations);
-    gs_py_strings *strings = calloc(1, sizeof *strings);
-    bool ok = (destinations && strings) || PyErr_NoMemory();
+    gs_py_strings strings = {0};
+    bool ok = destinations || PyErr_NoMemory();
     for (size_t i = 0; ok && i < count; i++)
         ok =
             open_destination(&destinations[i], PyTuple_GET_ITEM(requests, i), &table.type.children[i], table.row_count);
 
     /* Nothing made here is garbage, yet collecting would walk it again and again. */
     int was_collecting = PyGC_Disable();
-    ok = ok && move_batches(&table, destinations, strings);
+    ok = ok && move_batches(&table, destinations, &strings);
     if (was_collecting)
         PyGC_Enable();
 
@@ -181,9 +185,7 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
         PyBuffer_Release(&destinations[i].values);
         PyBuffer_Release(&destinations[i].nulls);
     }
-    if (strings)
-        gs_py_strings_clear(strings);
-    free(strings);
+    gs_py_strings_clear(&strings);
     free(destinations);
     gs_table_free(&table);
     return ok ? Py_NewRef(Py_None) : NULL;

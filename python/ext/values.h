@@ -54,7 +54,9 @@ gs_status gs_py_write_json(gs_buffer *out, PyObject *value, gs_error *error);
 
 /* Remembers recent short strings, so that a column or a key that repeats them holds each once. Zeroed is empty. */
 typedef struct gs_py_strings {
-    PyObject *recent[4096];
+    struct gs_py_remembered *slots;
+    size_t slot_count;
+    size_t miss_count;
 } gs_py_strings;
 
 void gs_py_strings_clear(gs_py_strings *strings);

@@ -2,10 +2,11 @@
 #include "arrow/array.h"
 #include "arrow/builder.h"
 
-/* The part of a slab that is still to be filled. */
+/* Where an array's buffers go. Each array is cut on its own, so that slabs fill up and keep one size. */
 typedef struct room {
     char *next;
-    gs_slab *slab;
+    gs_slab **current;
+    size_t batch_size;
 } room;
 
 static size_t aligned(size_t size)
@@ -19,7 +20,12 @@ static void *take(room *from, size_t size)
     return from->next - aligned(size);
 }
 
-/* Adds the most that the tree's buffers can take. */
+/* The most that a builder's own buffers can take. */
+static size_t own_size(const gs_builder *builder)
+{
+    return aligned(builder->valid.size / 8 + 1) + aligned(builder->values.size + sizeof(int64_t)) +
+           aligned(builder->bytes.size) + aligned(sizeof(int64_t));
+}
 static gs_status measure(size_t *size, const gs_builder *builder, gs_error *error)
 {
     const gs_type *type = builder->type;
@@ -29,8 +35,7 @@ static gs_status measure(size_t *size, const gs_builder *builder, gs_error *erro
     if (reach > INT32_MAX && type->layout != GS_LAYOUT_OFFSETS_64)
         return gs_fail(error, GS_ERROR_LIMIT, "column %s has more than 2 GiB in one batch",
                        GS_QUOTE_STRING(gs_type_name(type)));
-    *size += aligned(builder->valid.size / 8 + 1) + aligned(builder->values.size + sizeof(int64_t)) +
-             aligned(builder->bytes.size) + aligned(sizeof(int64_t));
+    *size += own_size(builder);
     for (size_t i = 0; i < type->child_count; i++)
         GS_TRY(measure(size, &builder->children[i], error));
     return GS_OK;
@@ -79,8 +84,9 @@ static void let_go_of_slab(void *slab)
 static gs_status export_tree(struct ArrowArray *array, gs_builder *builder, room *from, gs_error *error)
 {
     const gs_type *type = builder->type;
-    gs_slab_retain(from->slab);
-    GS_TRY(gs_array_init(array, gs_builder_length(builder), 4, type->child_count, let_go_of_slab, from->slab, error));
+    gs_slab *slab;
+    GS_TRY(gs_slab_cut(&from->next, &slab, from->current, own_size(builder), from->batch_size, error));
+    GS_TRY(gs_array_init(array, gs_builder_length(builder), 4, type->child_count, let_go_of_slab, slab, error));
 
     const void **buffer = array->buffers;
     const void *validity = pack_bits(&array->null_count, from, &builder->valid);
@@ -106,13 +112,10 @@ static gs_status export_tree(struct ArrowArray *array, gs_builder *builder, room
 
 gs_status gs_builder_finish(struct ArrowArray *array, gs_builder *builder, gs_error *error)
 {
-    size_t size = 0;
-    room from;
+    room from = {.current = &builder->slab};
     *array = (struct ArrowArray){0};
-    GS_TRY(measure(&size, builder, error));
-    GS_TRY(gs_slab_cut(&from.next, &from.slab, &builder->slab, size, error));
+    GS_TRY(measure(&from.batch_size, builder, error));
     gs_status status = export_tree(array, builder, &from, error);
-    gs_slab_release(from.slab);
     if (status != GS_OK)
         gs_array_release(array);
     return status;

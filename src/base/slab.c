@@ -17,7 +17,7 @@ struct gs_slab {
 };
 
 /* Exchanged without a lock, which a forked child could inherit closed. */
-static _Atomic(gs_slab *) spares[6];
+static _Atomic(gs_slab *) spares[8];
 
 static size_t round_up(size_t size, size_t unit)
 {
@@ -39,10 +39,10 @@ static gs_slab *map_aligned(size_t size)
     return (gs_slab *)(void *)(mapping + lead);
 }
 
-static gs_slab *new_slab(size_t needed)
+static gs_slab *new_slab(size_t needed, size_t batch_size)
 {
-    size_t size = needed + GS_SLAB_ALIGNMENT;
-    bool mapped = needed >= SMALL_BYTES;
+    bool mapped = batch_size >= SMALL_BYTES;
+    size_t size = round_up(mapped ? needed : batch_size, GS_SLAB_ALIGNMENT) + GS_SLAB_ALIGNMENT;
     gs_slab *slab = NULL;
     if (mapped) {
         size = round_up(size > SLAB_BYTES ? size : SLAB_BYTES, HUGE_PAGE_BYTES);
@@ -62,12 +62,13 @@ static gs_slab *new_slab(size_t needed)
     return slab;
 }
 
-gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, gs_error *error)
+gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, size_t batch_size,
+                      gs_error *error)
 {
     size = round_up(size, GS_SLAB_ALIGNMENT);
     if (!*current || (*current)->size - (*current)->used < size) {
         gs_slab_release(*current);
-        *current = new_slab(size);
+        *current = new_slab(size, batch_size);
         if (!*current)
             return gs_fail_memory(error);
     }

@@ -13,8 +13,9 @@
 typedef struct gs_slab gs_slab;
 
 /* Cuts `size` aligned bytes and gives a reference to the slab that holds them. `current` is where one thread keeps
- * its partly used slab: NULL at first, and released at the end. */
-gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, gs_error *error);
+ * its partly used slab: NULL at first, and released at the end. `batch_size` is what all cuts of this batch take. */
+gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, size_t batch_size,
+                      gs_error *error);
 
 void gs_slab_retain(gs_slab *slab);
 void gs_slab_release(gs_slab *slab);

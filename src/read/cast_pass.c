@@ -78,7 +78,7 @@ static gs_status cast_task(void *context, void *slot, gs_error *error)
     const rows_pass *r = context;
     gs_read_task *task = slot;
     task->bad_cells.size = task->bad_values.size = task->rejects.size = 0;
-    GS_TRY(gs_task_find_rows(task, error));
+    GS_TRY(gs_task_find_rows(task, true, error));
     if (task->row_count == 0)
         return GS_OK;
     if (!task->builder.type)

@@ -178,8 +178,11 @@ gs_status gs_csv_index(gs_csv_chunk *chunk, gs_error *error)
 
     ends[0] = UINT32_MAX; /* The byte before the first cell. */
     uint32_t next = 1, first = 1;
+    bool is_sparse = cell_count < block_count; /* Only then does a branch on empty blocks pay. */
     for (size_t block = 0; block < block_count; block++) {
         uint64_t cell_ends = marks[block].cell_ends;
+        if (is_sparse && !cell_ends)
+            continue;
         write_positions(ends + next, cell_ends, (uint32_t)(block * GS_BLOCK_BYTES));
         for (uint64_t row_ends = marks[block].row_ends; row_ends; row_ends &= row_ends - 1) {
             uint32_t after = next + (uint32_t)__builtin_popcountll(cell_ends & (row_ends ^ (row_ends - 1)));

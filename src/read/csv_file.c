@@ -127,6 +127,11 @@ gs_status gs_csv_check_rows(gs_csv_chunk *chunk, const gs_csv_file *file, int64_
             return fail_ragged(chunk, file, rows[r], error);
     }
     chunk->rows.size = kept * sizeof *rows;
+    return GS_OK;
+}
+
+gs_status gs_csv_check_text(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error)
+{
     gs_text whole = {chunk->bytes.data, chunk->whole_size};
     if (whole.size > GS_MAX_CELL_BYTES || gs_utf8_valid_size(whole) < whole.size)
         return check_cells(chunk, file, error);

@@ -38,8 +38,11 @@ gs_status gs_csv_split(gs_csv_chunk *chunk, gs_csv_splitter *splitter, size_t si
 
 void gs_csv_splitter_close(gs_csv_splitter *splitter);
 
-/* Indexes a chunk, keeps at most `most_rows`, and checks that they are UTF-8 and as wide as the header. */
+/* Indexes a chunk, keeps at most `most_rows`, and checks that they are as wide as the header. */
 gs_status gs_csv_check_rows(gs_csv_chunk *chunk, const gs_csv_file *file, int64_t most_rows, gs_error *error);
+
+/* Checks that the cells of those rows are UTF-8, and within the limit. */
+gs_status gs_csv_check_text(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error);
 
 /* The error for a marked chunk that has no whole row and never will, or GS_OK if more bytes could give it one. */
 gs_status gs_csv_check_stuck(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error);

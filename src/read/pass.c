@@ -166,13 +166,13 @@ static gs_status produce(void *context, void *slot, bool *finished, gs_error *er
     return GS_OK;
 }
 
-gs_status gs_task_find_rows(gs_read_task *task, gs_error *error)
+gs_status gs_task_find_rows(gs_read_task *task, bool checks_text, gs_error *error)
 {
     if (task->batch)
         return GS_OK;
     GS_TRY(gs_csv_check_rows(&task->chunk, &task->part->csv, task->most_rows, error));
     task->row_count = gs_csv_row_count(&task->chunk);
-    return GS_OK;
+    return checks_text ? gs_csv_check_text(&task->chunk, &task->part->csv, error) : GS_OK;
 }
 
 gs_status gs_pass_run(gs_pass *pass, size_t task_count, gs_error *error)

@@ -35,11 +35,11 @@ gs_status gs_pass_run(gs_pass *pass, size_t task_count, gs_error *error);
 
 void gs_pass_close(gs_pass *pass);
 
-/* The first thing that `work` does: finds and checks the task's rows. */
-gs_status gs_task_find_rows(gs_read_task *task, gs_error *error);
+/* The first thing that `work` does: finds and checks the task's rows, and with `checks_text` their encoding too. */
+gs_status gs_task_find_rows(gs_read_task *task, bool checks_text, gs_error *error);
 
 /* How many rows to take through all columns at a time, so that they stay in the cache. */
-#define GS_TILE_ROWS 256
+#define GS_TILE_ROWS 128
 
 /* Surveys the columns that need it, and chooses the types. */
 gs_status gs_plan_survey(gs_scan *plan, gs_error *error);

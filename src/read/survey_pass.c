@@ -11,7 +11,11 @@ static gs_status survey_task(void *context, void *slot, gs_error *error)
 {
     const gs_pass *pass = context;
     gs_read_task *task = slot;
-    GS_TRY(gs_task_find_rows(task, error));
+    /* Only the parser of nested text needs it to be UTF-8. */
+    bool parses_nested = false;
+    for (size_t i = 0; i < pass->column_count; i++)
+        parses_nested |= pass->plan->columns[pass->columns[i]].target == GS_AS_NESTED;
+    GS_TRY(gs_task_find_rows(task, parses_nested, error));
     if (!task->found)
         GS_TRY(gs_allocate(task->found, pass->column_count, error));
     for (size_t first = 0; first < task->row_count; first += GS_TILE_ROWS) {

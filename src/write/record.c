@@ -6,6 +6,10 @@
 #include "base/simd.h"
 #include "text/number.h"
 
+/* Rows go in blocks, whose validity bits are transposed so that each row has a word for each 64 of its fields. The
+ * loop then visits only values, and copies the keys of the nulls between them in one move. */
+#define BLOCK 64
+
 /* All that the loop needs of one column of one batch, in one cache line. */
 typedef struct gs_lane {
     gs_cell first;
@@ -13,10 +17,11 @@ typedef struct gs_lane {
     const void *values;
     const char *key;
     uint32_t key_size;
-    uint32_t null_size; /* Of the key with its null and comma, or 0 where nulls are omitted. */
     gs_way way;
-    uint32_t null_count;
+    int64_t null_count;
 } gs_lane;
+
+#define NULL_SIZE (sizeof "null," - 1)
 
 typedef struct encoding {
     const gs_record_format *format;
@@ -48,8 +53,8 @@ static char *make_room(encoding *e, char *out, size_t more)
 GS_ALWAYS_INLINE void copy_padded(char *out, const char *from, size_t size)
 {
     memcpy(out, from, 32);
-    for (size_t done = 32; GS_UNLIKELY(done < size); done += 32)
-        memcpy(out + done, from + done, 32);
+    for (size_t done = 32; done < size; done += GS_SLACK)
+        memcpy(out + done, from + done, GS_SLACK);
 }
 
 GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
@@ -63,7 +68,12 @@ GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
     return out + 2;
 }
 
-/* Writes any value after its key, or takes the key back for a null that is omitted. */
+/* For a value that turns out to be null once its key is written. */
+static char *write_null(const encoding *e, char *out, gs_lane *lane)
+{
+    lane->null_count++;
+    return e->format->keep_nulls ? (char *)memcpy(out, "null,", NULL_SIZE) + NULL_SIZE : out - lane->key_size;
+}
 static char *write_slowly(encoding *e, char *out, gs_lane *lane, int64_t row)
 {
     gs_buffer *text = &e->task->text;
@@ -77,23 +87,18 @@ static char *write_slowly(encoding *e, char *out, gs_lane *lane, int64_t row)
         return NULL;
     }
     bool is_null = text->size > start && text->data[start] == 'n';
-    lane->null_count += is_null;
-    if (is_null && lane->null_size == 0)
-        text->size = start - lane->key_size;
+    if (is_null)
+        text->size = start;
     else
         gs_buffer_append_char(text, ',');
-    return make_room(e, NULL, 0);
+    out = make_room(e, NULL, 0);
+    return out && is_null ? write_null(e, out, lane) : out;
 }
 
-GS_ALWAYS_INLINE char *write_field(encoding *e, char *out, gs_lane *lane, int64_t row)
+/* Writes a value and a comma after its key. */
+GS_ALWAYS_INLINE char *write_value(encoding *e, char *out, gs_lane *lane, int64_t row)
 {
     int64_t at = lane->first.at + row;
-    copy_padded(out, lane->key, lane->key_size + sizeof "null," - 1);
-    if (lane->validity && !gs_bit(lane->validity, at)) {
-        lane->null_count++;
-        return out + lane->null_size;
-    }
-    out += lane->key_size;
     gs_cell cell = {lane->first.type, lane->first.array, at};
     switch (lane->way) {
     case GS_WAY_VIEW:
@@ -105,12 +110,8 @@ GS_ALWAYS_INLINE char *write_field(encoding *e, char *out, gs_lane *lane, int64_
         break;
     case GS_WAY_DOUBLE: {
         double value = ((const double *)lane->values)[at];
-        if (isnan(value)) {
-            lane->null_count++;
-            return out - lane->key_size + lane->null_size;
-        }
-        if (GS_UNLIKELY(isinf(value)))
-            return write_slowly(e, out, lane, row);
+        if (GS_UNLIKELY(!isfinite(value)))
+            return isnan(value) ? write_null(e, out, lane) : write_slowly(e, out, lane, row);
         out = gs_double_format(out, value);
         break;
     }
@@ -141,6 +142,7 @@ static gs_status prepare_state(gs_record_state *state, const gs_record_format *f
     GS_TRY(gs_allocate(state->lanes, format->field_count, error));
     GS_TRY(gs_allocate(state->null_counts, format->field_count, error));
     GS_TRY(gs_allocate(state->seen, format->field_count, error));
+    GS_TRY(gs_allocate(state->present, (format->field_count + BLOCK - 1) / BLOCK * BLOCK, error));
     state->field_count = format->field_count;
     state->conformer.trim_nulls = format->trim_nulls;
     state->conformer.null_booleans_as_false = format->null_booleans_as_false;
@@ -154,7 +156,6 @@ static void set_lanes(gs_lane *lanes, const gs_record_format *format, const gs_e
         lanes[i] = (gs_lane){
             .key = format->keys.data + field->key_start,
             .key_size = (uint32_t)field->key_size,
-            .null_size = format->keep_nulls ? (uint32_t)(field->key_size + sizeof "null," - 1) : 0,
             .way = field->way,
         };
         if (field->way < GS_WAY_SPELLED) {
@@ -163,6 +164,75 @@ static void set_lanes(gs_lane *lanes, const gs_record_format *format, const gs_e
             lanes[i].values = lanes[i].first.array->buffers[1];
         }
     }
+}
+
+/* Reads no byte past the last of the `count` bits. */
+static uint64_t load_bits(const uint8_t *bits, int64_t at, int64_t count)
+{
+    const uint8_t *bytes = bits + (at >> 3);
+    int64_t skipped = at & 7, byte_count = (skipped + count + 7) >> 3;
+    uint64_t word = (uint64_t)bytes[0] >> skipped;
+    for (int64_t i = 1; i < byte_count; i++)
+        word |= (uint64_t)bytes[i] << (8 * i - skipped);
+    return word;
+}
+
+/* Swaps ever smaller quarters (Warren, "Hacker's Delight", 7-3). */
+static void transpose(uint64_t words[BLOCK])
+{
+    uint64_t low_halves = UINT32_MAX;
+    for (int half = BLOCK / 2; half > 0; half /= 2, low_halves ^= low_halves << half) {
+        for (int start = 0; start < BLOCK; start += 2 * half) {
+            for (int i = start; i < start + half; i++) {
+                uint64_t differing = (words[i] >> half ^ words[i + half]) & low_halves;
+                words[i] ^= differing << half;
+                words[i + half] ^= differing;
+            }
+        }
+    }
+}
+
+static void find_present(gs_record_state *state, int64_t first_row, int64_t row_count)
+{
+    size_t count = state->field_count;
+    uint64_t all = UINT64_MAX >> (BLOCK - row_count);
+    for (size_t i = 0; i < count; i++) {
+        gs_lane *lane = &state->lanes[i];
+        int64_t at = lane->first.at + first_row;
+        state->present[i] = lane->validity ? load_bits(lane->validity, at, row_count) & all : all;
+        lane->null_count += row_count - __builtin_popcountll(state->present[i]);
+        /* The processor follows only so many columns by itself. */
+        size_t width = lane->way == GS_WAY_VIEW ? sizeof(gs_view) : sizeof(int64_t);
+        if (count > 32 && lane->way < GS_WAY_SPELLED && lane->way != GS_WAY_BOOLEAN && lane->way != GS_WAY_STRING)
+            for (size_t byte = 0; byte < (size_t)row_count * width; byte += 64)
+                __builtin_prefetch((const char *)lane->values + (size_t)at * width + byte, 0, 2);
+    }
+    memset(state->present + count, 0, -count % BLOCK * sizeof *state->present);
+    for (size_t group = 0; group < count; group += BLOCK)
+        transpose(state->present + group);
+}
+
+GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool keep_nulls)
+{
+    gs_lane *lanes = e->state->lanes;
+    const uint64_t *present = e->state->present + row % BLOCK;
+    gs_text keys = gs_buffer_text(&e->format->keys);
+    const char *unwritten = keys.data;
+    for (size_t group = 0, count = e->state->field_count; group < count; group += BLOCK) {
+        for (uint64_t fields = present[group]; fields; fields &= fields - 1) {
+            gs_lane *lane = &lanes[group + (size_t)__builtin_ctzll(fields)];
+            gs_text run = gs_text_between(keep_nulls ? unwritten : lane->key, lane->key + lane->key_size);
+            copy_padded(out, run.data, run.size);
+            unwritten = run.data + run.size + NULL_SIZE;
+            if (GS_UNLIKELY(!(out = write_value(e, out + run.size, lane, row))))
+                return NULL;
+        }
+    }
+    size_t rest = keep_nulls ? (size_t)(keys.data + keys.size - unwritten) : 0;
+    if (rest > 0)
+        copy_padded(out, unwritten, rest);
+    out += rest;
+    return out - (out[-1] == ',');
 }
 
 gs_status gs_encode_records(void *context, gs_encode_task *task, gs_error *error)
@@ -175,23 +245,23 @@ gs_status gs_encode_records(void *context, gs_encode_task *task, gs_error *error
 
     encoding e = {format, task, state, gs_simd_best()->escape_json, NULL, GS_OK, error};
     const gs_text opening = format->opening, closing = format->closing;
-    gs_lane *const lanes = state->lanes, *const end = lanes + format->field_count;
     char *out = make_room(&e, NULL, 0);
     for (int64_t row = 0, count = task->count; row < count; row++) {
+        if (row % BLOCK == 0)
+            find_present(state, row, count - row < BLOCK ? count - row : BLOCK);
         if (GS_UNLIKELY(!out || (out > e.limit && !(out = make_room(&e, out, 0)))))
             return e.status;
         copy_padded(out, opening.data, opening.size);
         out += opening.size;
-        for (gs_lane *lane = lanes; lane < end; lane++)
-            if (GS_UNLIKELY(!(out = write_field(&e, out, lane, row))))
-                return e.status;
-        out -= out[-1] == ',';
+        out = format->keep_nulls ? write_fields(&e, out, row, true) : write_fields(&e, out, row, false);
+        if (GS_UNLIKELY(!out))
+            return e.status;
         copy_padded(out, closing.data, closing.size);
         out += closing.size;
     }
     gs_buffer_commit(&task->text, out);
     for (size_t i = 0; i < format->field_count; i++)
-        state->null_counts[i] = lanes[i].null_count;
+        state->null_counts[i] = state->lanes[i].null_count;
     return GS_OK;
 }
 
@@ -202,6 +272,7 @@ void gs_record_state_free(void *argument)
         gs_seen_free(&state->seen[i]);
     free(state->seen);
     free(state->null_counts);
+    free(state->present);
     free(state->lanes);
     gs_conformer_free(&state->conformer);
     gs_json_parser_free(&state->cell_parser);

@@ -19,7 +19,7 @@ def _bits(flags: Any) -> memoryview:
 
 
 def _fixed(arrow_format: str, values: Any, nulls: Any) -> tuple[str, memoryview, memoryview | None]:
-    data = _bits(values) if arrow_format == "b" else np.require(values, values.dtype.newbyteorder("="), "CA").data
+    data = _bits(values) if arrow_format == "b" else np.require(values, values.dtype.newbyteorder("="), ["C", "A"]).data
     return arrow_format, data, _bits(~nulls) if nulls is not None and nulls.any() else None
 
 
@@ -59,7 +59,7 @@ def to_column(series: pd.Series[Any]) -> object:
     if isinstance(array, _MASKED_ARRAYS):
         return _numbers(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
     if isinstance(array, pd.arrays.ArrowExtensionArray):
-        return series.array.__arrow_array__()  # type: ignore[attr-defined]
+        return array.__arrow_array__()
     return np.ascontiguousarray(array.astype(object, copy=False), object)
 
 

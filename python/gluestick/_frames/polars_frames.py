@@ -2,15 +2,46 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from gluestick import _core
+from gluestick import _core, errors
 
 AnyFrame = TypeVar("AnyFrame", pl.DataFrame, pl.LazyFrame)
+
+_WRAPPED_ERROR = re.compile(rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)")
+
+
+@contextmanager
+def _own_errors(frame: pl.LazyFrame) -> Iterator[None]:
+    """Polars 1 keeps only the text of a source's exception, and no version names a corrupt Parquet file."""
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        if wrapped := _WRAPPED_ERROR.search(str(error)):
+            raise getattr(errors, wrapped[1])(wrapped[2]) from None
+        files = re.findall(r"Parquet SCAN \[(.*)]", frame.explain()) if "parquet" in str(error).lower() else None
+        if files:
+            raise errors.DataError(f"{' or '.join(files)}: {error}") from error
+        raise
+
+
+class _StreamFrame(pl.LazyFrame):
+    """Polars' methods keep this class, so a query that starts from a stream raises the library's errors."""
+
+    def collect(self, *args: Any, **kwargs: Any) -> Any:
+        with _own_errors(self):
+            return super().collect(*args, **kwargs)
+
+
+def as_stream_frame(frame: pl.LazyFrame) -> pl.LazyFrame:
+    frame.__class__ = _StreamFrame
+    return frame
 
 
 def _eager_rows(frame: pl.DataFrame) -> _core.Rows:
@@ -22,8 +53,9 @@ def _eager_rows(frame: pl.DataFrame) -> _core.Rows:
 def batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
     """Yield an empty frame, which gives the types, and only then run the query."""
     yield pl.DataFrame(schema=frame.collect_schema())
-    for batch in frame.collect_batches():
-        yield batch if max(batch.n_chunks("all"), default=1) == 1 else _eager_rows(batch)
+    with _own_errors(frame):
+        for batch in frame.collect_batches():
+            yield batch if max(batch.n_chunks("all"), default=1) == 1 else _eager_rows(batch)
 
 
 def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.Rows:

@@ -28,10 +28,13 @@ def scan(path: str) -> pl.LazyFrame | None:
 def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
     frame = scan(path)
     if frame is None:
-        return iter(_pyarrow_port().read(path, columns))
-    return batches(
-        frame if columns is None else frame.select(pl.nth(map(frame.collect_schema().names().index, columns)))
-    )
+        tables: Iterator[ArrowStream] = _pyarrow_port().read(path, columns)
+        return tables
+    if columns is not None:
+        # By place, since Polars would take a name such as "*" for a pattern.
+        places = {name: place for place, name in enumerate(frame.collect_schema().names())}
+        frame = frame.select(pl.nth([places[name] for name in columns]))
+    return batches(frame)
 
 
 def metadata(path: str) -> dict[bytes, bytes]:

@@ -41,17 +41,19 @@ def _is_text(dtype: Any) -> bool:
 
 def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions:
     dtype = given.get("dtype", {})
+    schema: str | None
     if isinstance(dtype, dict):
         schema = as_text([*given.get("converters", ()), *(name for name in dtype if _is_text(dtype[name]))])
     else:
         schema = '{"additionalProperties": {"type": "string"}}' if _is_text(dtype) else None
-    return source.options("pandas") | {
+    options: _core.ReadOptions = {
         "schema": schema,
         "columns": given.get("usecols", given.get("columns")),
         "row_limit": given.get("nrows"),
         "separator": given.get("sep", given.get("delimiter")),
         "encoding": iconv_name(given.get("encoding")),
     }
+    return source.options("pandas") | options
 
 
 def _finish(frame: pd.DataFrame, given: dict[str, Any]) -> pd.DataFrame:
@@ -98,23 +100,23 @@ def _left_to_pandas(source: Source, style: Style, names: list[Any], given: dict[
 def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
     """pandas cuts the file into text, and the core gives that its types."""
     style = replace(_style(source), from_parquet=False)
-    options = {"keep_default_na": False, **given, "iterator": False}
+    options: dict[str, Any] = {"keep_default_na": False, **given, "iterator": False}
     if "na_values" not in given or isinstance(given["na_values"], str | list | tuple | set):
         extra = given.get("na_values", [])
         options["na_values"] = ["", *([extra] if isinstance(extra, str) else extra)]
-    head = {**options, "skipfooter": 0, "chunksize": None, "nrows": 0}
+    head: dict[str, Any] = {**options, "skipfooter": 0, "chunksize": None, "nrows": 0}
     names = list(pd.read_csv(path, **head).columns)
     own = _left_to_pandas(source, style, names, given)
     text = [name for name in names if name not in own]
     if text:
         options["dtype"] = dict.fromkeys(text, object) | given.get("dtype", {})
 
+    core_options = source.options("pandas")
+    core_options["infer_text"] = True
     result = pd.read_csv(path, **options)
     for frame in [result] if isinstance(result, pd.DataFrame) else result:
-        rows = from_pandas.to_rows(frame[text])
-        typed = to_frame(
-            source.folder.read(source.stream, rows, **source.options("pandas"), infer_text=True).take(), style
-        )
+        rows = source.folder.read(source.stream, from_pandas.to_rows(frame[text]), **core_options)
+        typed = to_frame(rows.take(), style)
         typed.index, typed.columns = frame.index, pd.Index(text)
         yield pd.concat([typed, frame[own]], axis=1)[names]
 
@@ -154,11 +156,7 @@ def read(source: Source, options: dict[str, Any]) -> pd.DataFrame | Iterator[pd.
 
 def _unite(parts: list[pd.DataFrame], keep_index: bool) -> pd.DataFrame:
     """As objects where the parts' dtypes differ, since pandas would round integers on the way to a common one."""
-    uneven = {
-        name
-        for part in parts
-        for name in part
-        if any(p.dtypes.get(name) is None or p.dtypes[name] != part.dtypes[name] for p in parts)
-    }
+    dtypes = [{name: str(dtype) for name, dtype in part.dtypes.items()} for part in parts]
+    uneven = {name for own in dtypes for name in own if len({other.get(name) for other in dtypes}) > 1}
     parts = [part.astype({name: object for name in uneven if name in part}) for part in parts]
     return pd.concat(parts, ignore_index=not keep_index)

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from gluestick import _core
-from gluestick._frames.polars_frames import to_frame, to_lazy_frame, to_rows
+from gluestick._frames.polars_frames import as_stream_frame, to_frame, to_lazy_frame, to_rows
 from gluestick._parquet import polars_port
 from gluestick._reading import Source, are_names, as_text, chunk_rows, iconv_name, is_parquet, is_separator
 from gluestick.errors import DataError
@@ -27,13 +27,14 @@ def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | 
         value is None or (name in _CORE_OPTIONS and _CORE_OPTIONS[name](value)) for name, value in given.items()
     ):
         return None
-    return source.options("polars") | {
+    options: _core.ReadOptions = {
         "schema": '{"additionalProperties": {"type": "string"}}' if given.get("infer_schema_length") == 0 else None,
         "columns": given.get("columns"),
         "row_limit": given.get("n_rows"),
         "separator": given.get("separator"),
         "encoding": iconv_name(given.get("encoding")),
     }
+    return source.options("polars") | options
 
 
 def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
@@ -85,4 +86,4 @@ def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.
     planned = source.folder.scan(source.stream, **core_options)
     # Where the core would change nothing, Polars' own scan can also skip row groups.
     native = polars_port.scan(source.paths[0]) if planned.is_verbatim() else None
-    return to_lazy_frame(planned) if native is None else native
+    return as_stream_frame(to_lazy_frame(planned) if native is None else native)
