@@ -2,6 +2,7 @@
 
 static void a_value_gives_a_schema_that_fits_all_items(void **state)
 {
+    (void)state;
     char *schema;
     gs_error error;
     assert_ok(gs_schema_of_value(&schema, "[1, 2.5, null]", &error));
@@ -12,6 +13,7 @@ static void a_value_gives_a_schema_that_fits_all_items(void **state)
 
 static void rows_give_the_schema_of_their_export(void **state)
 {
+    (void)state;
     put_file("sync-output/t.csv", "id,tags\n1,[]\n2,\"[{'a': 1}]\"\n");
     gs_reader *reader;
     gs_error error;
@@ -32,6 +34,7 @@ static void rows_give_the_schema_of_their_export(void **state)
 
 static void unwrapping_inlines_and_merges(void **state)
 {
+    (void)state;
     char *plain;
     gs_error error;
     assert_ok(gs_schema_unwrap(&plain,
@@ -45,6 +48,7 @@ static void unwrapping_inlines_and_merges(void **state)
 
 static void types_are_sorted_and_listed_once(void **state)
 {
+    (void)state;
     gs_strings types;
     gs_error error;
     assert_ok(gs_schema_combine_types(&types, "[{\"type\":[\"string\",\"null\"]},{},{\"type\":\"null\"}]", &error));
