@@ -6,9 +6,12 @@
 
 /* Marks a text field as arrow.json. */
 extern const char gs_json_metadata[];
+/* Marks a struct whose null fields are absent ones. */
+extern const char gs_omit_nulls_metadata[];
 
-/* `metadata` may be NULL in both. */
+/* `metadata` may be NULL in all of these. */
 bool gs_metadata_says_json(const char *metadata);
+bool gs_metadata_omits_nulls(const char *metadata);
 gs_status gs_metadata_copy(char **copy, const char *metadata, gs_error *error);
 
 #endif

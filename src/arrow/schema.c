@@ -113,6 +113,8 @@ static gs_status import_tree(gs_type *type, const struct ArrowSchema *schema, in
     type->flags = schema->flags & ~ARROW_FLAG_NULLABLE;
     if (type->kind == GS_KIND_TEXT && gs_metadata_says_json(schema->metadata))
         type->kind = GS_KIND_JSON;
+    else if (type->kind == GS_KIND_STRUCT && gs_metadata_omits_nulls(schema->metadata))
+        type->omits_nulls = true;
     else
         GS_TRY(gs_metadata_copy(&type->metadata, schema->metadata, error));
 
@@ -172,7 +174,9 @@ static gs_status export_tree(struct ArrowSchema *schema, const gs_type *type, gs
     *schema = (struct ArrowSchema){.flags = type->flags | ARROW_FLAG_NULLABLE, .release = release_schema};
     GS_TRY(write_format((char **)&schema->format, type, error));
     GS_TRY(gs_string_copy((char **)&schema->name, gs_type_name(type), error));
-    const char *metadata = type->kind == GS_KIND_JSON ? gs_json_metadata : type->metadata;
+    const char *metadata = type->kind == GS_KIND_JSON ? gs_json_metadata
+                           : type->omits_nulls        ? gs_omit_nulls_metadata
+                                                      : type->metadata;
     GS_TRY(gs_metadata_copy((char **)&schema->metadata, metadata, error));
     if (type->child_count == 0)
         return GS_OK;

@@ -37,6 +37,7 @@ typedef struct gs_type {
     int32_t width; /* In a fixed layout: the bytes of a value or a dictionary index, or the items of a list. */
     int32_t precision, scale;
     bool is_unsigned_index;
+    bool omits_nulls; /* Of a struct: a null field is an absent one, which JSON leaves out. */
     int64_t flags;            /* Arrow's, but for "nullable": every field may be null. */
     int64_t ticks_per_second; /* 0 for a date in days. */
     char *zone;               /* Of a timestamp, or NULL. */
