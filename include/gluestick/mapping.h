@@ -18,6 +18,10 @@ typedef struct gs_map_options {
     /* Keeps the columns of `rows`. A mapped field takes the place of the column of its name, or else follows them.
      * By default the result holds the mapped fields alone, in the mapping's order. */
     bool keep_columns;
+    /* Says whether a name starts with a match of the pattern of a "pickregex". Not called once gs_map_rows returns.
+     * By default, patterns are POSIX extended regular expressions with \d, \w and \s. */
+    gs_status (*match)(bool *matches, void *context, const char *pattern, const char *name, gs_error *error);
+    void *match_context;
 } gs_map_options;
 
 /* Maps each row by `mapping`, a JSON object of target names and their sources. A field that has no source among the

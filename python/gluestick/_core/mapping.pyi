@@ -1,0 +1,24 @@
+from collections.abc import Callable, Mapping, Sequence
+from re import Pattern
+from typing import Any
+
+from gluestick._lookups import Lookup, Wanted
+
+from .tables import ArrowStream, Rows
+
+def map_fields(row: Any, mapping: dict[str, Any], other_data: Mapping[str, Any] | None = None) -> dict[str, Any]: ...
+def pluck_fields_by_regex(row: Any, regex_field: str | Pattern[str], return_as_cf: bool = False) -> Any: ...
+def index_table(ids: Sequence[object], partitions: Sequence[object] | None, /) -> object: ...
+def pluck(lookup: Lookup, ids: object, partition: object = ..., /) -> Any: ...
+def mapping_sources(
+    mapping: dict[str, Any], /
+) -> tuple[list[str], list[Callable[[str], object]], list[tuple[str, Wanted]]]:
+    """Check a mapping. Return the fields that it names, its patterns' `match`, and what it asks of which table."""
+
+def map_objects(
+    mapping: dict[str, Any], columns: dict[str, list[Any]], row_count: int, tables: Mapping[str, Any] | None, /
+) -> list[Any] | None:
+    """The values of a mapping's one field, or None if it has no source among the columns and tables."""
+
+def map_table(table: ArrowStream, mapping: dict[str, Any], tables: tuple[tuple[str, ArrowStream], ...], /) -> Rows:
+    """gs_map_rows, keeping the columns."""
