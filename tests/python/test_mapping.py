@@ -1,0 +1,286 @@
+import gc
+import json
+import math
+import re
+import tempfile
+import weakref
+from datetime import date, datetime, timezone
+from decimal import Decimal
+from pathlib import Path
+from types import MappingProxyType
+
+import gluestick as gs
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+ACCOUNTS = {"code": ["a", "b", "c", "a"], "title": ["Cash", "Bank", "Card", "Till"], "firm": [1, 1, 1, 2]}
+FRAMES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "lazy": pl.LazyFrame}
+TABLES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "list": lambda columns: pl.DataFrame(columns).to_dicts()}
+
+
+def pick(**options):
+    usual = {"objects": "accounts", "id_field": "code", "filter_ids": "rec.account", "target_fields": "title"}
+    return {"pick": usual | options}
+
+
+def columns_of(frame):
+    return frame.to_dict("list") if isinstance(frame, pd.DataFrame) else frame.lazy().collect().to_dict(as_series=False)
+
+
+@pytest.fixture(params=FRAMES)
+def make(request):
+    return FRAMES[request.param]
+
+
+@pytest.fixture(params=TABLES)
+def accounts(request):
+    return TABLES[request.param](ACCOUNTS)
+
+
+@pytest.mark.parametrize("as_row", [dict, MappingProxyType, lambda row: pd.Series(row, dtype=object)])
+def test_a_row(as_row):
+    row = as_row({"id": 0, "none": None, "nan": math.nan, "tags": ["x", "y"], "empty": [], "cf_a": 1, "cf_b": None})
+    mapping = {
+        "ref": "id",
+        "gone": {"a": "none", "b": ["nan", "absent", "empty"], "c": None},
+        "kept": "empty",
+        "flat": ["id", "tags", "none"],
+        "lines": [{"n": "id"}, {"n": "none"}, ["id"]],
+        "custom": {"pickregex": {"regex_field": "cf_"}},
+        "listed": {"pickregex": {"regex_field": "cf_", "return_as_cf": True}},
+    }
+    assert gs.map_fields(row=row, mapping=mapping, other_data={}) == {
+        "ref": 0,
+        "kept": [],
+        "flat": [0, "x", "y"],
+        "lines": [{"n": 0}, [0]],
+        "custom": {"cf_a": 1, "cf_b": None},
+        "listed": [{"name": "cf_a", "value": 1}],
+    }
+    assert gs.map_fields(row, {}) == {}
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "expected"),
+    [
+        ({"account": "b"}, {}, "Bank"),
+        ({"account": "a"}, {}, ["Cash", "Till"]),
+        ({"account": "z"}, {}, None),
+        ({}, {}, None),
+        ({}, {"filter_ids": "c"}, "Card"),
+        ({"account": ["c", "z", None, "b", "c"]}, {"is_list": True}, ["Bank", "Card"]),
+        ({"account": np.array(["b"])}, {}, ["Bank"]),
+        ({"account": "a", "firm": 2.0}, {"partition_key": "firm"}, "Till"),
+        ({"account": "a"}, {"partition_key": "firm"}, None),
+        ({"account": "b"}, {"target_fields": ["title", "firm"]}, {"title": "Bank", "firm": 1}),
+    ],
+)
+def test_a_pick_for_a_row(accounts, row, options, expected):
+    assert gs.map_fields(row, {"name": pick(**options)}, {"accounts": accounts}) == {"name": expected}
+
+
+def test_ids_match_by_value():
+    table = pd.DataFrame({"id": [0, 7, "007", 2**63 + 1, 1.5, date(2024, 3, 1), None], "n": range(7)}, dtype=object)
+    ids = [0, "7", 7.0, np.int8(7), Decimal("7.00"), "007", 2**63 + 1, Decimal("1.50"), "2024-03-01", 2**63, None, True]
+    assert [gs.pluck_fields(table, "id", id_, "n") for id_ in ids] == [0, 1, 1, 1, 1, 2, 3, 4, 5, None, None, None]
+
+
+def test_pluck_fields(accounts):
+    assert gs.pluck_fields(accounts, "code", {"c", "b"}, ["title"]) == [{"title": "Bank"}, {"title": "Card"}]
+    assert gs.pluck_fields(accounts, "code", "a", "title", partition_key="firm", partition_key_value=1) == "Cash"
+    assert gs.pluck_fields(None, "code", "a", "title") is None
+    with pytest.raises(gs.ArgumentError, match="label"):
+        gs.pluck_fields(accounts, "code", "a", "label")
+    with pytest.raises(gs.ArgumentError, match="target_fields"):
+        gs.pluck_fields(accounts, "code", "a", 7)
+
+
+def test_pluck_fields_by_regex():
+    row = {"cf_a": 1, "CF_b": None, "my_cf_c": 3, 4: 4}
+    assert gs.pluck_fields_by_regex(row, re.compile("cf_", re.IGNORECASE)) == {"cf_a": 1, "CF_b": None}
+    assert gs.pluck_fields_by_regex(row, regex_field="(?i)cf_", return_as_cf=True) == [{"name": "cf_a", "value": 1}]
+
+
+def test_a_changed_mapping_is_seen():
+    row, mapping = {"a": 1, "b": 2}, {"x": {"y": ["a"]}}
+    assert gs.map_fields(row, mapping) == {"x": {"y": [1]}}
+    mapping["x"]["y"][0] = "b"
+    assert gs.map_fields(row, mapping) == {"x": {"y": [2]}}
+    mapping["x"]["y"].append("a")
+    assert gs.map_fields(row, mapping) == {"x": {"y": [2, 1]}}
+    mapping["z"] = mapping.pop("x")
+    assert gs.map_fields(row, mapping) == {"z": {"y": [2, 1]}}
+    for number in [*range(100)] * 2:
+        assert gs.map_fields(row, {f"n{number}": "a"}) == {f"n{number}": 1}
+
+
+@pytest.mark.parametrize("dtype", [object, "string[python]", "string[pyarrow]", "category", "int64", "Int64", float])
+def test_a_changed_pandas_table_is_seen(dtype):
+    column = pd.Series([1, 2] if dtype in ("int64", "Int64", float) else ["1", "2"], dtype=dtype)
+    one, two = column
+    table = pd.DataFrame({"code": column.copy(), "title": column.copy()})
+
+    def title():
+        return gs.map_fields({"account": 1}, {"name": pick()}, {"accounts": table})["name"]
+
+    assert title() == title() == one
+    table.loc[0, "title"] = two
+    assert title() == two
+    table.loc[0, "code"] = two
+    assert title() is None
+
+
+def test_other_changed_tables_are_seen():
+    frame, objects = pl.DataFrame({"id": [1], "n": ["a"]}), [{"id": 1, "n": "a"}]
+    assert [gs.pluck_fields(table, "id", 1, "n") for table in (frame, objects)] == ["a", "a"]
+    frame[0, "n"] = objects[0]["n"] = "b"
+    assert [gs.pluck_fields(table, "id", 1, "n") for table in (frame, objects)] == ["b", "b"]
+    frame[0, "id"], objects[0]["id"] = 2, pd.NA
+    assert [gs.pluck_fields(table, "id", 1, "n") for table in (frame, objects)] == [None, None]
+
+
+def test_a_table_is_indexed_once_and_not_kept(monkeypatch):
+    table, calls, index_table = pd.DataFrame(ACCOUNTS), [], gs._core.index_table
+    monkeypatch.setattr(gs._core, "index_table", lambda *columns: calls.append(1) or index_table(*columns))
+    assert [gs.pluck_fields(table, "code", code, "firm") for code in "bcz"] == [1, 1, None]
+    reference = weakref.ref(table)
+    del table
+    gc.collect()
+    assert (len(calls), reference()) == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("mapping", "message"),
+    [
+        (["a"], "expected an object"),
+        ({"a": {"b": [None, 7]}}, r'"a.b\[1\]": a source must be'),
+        ({"a": len}, '"a": a source must be'),
+        ({"a": {1: "b"}}, '"a": a field\'s name must be text'),
+        ({"a": {"pick": "b"}}, '"a": pick must be an object'),
+        ({"a": {"pick": {}}}, '"a": objects is missing'),
+        ({"a": pick() | {"b": "c"}}, '"a": pick must be the only key'),
+        ({"a": [pick(partition="x")]}, r'"a\[0\]": pick has no option "partition"'),
+        ({"a": pick(target_fields=[])}, '"a": target_fields is empty'),
+        ({"a": pick(is_list="yes")}, '"a": is_list must be true or false'),
+        ({"a": pick(id_field="number")}, '"a": .*no column .number.'),
+        ({"a": {"b": {"pickregex": {"regex_field": "("}}}}, '"a.b": pattern'),
+    ],
+)
+def test_a_malformed_mapping_names_its_path(make, mapping, message):
+    tables = {"accounts": pd.DataFrame(ACCOUNTS)}
+    with pytest.raises(gs.ArgumentError, match=message):
+        gs.map_fields({"account": "a"}, mapping, tables)
+    with pytest.raises(gs.ArgumentError, match=message):
+        gs.map_fields_df(make({"account": ["a"]}), mapping, tables)
+
+
+def test_a_mapping_that_contains_itself():
+    mapping = {}
+    mapping["a"] = [mapping]
+    with pytest.raises(gs.LimitError, match="256"):
+        gs.map_fields({}, mapping)
+
+
+def test_picks_for_a_frame(make, accounts):
+    source = {"account": ["a", "a", "z", None], "firm": [1, 2, 1, 1], "many": [["c", "b"], ["a"], [], None]}
+    mapping = {
+        "last": pick(),
+        "bare": pick(filter_ids="account"),
+        "own": pick(partition_key="firm", target_fields=["title"]),
+        "all": pick(filter_ids="rec.many", is_list=True),
+        "no table": pick(objects="absent"),
+    }
+    mapped = columns_of(gs.map_fields_df(make(source), mapping, {"accounts": accounts}))
+    assert {name: values for name, values in mapped.items() if name not in source} == {
+        "last": ["Till", "Till", None, None],
+        "bare": ["Till", "Till", None, None],
+        "own": [{"title": "Cash"}, {"title": "Till"}, None, None],
+        "all": [["Bank", "Card"], ["Cash", "Till"], None, None],
+    }
+
+
+def test_a_pick_needs_its_column(make):
+    with pytest.raises(gs.ArgumentError, match='"name": there is no column "account"'):
+        gs.map_fields_df(make({"id": [1]}), {"name": pick()}, {"accounts": pd.DataFrame(ACCOUNTS)})
+
+
+def test_sources_are_the_frame_and_then_earlier_fields(make):
+    frame = make({"a": ["b"], "b": ["c"]})
+    mapping = {"name": pick(), "a": "b", "b": "a", "account": "a", "gone": "absent", "none": {"x": None}}
+    mapped = columns_of(gs.map_fields_df(frame, mapping, {"accounts": pl.LazyFrame(ACCOUNTS)}))
+    assert list(mapped.items()) == [("a", ["c"]), ("b", ["b"]), ("account", ["b"]), ("name", ["Bank"])]
+    assert columns_of(frame) == {"a": ["b"], "b": ["c"]}
+
+
+def test_an_empty_frame(make):
+    frame = make({"account": ["a"]}).head(0)
+    mapped = gs.map_fields_df(frame, {"a": ["account"], "name": pick()}, {"accounts": pd.DataFrame(ACCOUNTS)})
+    assert columns_of(mapped) == {"account": [], "a": [], "name": []}
+
+
+def test_pandas_keeps_its_objects_and_index():
+    at = datetime(2024, 3, 1, tzinfo=timezone.utc)
+    frame = pd.DataFrame({"n": pd.array([2**60 + 1, None]), "price": [Decimal("1.10"), math.nan], "at": [at, None]})
+    frame.index = [5, 5]
+    mapped = gs.map_fields_df(frame, {"id": "n", "line": {"price": "price", "at": "at"}}, {})
+    assert mapped["id"].tolist() == [2**60 + 1, None]
+    assert mapped["line"].tolist() == [{"price": Decimal("1.10"), "at": at}, None]
+    assert (list(mapped.index), mapped["id"].dtype) == ([5, 5], object)
+    mapped.iloc[0, 0] = 1
+    assert frame.iloc[0, 0] == 2**60 + 1
+
+
+def test_polars_keeps_its_dtypes():
+    stage = pl.Enum(["lead", "won"])
+    frame = pl.DataFrame({"stage": pl.Series(["won"], dtype=stage), "n": pl.Series([1], dtype=pl.Int8), "m": [2]})
+    mapped = gs.map_fields_df(frame, {"s": "stage", "o": {"s": "stage", "n": "n"}, "l": ["n", "m"]})
+    assert mapped.dtypes[3:] == [stage, pl.Struct({"s": stage, "n": pl.Int8}), pl.List(pl.Int64)]
+
+
+def test_a_lazy_frame_is_mapped_when_it_runs_and_as_it_was_asked():
+    runs, mapping, table = [], {"name": pick()}, pl.DataFrame(ACCOUNTS)
+    source = pl.LazyFrame({"account": ["b", "c"] * 70_000}).map_batches(lambda batch: runs.append(1) or batch)
+    mapped = gs.map_fields_df(source, mapping, {"accounts": table})
+    mapping["name"]["pick"]["target_fields"] = "firm"
+    table[2, "title"] = "Changed"
+    assert not runs
+    assert mapped.filter(pl.col("name") == "Card").select(pl.len()).collect(engine="streaming").item() == 70_000
+
+
+def without_nulls(value):
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+sources = st.recursive(
+    st.sampled_from(
+        ["id", "account", "tags", "absent", None, {"pickregex": {"regex_field": "id|a", "return_as_cf": True}}]
+    ),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("xyz"), inner),
+    max_leaves=6,
+)
+
+
+@given(st.dictionaries(st.sampled_from("pqr"), sources))
+def test_rows_and_frames_agree(mapping):
+    rows = [
+        {"id": 1, "account": "b", "tags": ["x", "y"]},
+        {"id": 2, "account": None, "tags": ["z"]},
+        {"id": None, "account": "c", "tags": None},
+    ]
+    expected = [gs.map_fields(row, mapping) for row in rows]
+    from_pandas = gs.map_fields_df(pd.DataFrame(rows, dtype=object), mapping).to_dict("records")
+    assert without_nulls(from_pandas) == [
+        without_nulls(row) | fields for row, fields in zip(rows, expected, strict=True)
+    ]
+
+    table = gs._core.map_table(pl.DataFrame(rows), mapping, ())
+    with tempfile.TemporaryDirectory() as folder:
+        gs._core.export(table, folder, "out", format="jsonl", keys=[])
+        from_arrow = [json.loads(line) for line in Path(folder, "out.jsonl").read_text().splitlines()]
+    assert without_nulls(from_arrow) == without_nulls(from_pandas)
