@@ -1,0 +1,61 @@
+#include "transform/node.h"
+
+#include "arrow/spell.h"
+#include "text/json_write.h"
+#include "text/words.h"
+
+gs_status gs_nested_text_parse(const gs_json **value, gs_json_parser *parser, gs_text text, gs_error *error)
+{
+    *value = NULL;
+    if (gs_is_null_word(gs_text_trim(text)))
+        return GS_OK;
+    gs_status status = gs_json_parse(value, parser, text, GS_JSON_OR_PYTHON, error);
+    return status == GS_OK ? GS_OK : gs_error_locate(error, status, "cannot parse %s", GS_QUOTE(text));
+}
+
+gs_status gs_node_read(gs_node *node, gs_node_parser *parser, gs_cell cell, gs_error *error)
+{
+    *node = gs_node_of_cell(cell);
+    gs_kind kind = node->cell.type->kind;
+    if (gs_kind_is_nested(kind))
+        return GS_OK;
+    if (gs_node_is_null(*node)) {
+        *node = (gs_node){0}; /* The type of a column of nothing but nulls means nothing. */
+        return GS_OK;
+    }
+    if (kind != GS_KIND_TEXT && kind != GS_KIND_JSON)
+        return GS_OK;
+    *node = (gs_node){0};
+    GS_TRY(gs_nested_text_parse(&node->json, &parser->outer, gs_cell_text(cell), error));
+    /* A host's column that mixes text with parsed values comes as JSON, with the text in strings. */
+    if (kind == GS_KIND_JSON && gs_json_is(node->json, GS_JSON_STRING))
+        return gs_nested_text_parse(&node->json, &parser->inner, gs_json_text(node->json), error);
+    return GS_OK;
+}
+
+void gs_node_parser_free(gs_node_parser *parser)
+{
+    gs_json_parser_free(&parser->outer);
+    gs_json_parser_free(&parser->inner);
+}
+
+gs_status gs_node_write_text(gs_buffer *out, gs_node node, gs_error *error)
+{
+    if (!node.json)
+        GS_TRY(gs_cell_write_text(out, node.cell, error));
+    else if (node.json->kind == GS_JSON_STRING)
+        gs_buffer_append_text(out, gs_json_text(node.json));
+    else if (!gs_json_write(out, node.json))
+        return gs_fail_infinity(error);
+    return gs_buffer_check(out, error);
+}
+
+gs_node gs_node_find(gs_node object, gs_text key)
+{
+    gs_text name;
+    gs_node value;
+    for (gs_cursor members = gs_node_enter(object); gs_cursor_next_member(&name, &value, &members);)
+        if (gs_text_equal(name, key))
+            return value;
+    return (gs_node){0};
+}
