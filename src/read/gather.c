@@ -56,10 +56,13 @@ static gs_status check_utf8(gs_text text, gs_error *error)
 }
 
 /* As outputs spell it, but with nothing cut or encoded. */
-static gs_status spell(gs_buffer *out, gs_cell cell, gs_error *error)
+static gs_status spell(gs_buffer *out, gs_cell cell, gs_json_parser *parser, gs_error *error)
 {
-    if (cell.type->kind == GS_KIND_TEXT || cell.type->kind == GS_KIND_BYTES) {
-        gs_text text = gs_cell_text(cell);
+    const gs_json *string = NULL; /* In a column of mixed values, text is cast without its quotes. */
+    if (cell.type->kind == GS_KIND_JSON && gs_text_starts_with(gs_cell_text(cell), GS_TEXT("\"")))
+        GS_TRY(gs_json_parse(&string, parser, gs_cell_text(cell), GS_JSON_STRICT, error));
+    if (string || cell.type->kind == GS_KIND_TEXT || cell.type->kind == GS_KIND_BYTES) {
+        gs_text text = string ? gs_json_text(string) : gs_cell_text(cell);
         if (text.size > GS_MAX_CELL_BYTES)
             return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB",
                            GS_MAX_CELL_BYTES >> 20);
@@ -84,7 +87,7 @@ static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read
         if (gs_cell_is_missing(cell))
             continue;
         size_t start = spelled->size;
-        gs_status status = spell(spelled, cell, error);
+        gs_status status = spell(spelled, cell, &task->caster.parser, error);
         if (status != GS_OK)
             return locate(error, status, task, place, first + row);
         items[cells->count++] = (gs_text_cell){NULL, (uint32_t)(spelled->size - start), row};
