@@ -1,3 +1,169 @@
-#include "binding.h"
+/* Exploding, compressing and converting columns. */
+#include "cells.h"
 
-PyMethodDef gs_py_transform_functions[] = {{NULL}};
+#include "read/reader.h"
+#include "text/words.h"
+
+/* The arguments that the calls of gluestick/transform.h share. */
+typedef struct request {
+    struct ArrowArrayStream rows;
+    const char *column;
+    gs_strings keys, names;
+    gs_transform_options options;
+} request;
+
+typedef gs_status (*reshape_fn)(struct ArrowArrayStream *result, request *r, gs_error *error);
+
+static PyObject *reshape(reshape_fn call, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"table",     "column",      "habits", "keep_values", "max_level", "reduce_arrays",
+                            "key_field", "value_field", "keys",   "names",       NULL};
+    request r = {.options = {.has_max_level = true, .max_level = 1}};
+    gs_transform_options *o = &r.options;
+    PyObject *table, *result = NULL;
+    int keeps = 0, reduces = 0;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO&|$pipzzO&O&", names, &table, &r.column, gs_py_to_habits,
+                                     &o->habits, &keeps, &o->max_level, &reduces, &o->key_field, &o->value_field,
+                                     gs_py_to_strings, &r.keys, gs_py_to_strings, &r.names))
+        return NULL;
+    o->host = gs_py_host(o->habits);
+    o->keep_values = keeps;
+    o->reduce_arrays = reduces;
+    if (gs_py_take_stream(&r.rows, table)) {
+        struct ArrowArrayStream rows;
+        gs_error error;
+        gs_status status;
+        GS_PY_CALL(status, call(&rows, &r, &error));
+        result = gs_py_rows_result(status, &rows, &error);
+    }
+    gs_strings_free(&r.keys);
+    gs_strings_free(&r.names);
+    return result;
+}
+
+static gs_status to_rows(struct ArrowArrayStream *result, request *r, gs_error *error)
+{
+    return gs_explode_to_rows(result, &r->rows, r->column, &r->options, error);
+}
+
+static gs_status to_columns(struct ArrowArrayStream *result, request *r, gs_error *error)
+{
+    r->options.expected_keys = (const char *const *)r->keys.items;
+    r->options.expected_key_count = r->keys.count;
+    return gs_explode_to_columns(result, &r->rows, r->column, &r->options, error);
+}
+
+static gs_status pick_pair(struct ArrowArrayStream *result, request *r, gs_error *error)
+{
+    if (r->keys.count != 2 || r->names.count != 2) {
+        gs_stream_release(&r->rows);
+        return gs_fail(error, GS_ERROR_ARGUMENT, "a pair needs two keys and two names");
+    }
+    gs_pair picks[] = {{r->keys.items[0], r->names.items[0]}, {r->keys.items[1], r->names.items[1]}};
+    return gs_pick_to_columns(result, &r->rows, r->column, picks, GS_COUNT(picks), &r->options, error);
+}
+
+static gs_status parse(struct ArrowArrayStream *result, request *r, gs_error *error)
+{
+    return gs_parse_column(result, &r->rows, r->column, &r->options, error);
+}
+
+static gs_status compress(struct ArrowArrayStream *result, request *r, gs_error *error)
+{
+    return gs_compress_rows(result, &r->rows, r->column, (const char *const *)r->keys.items, r->keys.count, &r->options,
+                            error);
+}
+
+#define RESHAPER(name, call)                                                                                           \
+    static PyObject *name(PyObject *module, PyObject *arguments, PyObject *keywords)                                   \
+    {                                                                                                                  \
+        return reshape(call, arguments, keywords);                                                                     \
+    }
+
+RESHAPER(explode_to_rows, to_rows)
+RESHAPER(explode_to_columns, to_columns)
+RESHAPER(pair_to_columns, pick_pair)
+RESHAPER(parse_column, parse)
+RESHAPER(compress_rows, compress)
+
+static PyObject *cast_columns(PyObject *module, PyObject *arguments)
+{
+    PyObject *table;
+    gs_read_options options = {.parse_nested = true};
+    int coerces;
+    struct ArrowArrayStream given, rows;
+    if (!PyArg_ParseTuple(arguments, "OsO&p", &table, &options.schema, gs_py_to_habits, &options.habits, &coerces) ||
+        !gs_py_take_stream(&given, table))
+        return NULL;
+    options.on_bad_cell = coerces ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
+    gs_reader no_folder = {.host = *gs_py_host(options.habits)};
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_cast(&rows, &given, &no_folder, NULL, &options, false, &error));
+    return gs_py_rows_result(status, &rows, &error);
+}
+
+static PyObject *nested_fields(PyObject *module, PyObject *arguments)
+{
+    const char *schema;
+    gs_strings nested, or_text;
+    gs_error error;
+    if (!PyArg_ParseTuple(arguments, "s", &schema))
+        return NULL;
+    if (gs_nested_fields(&nested, &or_text, schema, &error) != GS_OK)
+        return gs_py_raise(&error);
+    PyObject *first = gs_py_from_strings(&nested);
+    PyObject *both = first ? Py_BuildValue("NN", first, gs_py_from_strings(&or_text)) : NULL;
+    gs_strings_free(&nested);
+    gs_strings_free(&or_text);
+    return both;
+}
+
+static PyObject *exploded_schema(PyObject *module, PyObject *arguments)
+{
+    const char *stream, *column;
+    char *json;
+    if (!PyArg_ParseTuple(arguments, "ss", &stream, &column))
+        return NULL;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_exploded_schema(&json, NULL, stream, column, &error));
+    return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
+}
+
+static PyObject *parse_datetime(PyObject *module, PyObject *arguments)
+{
+    const char *data;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "s#", &data, &size))
+        return NULL;
+    gs_text text = gs_text_trim((gs_text){data, (size_t)size});
+    gs_datetime value;
+    gs_datetime_result result = gs_datetime_parse(&value, text, GS_ORDER_UNKNOWN);
+    if (result == GS_DATETIME_OK)
+        return Py_BuildValue("LiO", (long long)value.at.seconds, (int)value.at.nanos,
+                             value.has_zone ? Py_True : Py_False);
+    if (result == GS_DATETIME_ZERO || gs_is_null_word(text))
+        Py_RETURN_NONE;
+    gs_error error;
+    gs_error_set(&error, GS_ERROR_DATA, "%s %s", GS_QUOTE(text),
+                 result == GS_DATETIME_AMBIGUOUS ? "is an ambiguous date-time: day or month could come first"
+                                                 : "is not a date-time");
+    return gs_py_raise(&error);
+}
+
+PyMethodDef gs_py_transform_functions[] = {
+    GS_PY_METHOD("explode_to_rows", explode_to_rows),
+    GS_PY_METHOD("explode_to_columns", explode_to_columns),
+    GS_PY_METHOD("pair_to_columns", pair_to_columns),
+    GS_PY_METHOD("parse_column", parse_column),
+    GS_PY_METHOD("compress_rows", compress_rows),
+    {"cast_columns", cast_columns, METH_VARARGS, NULL},
+    {"nested_fields", nested_fields, METH_VARARGS, NULL},
+    {"exploded_schema", exploded_schema, METH_VARARGS, NULL},
+    {"parse_datetime", parse_datetime, METH_VARARGS, NULL},
+    {"parse_cells", gs_py_parse_cells, METH_VARARGS, NULL},
+    {"holds_only_json", gs_py_holds_only_json, METH_VARARGS, NULL},
+    {"compressed_lists", gs_py_compressed_lists, METH_O, NULL},
+    {NULL},
+};

@@ -1,0 +1,35 @@
+from collections.abc import Iterable
+from typing import Any
+
+from .tables import ArrowStream, Habits, Rows
+
+def explode_to_rows(table: ArrowStream, column: str, habits: Habits, *, keep_values: bool, max_level: int) -> Rows: ...
+def explode_to_columns(
+    table: ArrowStream,
+    column: str,
+    habits: Habits,
+    *,
+    keep_values: bool,
+    keys: Iterable[str] | None,
+    reduce_arrays: bool,
+    key_field: str | None,
+    value_field: str | None,
+) -> Rows: ...
+def pair_to_columns(
+    table: ArrowStream, column: str, habits: Habits, *, keys: Iterable[str], names: Iterable[str]
+) -> Rows: ...
+def parse_column(table: ArrowStream, column: str, habits: Habits) -> Rows: ...
+def compress_rows(table: ArrowStream, column: str, habits: Habits, *, keys: Iterable[str]) -> Rows: ...
+def compressed_lists(table: ArrowStream, /) -> tuple[list[int], list[Any]]:
+    """The two columns of `compress_rows`, with no null fields in the items."""
+
+def cast_columns(table: ArrowStream, schema: str, habits: Habits, bad_cells_as_null: bool, /) -> Rows: ...
+def nested_fields(schema: str, /) -> tuple[list[str], list[str]]: ...
+def exploded_schema(stream: str, column: str, /) -> str: ...
+def parse_datetime(text: str, /) -> tuple[int, int, bool] | None:
+    """Seconds and nanoseconds since 1970, and whether the text has a zone. None for a spelling of null."""
+
+def parse_cells(cells: Iterable[object], column: str, keep_other_text: bool, /) -> list[Any]:
+    """Parse the cells that are text or, with `keep_other_text`, only those that hold an object or an array."""
+
+def holds_only_json(cells: list[Any], /) -> bool: ...

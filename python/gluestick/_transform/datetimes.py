@@ -1,0 +1,127 @@
+"""Giving date-times a zone, in a frame's column or in one record."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from typing import Any, Literal
+
+from gluestick import _core
+from gluestick._frames import kind_of
+from gluestick._transform.library import DATE_TIME, library_of, require_columns
+from gluestick.errors import ArgumentError, CustomValidationError, DataError
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+def _zone(name: str | tzinfo) -> tzinfo:
+    if isinstance(name, tzinfo):
+        return name
+    if str(name).upper() == "UTC":
+        return timezone.utc
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, TypeError, OSError):
+        raise ArgumentError(f"the time zone {name!r} is unknown") from None
+
+
+def _in_zone(naive: datetime, zone: tzinfo) -> datetime:
+    """A time that the clocks skip or repeat is taken as standard time."""
+    if hasattr(zone, "localize"):  # pytz's zones give a wrong offset to `replace`.
+        local: datetime = zone.localize(naive)
+        return local
+    return min((naive.replace(tzinfo=zone, fold=fold) for fold in (0, 1)), key=lambda at: bool(at.dst()))
+
+
+def _from_text(text: str, zone: tzinfo) -> datetime | None:
+    if (parsed := _core.parse_datetime(text)) is None:
+        return None
+    seconds, nanos, has_zone = parsed
+    try:
+        naive = _EPOCH + timedelta(seconds=seconds, microseconds=nanos // 1000)
+        at = naive.replace(tzinfo=timezone.utc).astimezone(zone) if has_zone else _in_zone(naive, zone)
+    except OverflowError:
+        raise DataError(f"{text!r} is outside the years 1 to 9999 in {zone}") from None
+    if "pandas" not in sys.modules:
+        return at
+    stamp = sys.modules["pandas"].Timestamp(at)
+    exact: datetime = stamp + sys.modules["pandas"].Timedelta(nanos % 1000, "ns") if nanos % 1000 else stamp
+    return exact
+
+
+def _localized(value: object, zone: tzinfo) -> object:
+    if isinstance(value, str):
+        return _from_text(value, zone)
+    if isinstance(value, datetime):
+        return value if value.tzinfo else _in_zone(value, zone)
+    return _in_zone(datetime.combine(value, time()), zone) if isinstance(value, date) else value
+
+
+def _is_missing(value: Any) -> bool:
+    return type(value).__name__ == "NAType" or (isinstance(value, float | datetime) and value != value)
+
+
+def _localize_record(record: Any, names: list[Any], zone: tzinfo, coerce: bool) -> None:
+    changes = {}
+    for name in names:
+        if (value := record.get(name)) is None:
+            continue
+        if _is_missing(value) and not coerce:
+            raise CustomValidationError(f"the field {name!r} is NaT (not a time); a missing date-time must be None")
+        try:
+            changes[name] = None if _is_missing(value) else _localized(value, zone)
+        except DataError as error:
+            if not coerce:
+                raise DataError(f"field {name!r}: {error}") from None
+            changes[name] = None
+    for name, value in changes.items():
+        record[name] = value
+
+
+def _localize_frame(frame: Any, names: list[Any], is_one: bool, coerce: bool) -> Any:
+    require_columns(frame, names)
+    fields = dict.fromkeys(names, DATE_TIME)
+    if kind_of(frame) == "lazy":
+        from gluestick._transform import in_polars
+
+        expressions = in_polars.conversions(frame, fields, coerce)
+        return expressions[0] if is_one else frame.with_columns(expressions)
+    library = library_of(frame)
+    library.assign(frame, library.convert(frame, fields, coerce))
+    return frame[names[0]] if is_one else frame
+
+
+def localize_datetime(
+    data: Any = None,
+    column_names: str | Iterable[str] | None = None,
+    timezone: str | tzinfo = "UTC",
+    *,
+    errors: Literal["raise", "coerce"] = "raise",
+    df: Any = None,
+    column_name: str | None = None,
+) -> Any:
+    """Convert a frame's column to UTC date-times and return it, or give a record's fields a zone and return the record.
+
+    Both are updated. Values without a zone are in UTC in a frame, and in `timezone` in a record. Text that is no date
+    is an error, or null with `errors="coerce"`. A lazy frame gives an expression, and a list of columns the frame.
+    `df` and `column_name` are other names for the first two arguments.
+
+    >>> localize_datetime(pd.DataFrame({"at": ["2024-03-01 12:00:00+02:00"]}), "at")[0]
+    Timestamp('2024-03-01 10:00:00+0000', tz='UTC')
+    """
+    data = df if data is None else data
+    wanted = column_name if column_names is None else column_names
+    if wanted is None:
+        raise ArgumentError("localize_datetime needs a column's name, or a list of them")
+    if errors not in ("raise", "coerce"):
+        raise ArgumentError(f'errors is "raise" or "coerce", not {errors!r}')
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    names = [wanted] if is_one else list(wanted)
+    is_record = hasattr(data, "keys") and getattr(data, "ndim", 1) == 1  # A dict, or a row of a pandas frame.
+    if not is_record:
+        return _localize_frame(data, names, is_one, errors == "coerce")
+    _localize_record(data, names, _zone(timezone), errors == "coerce")
+    return data

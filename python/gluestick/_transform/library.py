@@ -1,0 +1,104 @@
+"""What reshaping needs of a frame library. `in_pandas` and `in_polars` provide it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from gluestick._frames import kind_of
+from gluestick.errors import ArgumentError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+    from gluestick import _core
+
+DATE_TIME = {"type": "string", "format": "date-time"}
+
+AnyFrame = TypeVar("AnyFrame", bound="pd.DataFrame | pl.DataFrame | pl.LazyFrame")
+
+
+class MissingColumnError(ArgumentError, KeyError):
+    """Also a KeyError, which is what scripts expect of a frame."""
+
+    __str__ = ArgumentError.__str__
+
+
+class Library(Protocol):
+    """Frames are eager unless a function says otherwise, and none changes its argument but `assign`."""
+
+    HABITS: _core.Habits
+
+    def names(self, frame: Any) -> list[Any]:
+        """Of any frame's columns."""
+
+    def select(self, frame: Any, names: Sequence[Any], new_names: Sequence[Any]) -> Any:
+        """From any frame."""
+
+    def take(self, frame: Any, rows: Any) -> Any: ...
+
+    def beside(self, frame: Any, new: Any) -> Any:
+        """Add the columns of `new`, by position. They replace those of the same name."""
+
+    def assign(self, frame: Any, new: Any) -> None:
+        """The same, in place."""
+
+    def holds_objects(self, column: Any) -> bool: ...
+
+    def to_column(self, column: Any) -> object:
+        """As `_core.rows_from_columns` takes it."""
+
+    def to_frame(self, rows: _core.Rows) -> Any: ...
+
+    def from_cells(self, name: Any, cells: list[Any]) -> Any:
+        """A frame of one column."""
+
+    def compressed(self, rows: _core.Rows, name: str) -> tuple[Any, Any]:
+        """The first rows, and a frame of the lists."""
+
+    def with_booleans(self, frame: Any, names: Iterable[Any]) -> Any:
+        """Those of the columns that hold only booleans but have another type, as booleans."""
+
+    def convert(self, frame: Any, fields: Mapping[Any, Any], coerce: bool = False) -> Any:
+        """Just these columns, as the types that their JSON Schemas give. Date-times are in UTC."""
+
+
+def library_of(frame: object) -> Library:
+    kind = kind_of(frame)
+    if kind == "pandas":
+        from gluestick._transform import in_pandas
+
+        return in_pandas
+    if kind == "arrow":
+        raise ArgumentError(f"expected a pandas or Polars frame, not {type(frame).__name__}")
+    from gluestick._transform import in_polars
+
+    return in_polars
+
+
+def eager(frame: Any) -> Any:
+    return frame.collect() if kind_of(frame) == "lazy" else frame
+
+
+def like(original: AnyFrame, result: Any) -> AnyFrame:
+    same: AnyFrame = result.lazy() if kind_of(original) == "lazy" else result
+    return same
+
+
+def require_columns(frame: object, wanted: Iterable[Any]) -> None:
+    """Each must be there, and only once."""
+    counts = Counter(library_of(frame).names(frame))
+    for name in wanted:
+        if not isinstance(name, Hashable):
+            raise ArgumentError(f"expected a column's name, not {type(name).__name__}")
+        if counts[name] == 0:
+            raise MissingColumnError(f"there is no column {name!r}")
+        if counts[name] > 1:
+            raise ArgumentError(f"several columns are named {name!r}")
+
+
+def without(frame: Any, unwanted: Iterable[Any]) -> Any:
+    names = list(unwanted)
+    return frame.drop(columns=names) if kind_of(frame) == "pandas" else frame.drop(names)

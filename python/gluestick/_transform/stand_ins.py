@@ -1,0 +1,62 @@
+"""Carrying values that JSON lacks, such as a datetime or a Decimal inside a dict, through the core unchanged."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from gluestick import _core
+from gluestick._transform.library import Library
+from gluestick.errors import LimitError
+
+_MOST_LEVELS = 256
+
+
+class StandIns:
+    """Swaps each such value for a string that no data holds, and back."""
+
+    def __init__(self) -> None:
+        self._mark = f"<{os.urandom(8).hex()}:"
+        self._values: dict[str, object] = {}
+
+    def hide(self, cells: list[Any]) -> list[Any]:
+        return cells if _core.holds_only_json(cells) else [self._hidden(cell, 0) for cell in cells]
+
+    def _hidden(self, value: Any, depth: int) -> object:
+        if value is None or isinstance(value, str | int) or (isinstance(value, float) and not math.isinf(value)):
+            return value
+        if depth >= _MOST_LEVELS:
+            raise LimitError(f"a value is nested deeper than the limit of {_MOST_LEVELS}")
+        if isinstance(value, Mapping):
+            return {key: self._hidden(member, depth + 1) for key, member in value.items()}
+        if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
+            return [self._hidden(item, depth + 1) for item in value]
+        is_numpy_number = getattr(getattr(value, "dtype", None), "kind", "O") in "biuf" and not math.isinf(value)
+        if is_numpy_number or _core.holds_only_json([value]):
+            return value
+        stand_in = f"{self._mark}{len(self._values)}>"
+        self._values[stand_in] = value
+        return stand_in
+
+    def _restored(self, value: Any) -> object:
+        if isinstance(value, str):
+            return self._values.get(value, value)
+        if isinstance(value, dict):
+            return {key: self._restored(member) for key, member in value.items()}
+        return [self._restored(item) for item in value] if isinstance(value, list) else value
+
+    def restore(self, frame: Any, library: Library) -> Any:
+        """Takes a frame that the core made from hidden cells."""
+        if not self._values:
+            return frame
+        names = library.names(frame)
+        for name in names:
+            cells = frame[name].to_list()
+            restored = [self._restored(cell) for cell in cells]
+            if restored != cells:
+                library.assign(frame, library.from_cells(name, restored))
+        stand_in = re.compile(rf"{self._mark}\d+>")  # A reducer makes names of values.
+        return library.select(frame, names, [stand_in.sub(lambda m: str(self._values[m[0]]), name) for name in names])

@@ -1,0 +1,287 @@
+import copy
+import functools
+import json
+from datetime import date, datetime, timezone
+from decimal import Decimal
+
+import gluestick as gs
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+NOON = datetime(2024, 3, 1, 12, tzinfo=timezone.utc)
+LINES = [[{"ref": {"v": "x", "deep": {"z": "q"}}, "n": 1}, {"n": 2, "ok": True}], [], None, {"n": 3}]
+PAIRS = [{"Name": "crew", "Value": "north"}, {"Name": "site", "Value": "Oslo"}, {"Name": "crew", "Value": "south"}]
+
+
+def spelled(values, spell=repr):
+    return [None if value is None else spell(value) for value in values]
+
+
+@pytest.mark.parametrize("spell", [repr, json.dumps])
+def test_rows_keep_every_parent(kind, cells, spell):
+    frame = kind.frame({"L": spelled(LINES, spell), "id": [1, 2, 3, 4]})
+    exploded = gs.explode_json_to_rows(frame, "L")
+    assert type(exploded) is type(frame)
+    assert list(cells(exploded).items()) == [
+        ("id", [1, 1, 2, 3, 4]),
+        ("L.n", [1, 2, None, None, 3]),
+        ("L.ref.v", ["x", None, None, None, None]),
+        ("L.ref.deep", [{"z": "q"}, None, None, None, None]),
+        ("L.ok", [None, True, None, None, None]),
+    ]
+    assert cells(frame)["L"] == spelled(LINES, spell)
+
+
+@pytest.mark.parametrize("level, names", [(0, ["L.ref", "L.n"]), (2, ["L.n", "L.ref.v", "L.ref.deep.z"])])
+def test_max_level(kind, cells, level, names):
+    frame = kind.frame({"L": [repr(LINES[0][:1])]})
+    assert list(cells(gs.explode_json_to_rows(frame, "L", max_level=level))) == names
+    assert "L.ref.deep.z" in cells(gs.explode_json_to_rows(frame, "L", max_level=None))
+
+
+def test_pandas_index_and_dtypes():
+    items = [
+        "[{'k': 1, 'i': 1, 'b': True, 'n': None, 'big': 9007199254740993, 'm': 1}, {'k': 2, 'm': 'x'}]",
+        "{'k': 3}",
+    ]
+    exploded = gs.explode_json_to_rows(pd.DataFrame({"L": items}, index=pd.Index(["a", "a"], name="key")), "L")
+    assert exploded.index.tolist() == ["a"] * 3
+    assert exploded.index.name == "key"
+    assert [str(dtype) for dtype in exploded.dtypes] == ["int64", "float64", "boolean", "float64", "Int64", "object"]
+    assert exploded["L.big"].iloc[0] == 9007199254740993
+    assert exploded["L.m"].tolist() == [1, "x", None]
+
+
+def test_items_stay_in_place_without_drop(kind, cells):
+    exploded = gs.explode_json_to_rows(kind.frame({"L": ["[{'n': 1}, {'n': 2}]"], "id": [7]}), "L", drop=False)
+    assert list(cells(exploded).items()) == [("L", [{"n": 1}, {"n": 2}]), ("id", [7, 7]), ("L.n", [1, 2])]
+
+
+def test_items_that_are_no_objects_are_not_lost(kind, cells):
+    exploded = gs.explode_json_to_rows(kind.frame({"tags": ["['a', 'b']", "[]"], "id": [1, 2]}), "tags")
+    assert cells(exploded) == {"tags": ["a", "b", None], "id": [1, 1, 2]}
+    assert cells(gs.compress_rows_to_col(exploded, "tags", "id")) == {"id": [1, 2], "tags": [["a", "b"], []]}
+
+
+@pytest.mark.parametrize("blank", ["", " ", "nan", "None", "null", None])
+def test_blank_cells_are_null(kind, cells, blank):
+    frame = kind.frame({"R": [blank, "{'a': 'x'}"]})
+    assert (
+        cells(gs.explode_json_to_rows(frame, "R")) == cells(gs.explode_json_to_cols(frame, "R")) == {"R.a": [None, "x"]}
+    )
+
+
+def test_empty_frames(kind, cells):
+    frame = kind.frame({"id": [1], "L": ["[]"]}).head(0)
+    assert cells(gs.explode_json_to_rows(frame, "L")) == {"id": []}
+    assert cells(gs.explode_json_to_cols(frame, "L")) == {"id": [], "L.value": [], "L.name": []}
+    assert cells(gs.json_tuple_to_cols(frame, "L")) == {"id": [], "Name": [], "Value": []}
+    assert cells(gs.compress_rows_to_col(frame, "L", "id")) == {"id": [], "L": []}
+
+
+def test_text_and_objects_mix_in_a_column(cells):
+    frame = pd.DataFrame({"L": ["[{'n': 'a'}]", [{"n": "b"}], np.array([{"n": "c"}]), np.nan, pd.NA]})
+    assert cells(gs.explode_json_to_rows(frame, "L")) == {"L.n": ["a", "b", "c", None, None]}
+
+
+def test_values_that_json_lacks_survive(cells):
+    item = {"at": NOON, "sum": Decimal("1.10"), "raw": b"\xff", "far": float("inf"), "days": [date(2024, 3, 1)]}
+    frame = pd.DataFrame({"id": [1], "L": [[copy.deepcopy(item)]]})
+    exploded = gs.explode_json_to_rows(frame, "L")
+    assert cells(exploded) == {"id": [1]} | {f"L.{key}": [value] for key, value in item.items()}
+    assert exploded["L.at"].dtype.kind == "M"
+    assert gs.compress_rows_to_col(exploded, "L", "id")["L"].tolist() == [[item]]
+    named = gs.explode_json_to_cols(frame, "L", reducer=gs.array_to_dict_reducer("sum", "at"))
+    assert cells(named) == {"id": [1], "L.1.10": [NOON]}
+
+
+def test_polars_nested_types_are_kept():
+    item = pl.Struct({"at": pl.Datetime("ms", "UTC"), "ref": pl.Struct({"n": pl.Int8})})
+    values = [[{"at": NOON, "ref": {"n": 9}}], [{"at": NOON, "ref": {"n": 1}}, {"at": None, "ref": None}], [], None]
+    frame = pl.DataFrame({"id": range(4), "L": pl.Series(values, dtype=pl.List(item))}).slice(1)
+    schema = {"id": pl.Int64, "L.at": pl.Datetime("ms", "UTC"), "L.ref.n": pl.Int8}
+    exploded = gs.explode_json_to_rows(frame, "L")
+    assert exploded.rows() == [(1, NOON, 1), (1, None, None), (2, None, None), (3, None, None)]
+    assert exploded.schema == gs.explode_json_to_rows(frame.clear(), "L").schema == schema
+    assert gs.explode_json_to_rows(frame.tail(2), "L").schema == schema
+    assert gs.compress_rows_to_col(exploded, "L", "id").schema == frame.schema
+
+
+def test_arrow_maps(cells):
+    maps = pa.array([[("a", 1)], None, [("b", 2), ("a", 3)]], pa.map_(pa.string(), pa.int64()))
+    frame = pd.DataFrame({"M": pd.arrays.ArrowExtensionArray(maps)})
+    assert cells(gs.explode_json_to_cols(frame, "M")) == {"M.a": [1, None, 3], "M.b": [None, None, 2]}
+
+
+@pytest.mark.parametrize("threads", ["1", "4"])
+def test_the_last_row_can_change_columns_and_types(monkeypatch, threads):
+    monkeypatch.setenv("GLUESTICK_THREADS", threads)
+    count = 9000
+    texts = [f"[{{'n': {n}}}, {{'n': {-n}}}]" for n in range(count)] + ["[{'late': 'x', 'n': 0.5}]"]
+    exploded = gs.explode_json_to_rows(pl.DataFrame({"id": range(count + 1), "L": texts}), "L")
+    assert exploded.rows() == [(n, sign * n, None) for n in range(count) for sign in (1, -1)] + [(count, 0.5, "x")]
+    assert gs.compress_rows_to_col(exploded, "L", "id")["L"].list.len().to_list() == [2] * count + [1]
+    texts[5000] = texts[8000] = "[{"
+    with pytest.raises(gs.DataError, match="row 5000,"):
+        gs.explode_json_to_rows(pl.DataFrame({"L": texts}), "L")
+
+
+def test_the_catalog_types_exploded_columns(job, kind, cells):
+    inner = {"type": "object", "properties": {"n": {"type": "boolean"}}}
+    item = {"type": "object", "properties": {"n": {"type": ["null", "integer"]}, "ref": inner}}
+    job.catalog("t", L={"type": "array", "items": item})
+    frame = kind.frame({"L": ["[{'n': '7', 'ref': {'n': 'true'}}, {'n': 8}, {}]"]})
+    exploded = gs.explode_json_to_rows(frame, "L", stream="t")
+    assert cells(exploded) == {"L.n": [7, 8, None], "L.ref.n": [True, None, None]}
+    assert cells(gs.explode_json_to_rows(frame, "L", stream="absent"))["L.ref.n"] == ["true", None, None]
+    with pytest.raises(gs.DataError, match=r"L\.n.*1\.5"):
+        gs.enforce_exploded_col_types(kind.frame({"L.n": [1.5]}), "L", "t")
+
+
+def test_enforcing_changes_the_frame_only_on_request():
+    frame = pd.DataFrame({"L.ok": [True, None], "L.mixed": [True, 1], "Lok": [True, None]})
+    assert gs.enforce_exploded_col_types(frame, "L").dtypes.tolist() == ["boolean", object, object]
+    assert frame["L.ok"].dtype == object
+    gs.enforce_exploded_col_types(frame, "L", inplace=True)
+    assert frame["L.ok"].dtype == "boolean"
+
+
+def test_columns_align_by_key(kind, cells):
+    frame = kind.frame({"R": [None, "{'b': 'B'}", '{"a": {"x": 1}, "b": "BB"}'], "id": [1, 2, 3]})
+    exploded = gs.explode_json_to_cols(frame, "R", expected_keys=["c", "a"])
+    assert list(cells(exploded).items()) == [
+        ("id", [1, 2, 3]),
+        ("R.b", [None, "B", "BB"]),
+        ("R.a", [None, None, {"x": 1}]),
+        ("R.c", [None] * 3),
+    ]
+
+
+def test_a_column_of_nulls_gets_the_usual_keys(kind, cells):
+    frame = kind.frame({"R": [None]})
+    assert cells(gs.explode_json_to_cols(frame, "R")) == {"R.value": [None], "R.name": [None]}
+    assert cells(gs.explode_json_to_cols(frame, "R", expected_keys=["id"])) == {"R.id": [None]}
+    assert cells(gs.explode_json_to_cols(frame, "R", expected_keys=[])) == {}
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_in_place(make, cells):
+    frame = make({"R": ["{'a': 1}"], "id": [7]})
+    assert cells(gs.explode_json_to_cols(frame, "R", inplace=True)) == {"id": [7], "R.a": [1]}
+    assert cells(frame) == {"R": [{"a": 1}], "id": [7], "R.a": [1]}
+    with pytest.raises(gs.ArgumentError, match="lazy"):
+        gs.explode_json_to_cols(pl.LazyFrame({"R": ["{}"]}), "R", inplace=True)
+
+
+@pytest.mark.parametrize("fields", [("Name", "Value"), ()])
+@pytest.mark.parametrize("as_text", [True, False])
+def test_the_core_reduces_as_python_does(kind, cells, fields, as_text):
+    reducer = gs.array_to_dict_reducer(*fields)
+    values = [PAIRS, [], None]
+    frame = kind.frame({"F": spelled(values) if as_text else values})
+    expected = {f"F.{key}": [value, None, None] for key, value in functools.reduce(reducer, PAIRS, {}).items()}
+    assert cells(gs.explode_json_to_cols(frame, "F", reducer=reducer)) == expected
+    assert cells(gs.explode_json_to_cols(frame, "F", reducer=lambda into, item: reducer(into, item))) == expected
+
+
+def test_a_parser_of_the_callers(kind, cells):
+    def parser(text):
+        return {"n": int(text), "day": date(2024, 3, int(text))}
+
+    expected = {"R.n": [7, None], "R.day": [date(2024, 3, 7), None]}
+    for explode in gs.explode_json_to_rows, gs.explode_json_to_cols:
+        assert cells(explode(kind.frame({"R": ["7", None]}), "R", parser=parser)) == expected
+        with pytest.raises(gs.DataError, match="row 1, column 'R'"):
+            explode(kind.frame({"R": ["7", "x"]}), "R", parser=parser)
+
+
+def test_tuples(kind, cells):
+    config = {"cols": {"key_prop": "R", "value_prop": "Id"}, "look_up": {"key_prop": "n", "value_prop": "v"}}
+    frame = kind.frame({"R": ["{'n': 'a', 'v': '1'}", "[{'v': '2'}, {'v': '3'}]", "[]", None]})
+    assert cells(gs.json_tuple_to_cols(frame, "R", config)) == {
+        "R": ["a", None, None, None],
+        "Id": ["1", "2", None, None],
+    }
+    with pytest.raises(gs.ArgumentError, match="look_up"):
+        gs.json_tuple_to_cols(frame, "R", {"cols": config["cols"]})
+
+
+@pytest.mark.parametrize(
+    "call, text, words",
+    [
+        (gs.explode_json_to_rows, "[open('made', 'w')]", "cannot parse"),
+        (gs.explode_json_to_rows, "[" * 300 + "]" * 300, "256"),
+        (gs.explode_json_to_rows, "{'a.b': 1, 'a': {'b': 2}}", "two values"),
+        (gs.explode_json_to_cols, "[{'a': 1}]", "reducer"),
+        (gs.explode_json_to_cols, "7", "not an object"),
+        (gs.explode_json_to_cols, r'{"a\u0000": 1}', "cannot name"),
+        (gs.explode_json_to_cols, json.dumps(dict.fromkeys(range(20001))), "20000"),
+        (
+            functools.partial(gs.explode_json_to_cols, reducer=gs.array_to_dict_reducer("k", "v")),
+            "[{'v': 1}]",
+            "no .k.",
+        ),
+        (functools.partial(gs.explode_json_to_cols, reducer=gs.array_to_dict_reducer()), "[1]", "not an object"),
+        (gs.json_tuple_to_cols, "'x'", "not an object"),
+    ],
+    ids=range(10),
+)
+def test_bad_cells_are_named(kind, call, text, words):
+    with pytest.raises(gs.DataError, match=f"row 1, column .R.*{words}"):
+        call(kind.frame({"R": [None, text]}), "R")
+
+
+def test_bad_calls(kind):
+    frame = kind.frame({"L": ["{'a': 1}"], "L.a": [2]})
+    with pytest.raises(KeyError, match="no column 'M'") as caught:
+        gs.explode_json_to_rows(frame, "M")
+    assert isinstance(caught.value, gs.GluestickError)
+    with pytest.raises(gs.ArgumentError, match=r"replace the column 'L\.a'"):
+        gs.explode_json_to_rows(frame, "L")
+    with pytest.raises(gs.ArgumentError, match="M"):
+        gs.compress_rows_to_col(frame, "M", "L.a")
+
+
+def test_a_value_that_holds_itself():
+    loop = []
+    loop.append(loop)
+    with pytest.raises(gs.LimitError):
+        gs.explode_json_to_rows(pd.DataFrame({"L": [None, loop]}), "L")
+
+
+def test_compressing_groups_by_every_key(kind, cells):
+    columns = {"a": ["x", "y", "x", None, None], "b": [1, 1, 1, 1, 1], "L.n": list("pqrst"), "Lot": list("12345")}
+    frame = kind.frame(columns)
+    assert cells(gs.compress_rows_to_col(frame, "L", ["a", "b"])) == {
+        "a": ["x", "y", None, None],
+        "b": [1] * 4,
+        "Lot": list("1245"),
+        "L": [[{"n": "p"}, {"n": "r"}], [{"n": "q"}], [{"n": "s"}], [{"n": "t"}]],
+    }
+    assert cells(frame) == columns
+
+
+def test_compressing_keeps_a_path_that_is_both_value_and_object():
+    frame = pd.DataFrame({"id": [1, 1], "L.a": ["x", None], "L.a.b": [None, "y"], "L.c": None, "L.c.d": ["z", None]})
+    assert gs.compress_rows_to_col(frame, "L", "id")["L"][0] == [{"a": "x", "c": {"d": "z"}}, {"a.b": "y"}]
+    mixed = gs.explode_json_to_rows(pd.DataFrame({"id": [1], "L": ["[{'a': 1}, 2]"]}), "L")
+    with pytest.raises(gs.DataError, match="row 1"):
+        gs.compress_rows_to_col(mixed, "L", "id")
+
+
+scalars = st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=4)
+members = st.dictionaries(st.sampled_from("abc"), scalars | st.lists(scalars, max_size=2), min_size=1)
+items = st.builds(lambda own, inner: own | inner, members, st.dictionaries(st.sampled_from("xy"), members))
+
+
+@given(
+    st.lists(st.lists(items, max_size=3), min_size=1, max_size=4).filter(any), st.sampled_from([repr, json.dumps, list])
+)
+def test_compressing_undoes_exploding(lists, spell):
+    frame = pd.DataFrame({"id": range(len(lists)), "L": pd.Series(spelled(lists, spell), dtype=object)})
+    assert gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist() == lists
