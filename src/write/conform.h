@@ -17,7 +17,10 @@ typedef struct gs_conformer {
 gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen,
                      gs_conformer *conformer, gs_json_parser *parser, gs_error *error);
 
-/* Checks JSON that was just written against the shape's enum, bounds and lengths. */
+/* The first of the shape's enum, bounds and lengths that a value does not meet, or GS_LIMIT_COUNT. Null meets all. */
+gs_limit gs_find_broken_limit(const gs_json *value, const gs_shape *shape);
+
+/* Checks JSON that was just written against those. */
 gs_status gs_check_limits(gs_text written, const gs_shape *shape, gs_conformer *conformer, gs_error *error);
 
 void gs_conformer_free(gs_conformer *conformer);

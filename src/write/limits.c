@@ -71,14 +71,21 @@ static bool is_within(const gs_json *value, gs_limit limit, const gs_json *bound
     }
 }
 
+gs_limit gs_find_broken_limit(const gs_json *value, const gs_shape *shape)
+{
+    for (gs_limit limit = 0; limit < GS_LIMIT_COUNT && value->kind != GS_JSON_NULL; limit++)
+        if (shape->limits[limit] && !is_within(value, limit, shape->limits[limit]))
+            return limit;
+    return GS_LIMIT_COUNT;
+}
+
 gs_status gs_check_limits(gs_text written, const gs_shape *shape, gs_conformer *conformer, gs_error *error)
 {
     const gs_json *value;
     GS_TRY(gs_json_parse(&value, &conformer->checker, written, GS_JSON_STRICT, error));
-    for (gs_limit limit = 0; limit < GS_LIMIT_COUNT && value->kind != GS_JSON_NULL; limit++)
-        if (shape->limits[limit] && !is_within(value, limit, shape->limits[limit]))
-            return gs_fail(error, GS_ERROR_DATA, "%s does not meet the schema's %s",
-                           GS_QUOTE(value->kind == GS_JSON_STRING ? gs_json_text(value) : written),
-                           gs_limit_names[limit]);
-    return GS_OK;
+    gs_limit limit = gs_find_broken_limit(value, shape);
+    if (limit == GS_LIMIT_COUNT)
+        return GS_OK;
+    return gs_fail(error, GS_ERROR_DATA, "%s does not meet the schema's %s",
+                   GS_QUOTE(value->kind == GS_JSON_STRING ? gs_json_text(value) : written), gs_limit_names[limit]);
 }
