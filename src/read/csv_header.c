@@ -111,7 +111,7 @@ static bool is_better(candidate a, candidate b)
     if (a.known_count != b.known_count)
         return a.known_count > b.known_count;
     if (a.fits != b.fits)
-        return a.fits ? a.row == 0 || a.separator == b.separator || a.width > b.width : false;
+        return a.fits ? a.row == 0 || a.width >= b.width : false;
     /* Commas, and the first row, keep their place unless they leave a single column or a narrower table. */
     return a.width > b.width && (b.width == 1 || (a.fits && a.row == b.row && b.separator != ','));
 }

@@ -71,17 +71,15 @@ static int digits_of_unit(int64_t ticks_per_second)
     return ticks_per_second == 1 ? 0 : ticks_per_second == 1000 ? 3 : ticks_per_second == GS_MICROS_PER_SECOND ? 6 : 9;
 }
 
-/* The unit gives the digits of the fraction, except that pandas spells each zoned value on its own. */
+/* The unit gives the digits of the fraction, except that pandas 2 spells each of its zoned nanoseconds on its own. */
 static void write_timestamp(gs_buffer *out, gs_cell cell, gs_instant at, gs_habits habits)
 {
     char *start = gs_buffer_reserve(out, GS_DATETIME_ROOM);
     if (!start)
         return;
     bool is_pandas = habits == GS_HABITS_PANDAS, has_zone = cell.type->zone != NULL;
-    int digits = !(is_pandas && has_zone) ? digits_of_unit(cell.type->ticks_per_second)
-                 : at.nanos % 1000        ? 9
-                 : at.nanos               ? 6
-                                          : 0;
+    bool by_value = is_pandas && has_zone && cell.type->ticks_per_second == GS_NANOS_PER_SECOND;
+    int digits = !by_value ? digits_of_unit(cell.type->ticks_per_second) : at.nanos % 1000 ? 9 : at.nanos ? 6 : 0;
     char *nanos = gs_instant_format(start, at) - 1;
     nanos[0] = (char)('0' + at.nanos / 100 % 10);
     nanos[1] = (char)('0' + at.nanos / 10 % 10);

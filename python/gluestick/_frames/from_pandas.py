@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import tzinfo
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -68,19 +69,28 @@ def to_rows(frame: pd.DataFrame) -> _core.Rows:
     return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
 
 
+@cache
+def _spells_zoned_values_alike() -> bool:
+    """Whether this pandas gives a zoned column one number of digits, as it always has a column without a zone."""
+    values = pd.Series(pd.to_datetime([0, 1], unit="ms", utc=True)).to_csv(index=False, header=False).splitlines()
+    return len(values[0]) == len(values[1])
+
+
 def _spelled_for_csv(series: pd.Series[Any]) -> object:
-    """pandas writes zoned values in their zone, and others with the fewest digits that suit the whole column."""
-    if isinstance(series.dtype, pd.DatetimeTZDtype) and str(series.dtype.tz) != "UTC":
-        return to_column(series.astype(str).where(series.notna()))
-    if not isinstance(series.dtype, np.dtype) or series.dtype.kind != "M":
+    """pandas writes date-times in their zone, with the fewest digits that suit the column. The core goes by unit."""
+    if series.dtype.kind != "M" or isinstance(series.dtype, pd.ArrowDtype):
         return to_column(series)
-    values = series.to_numpy()
+    zone = series.dt.tz
+    if zone is not None and str(zone) != "UTC":
+        return to_column(series.astype(str).where(series.notna()))
+    values = series.to_numpy(f"M8[{series.dt.unit}]")
     nulls = np.isnat(values)
-    for unit in "D", "s", "ms", "us":
-        coarse = values.astype(f"M8[{unit}]")
-        if ((coarse == values) | nulls).all():
-            return _fixed("tdD", coarse.view("i8").astype("i4"), nulls) if unit == "D" else _times(coarse, None)
-    return _times(values, None)
+    units = ["D", "s", "ms", "us"] if zone is None else ["s", "ms", "us"] if _spells_zoned_values_alike() else ["ns"]
+    for unit in units:
+        exact = values.astype(f"M8[{unit}]")
+        if ((exact.astype(values.dtype) == values) | nulls).all():
+            return _fixed("tdD", exact.view("i8").astype("i4"), nulls) if unit == "D" else _times(exact, zone)
+    return _times(values, zone)
 
 
 def to_csv_rows(frame: pd.DataFrame) -> _core.Rows:

@@ -1,0 +1,117 @@
+"""The CSV reader: structure, headers and broken files."""
+
+import csv
+import io
+
+import gluestick as gs
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+CELLS = st.text(st.sampled_from('ab ,;"\r\n\té東🙂\\'), max_size=70)
+
+
+@given(
+    rows=st.integers(1, 4).flatmap(
+        lambda n: st.lists(st.lists(CELLS, min_size=n, max_size=n), min_size=1, max_size=25)
+    ),
+    line_end=st.sampled_from(["\n", "\r\n", "\r"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    chunk=st.integers(1, 200),
+    threads=st.integers(1, 4),
+)
+def test_cells_come_back_as_python_wrote_them(job, cells, monkeypatch, rows, line_end, quoting, chunk, threads):
+    monkeypatch.setenv("GLUESTICK_CHUNK_BYTES", str(chunk))
+    monkeypatch.setenv("GLUESTICK_THREADS", str(threads))
+    names = [f"c{n}" for n in range(len(rows[0]))]
+    lines = []
+    for row in [names, *rows]:
+        text = io.StringIO()
+        csv.writer(text, quoting=quoting).writerow(row)
+        lines.append(text.getvalue()[:-2] + line_end)
+    job.csv("t.csv", "".join(lines))
+    job.catalog("t", **dict.fromkeys(names, "string"))
+    expected = {name: [row[n] or None for row in rows] for n, name in enumerate(names)}
+    assert cells(gs.PolarsReader().get("t")) == expected
+
+
+@given(
+    before=st.lists(st.sampled_from(["1,a\n", "1,a\r\n", '1,"a\nb"\r', "\r\n", '1,"\r\n\r\n"\n'])),
+    chunk=st.integers(1, 90),
+)
+@pytest.mark.parametrize("broken", ["x,a\n", "1\n", "1,a,b\n", '1,"a\n', '1,"a"b\n', "1,\udcff\n"])
+def test_a_fault_is_reported_with_its_line(job, monkeypatch, broken, before, chunk):
+    monkeypatch.setenv("GLUESTICK_CHUNK_BYTES", str(chunk))
+    head = "id,name\n" + "".join(before)
+    job.csv("t.csv", (head + broken + "2,z\n").encode(errors="surrogateescape"))
+    job.catalog("t", id="integer", name="string")
+    with pytest.raises(gs.DataError, match=rf"t\.csv: line {len(head.splitlines()) + 1}, column "):
+        gs.Reader().get("t", catalog_types=True)
+
+
+def test_a_quote_inside_a_bare_cell_is_text(job, kind):
+    job.csv("t.csv", 'size,note\n12" pipe,"a, b"\n3,say ""hi""\n')
+    assert kind.read("t") == {"size": ['12" pipe', "3"], "note": ["a, b", 'say ""hi""']}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffid,name\r\n1,a\r\n2,b",
+        "id;name\n1;a\n\n  \n2;b\n",
+        '"id";"name"\n"1";"a"\n"2";"b"\n',
+        "sep=;\nid;name\n1;a\n2;b\n",
+        "id\tname\r1\ta\r2\tb\r",
+        "\n\nid|name\n1|a\n2|b\n",
+        "Customers\nid,name\n1,a\n2,b\n",
+        "Customer list,\n,\nid,name\n1,a\n2,b\n",
+        "Customers, March; all\nExported today\n\nid\tname\n1\ta\n2\tb\n",
+    ],
+)
+@pytest.mark.parametrize("has_catalog", [True, False])
+def test_files_as_people_save_them(job, cells, text, has_catalog):
+    job.csv("t.csv", text)
+    if has_catalog:
+        job.catalog("t", id="integer", name="string")
+    assert cells(gs.Reader().get("t", catalog_types=True)) == {"id": [1, 2], "name": ["a", "b"]}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("tags\na;b\nc;d\n", {"tags": ["a;b", "c;d"]}),
+        ("id,path\n1,a|b|c\n2,d|e|f\n", {"id": [1, 2], "path": ["a|b|c", "d|e|f"]}),
+        (",name\nx,a\n", {"Unnamed: 0": ["x"], "name": ["a"]}),
+        ("a,a,a.1\n1,2,3\n", {"a": [1], "a.2": [2], "a.1": [3]}),
+        ("a,b\n\nx,y\nz,w\n", {"a": ["x", "z"], "b": ["y", "w"]}),
+    ],
+)
+def test_a_plain_header_is_not_second_guessed(job, cells, text, expected):
+    job.csv("t.csv", text)
+    assert cells(gs.Reader().get("t")) == expected
+
+
+def test_one_column_with_unquoted_commas_is_refused(job):
+    job.csv("t.csv", "Full name\nSmith, J\nDoe, J\n")
+    with pytest.raises(gs.DataError, match="line 2"):
+        gs.Reader().get("t")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1", "utf-16", "utf-16-be", "utf-8-sig", "mac-roman"])
+def test_a_named_encoding(job, kind, monkeypatch, encoding):
+    monkeypatch.setenv("GLUESTICK_CHUNK_BYTES", "7")
+    job.csv("t.csv", ("né,n\n" + "Åse,1\n" * 50).encode(encoding))
+    assert kind.read("t", encoding=encoding) == {"né": ["Åse"] * 50, "n": [1] * 50}
+
+
+def test_a_row_limit_does_not_reach_a_later_fault(job, cells):
+    job.csv("t.csv", "a,b\n1,2\n3,4\nbroken\n")
+    assert cells(gs.Reader().get("t", nrows=2)) == {"a": [1, 3], "b": [2, 4]}
+
+
+def test_a_cell_past_the_limit_is_refused(job):
+    with open(job.input / "t.csv", "wb") as file:
+        file.write(b'a,b\n1,"')
+        file.truncate(600 << 20)
+    with pytest.raises(gs.LimitError, match=r'line 2, column "b".*256 MiB'):
+        gs.Reader().get("t")
