@@ -1,11 +1,17 @@
 """Read what a Singer tap synced, reshape it in pandas or Polars, and export it for a target."""
 
+# Scripts reach the modules as attributes after `import gluestick`.
+# ruff: noqa: F401
 from gluestick import (
     _core,
     config_utils,
+    date_utils,
     etl_utils,
+    pandas_utils,
     plugin_utils,
     singer,
+    unified_models_utils,
+    utils,
 )
 from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
 from gluestick._export_by_kind import (
@@ -17,8 +23,9 @@ from gluestick._export_by_kind import (
     polars_lf_to_singer,
 )
 from gluestick._folders import read_csv_folder, read_parquet_folder
-from gluestick._mapping import *  # noqa: F403
+from gluestick._mapping import map_fields, map_fields_df, pluck_fields, pluck_fields_by_regex
 from gluestick._messages import write_record, write_schema, write_state
+from gluestick._models import get_model_datetime_fields, handle_validation_error, validate_model
 from gluestick._plugins import execute_custom_plugins
 from gluestick._schemas import (
     combine_anyof_types,
@@ -38,7 +45,20 @@ from gluestick._scripting import (
 from gluestick._singer_input import *  # noqa: F403
 from gluestick._snapshots import *  # noqa: F403
 from gluestick._tenant import read_tenant_custom_mapping, should_map_table
-from gluestick._transform import *  # noqa: F403
+from gluestick._transform import (
+    array_to_dict_reducer,
+    cast_df_from_schema,
+    cast_lf_from_schema,
+    compress_rows_to_col,
+    enforce_exploded_col_types,
+    explode_json_to_cols,
+    explode_json_to_rows,
+    json_tuple_to_cols,
+    localize_datetime,
+    map_pd_type_to_polars,
+    parse_df_cols,
+    rename,
+)
 from gluestick._values import (
     clean_convert,
     clean_obj_null_values,
@@ -47,8 +67,6 @@ from gluestick._values import (
     process_custom_fields,
     remove_nulls_deep,
 )
-
-# ruff: noqa: F401
 from gluestick.errors import (
     ArgumentError,
     CustomValidationError,

@@ -3,9 +3,11 @@
 from gluestick._export import to_export, to_singer
 from gluestick._export_by_kind import pandas_df_to_export, polars_df_to_export, polars_lf_to_export
 from gluestick._folders import read_csv_folder, read_parquet_folder
+from gluestick._mapping import map_fields, map_fields_df, pluck_fields, pluck_fields_by_regex
 from gluestick._plugins import execute_custom_plugins
 from gluestick._scripting import build_string_format_variables, exception, format_str_safely, get_index_safely
 from gluestick._tenant import read_tenant_custom_mapping, should_map_table
+from gluestick._transform import localize_datetime
 from gluestick._values import clean_convert, clean_obj_null_values, process_custom_fields
 from gluestick.reader import Reader
 from gluestick.readers.pl_lazyframe_reader import PLLazyFrameReader
@@ -22,7 +24,12 @@ __all__ = [
     "execute_custom_plugins",
     "format_str_safely",
     "get_index_safely",
+    "localize_datetime",
+    "map_fields",
+    "map_fields_df",
     "pandas_df_to_export",
+    "pluck_fields",
+    "pluck_fields_by_regex",
     "polars_df_to_export",
     "polars_lf_to_export",
     "process_custom_fields",

@@ -10,6 +10,7 @@ from gluestick._schemas import (
     to_singer_schema,
     unwrap_json_schema,
 )
+from gluestick._transform import parse_df_cols
 from gluestick._values import deep_convert_datetimes, parse_objs, remove_nulls_deep
 from gluestick.reader import Reader
 
@@ -23,6 +24,7 @@ __all__ = [
     "gen_singer_header_from_polars_schema",
     "get_catalog_schema",
     "pandas_df_to_singer",
+    "parse_df_cols",
     "parse_objs",
     "polars_df_to_singer",
     "polars_lf_to_singer",
