@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(gluestick VERSION ${version} LANGUAGES C)
 
 option(GLUESTICK_TESTS "Build the C tests (needs cmocka)" OFF)
+option(GLUESTICK_FUZZERS "Build the fuzzers (needs clang)" OFF)
 option(GLUESTICK_WERROR "Treat warnings as errors" OFF)
 set(GLUESTICK_SANITIZE "" CACHE STRING "Sanitizers to build with, a list such as address;undefined")
 
@@ -46,4 +47,8 @@ endif()
 if(GLUESTICK_TESTS)
   enable_testing()
   add_subdirectory(tests/c)
+endif()
+
+if(GLUESTICK_FUZZERS)
+  add_subdirectory(fuzz)
 endif()

@@ -1,0 +1,195 @@
+/* Reading and exporting through the public API. */
+#include "support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "random.h"
+
+static const char catalog[] =
+    "{'streams': [{'stream': 't', 'key_properties': ['id'], 'schema': {'properties': {"
+    "'id': {'type': 'integer'}, 'name': {'type': 'string'}, 'x': {'type': 'number'}, 'ok': {'type': 'boolean'},"
+    "'at': {'type': 'string', 'format': 'date-time'}, 'o': {'$ref': '#/definitions/o'}},"
+    "'definitions': {'o': {'type': 'object', 'properties': {'n': {'type': 'integer', 'maximum': 99}}}}}}]}";
+
+static gs_status run_job(const gs_host *host, gs_read_options read, gs_export_options export, bool streams,
+                         gs_error *error)
+{
+    gs_reader *reader;
+    gs_scan *scan = NULL;
+    struct ArrowArrayStream rows;
+    gs_status status = gs_reader_open(&reader, NULL, NULL, host, error);
+    if (status != GS_OK)
+        return status;
+    status = streams ? gs_scan_open(&scan, reader, "t", &read, error) : gs_read(&rows, reader, "t", &read, error);
+    if (status == GS_OK && streams)
+        status = gs_scan_rows(&rows, scan, NULL, 0, error);
+    gs_scan_free(scan);
+    gs_reader_free(reader);
+    export.host = host;
+    return status == GS_OK ? gs_export("etl-output", "t", &rows, &export, error) : status;
+}
+
+static void a_typed_stream_becomes_singer(void **state)
+{
+    (void)state;
+    gs_error error;
+    put_file("catalog.json", catalog);
+    put_file("sync-output/t-20240301T000000.csv",
+             "ID,name,x,ok,at,o\r\n9007199254740993,\"a \"\"b\"\"\",5,yes,1 Mar 2024,{'n': 7.0}\r\n2,,,,,\r\n");
+    assert_ok(run_job(NULL, (gs_read_options){.catalog_types = true}, (gs_export_options){.catalog_stream = "t"}, true,
+                      &error));
+    assert_contains(
+        file_text("etl-output/data.singer"),
+        "\"key_properties\":[\"id\"]}\n"
+        "{\"type\":\"RECORD\",\"stream\":\"t\",\"record\":{\"id\":9007199254740993,\"name\":\"a \\\"b\\\"\","
+        "\"x\":5.0,\"ok\":true,\"at\":\"2024-03-01T00:00:00.000000Z\",\"o\":{\"n\":7}}}\n"
+        "{\"type\":\"RECORD\",\"stream\":\"t\",\"record\":{\"id\":2}}\n"
+        "{\"type\":\"STATE\",\"value\":{}}\n");
+}
+
+static void put_random_stream(size_t row_count)
+{
+    static const char *const choices[][4] = {
+        {"1", "", "7.0", "123456789012345678901234567890"},
+        {"plain", "", "\"two\r\nlines, \"\"quoted\"\", and longer than a view\"", "12\" pipe é"},
+        {"1.5e-11", "", "NaN", "0.30000000000000004"},
+        {"True", "", "f", "maybe"},
+        {"2024-03-01T12:00:00.123456789+02:00", "", "25/04/2024", "03/04/2024"},
+        {"{'n': 1}", "", "\"{\"\"n\"\": null, \"\"more\"\": [1, 2.5]}\"", "{}"},
+    };
+    uint64_t seed = 1;
+    gs_buffer text = {0};
+    gs_buffer_append_string(&text, "id,name,x,ok,at,o\n");
+    for (size_t cell = 0; cell < row_count * GS_COUNT(choices); cell++)
+        gs_buffer_printf(&text, "%s%c", choices[cell % GS_COUNT(choices)][test_random(&seed) % 4],
+                         (cell + 1) % GS_COUNT(choices) ? ',' : '\n');
+    put_bytes("sync-output/t.csv", gs_buffer_text(&text));
+    put_file("catalog.json", catalog);
+    gs_buffer_free(&text);
+}
+
+static void threads_and_chunks_change_no_byte(void **state)
+{
+    (void)state;
+    static const char *const formats[][2] = {
+        {"singer", "etl-output/data.singer"}, {"csv", "etl-output/t.csv"}, {"json", "etl-output/t.json"}};
+    static const char *const chunks[] = {"1000000", "1", "63", "64", "1000"};
+    put_random_stream(1500);
+    for (size_t variant = 0; variant < 6; variant++) {
+        const char *const *format = formats[variant % 3];
+        gs_read_options read = {.catalog_types = variant > 0,
+                                .parse_nested = variant > 2,
+                                .on_bad_cell = GS_BAD_CELL_NULL,
+                                .habits = (gs_habits)(variant / 2)};
+        char *reference = NULL;
+        for (size_t i = 0; i < GS_COUNT(chunks); i++) {
+            gs_error error;
+            remove(format[1]);
+            setenv("GLUESTICK_CHUNK_BYTES", chunks[i], 1);
+            assert_ok(run_job(&(gs_host){.threads = (unsigned)i + 1}, read, (gs_export_options){.format = format[0]},
+                              i % 2, &error));
+            if (!reference)
+                reference = strdup(file_text(format[1]));
+            assert_true(strlen(reference) > 50000 && strcmp(file_text(format[1]), reference) == 0);
+        }
+        free(reference);
+    }
+    unsetenv("GLUESTICK_CHUNK_BYTES");
+}
+
+static void a_bad_cell_leaves_the_output_as_it_was(void **state)
+{
+    (void)state;
+    gs_error error;
+    put_random_stream(50);
+    put_file("etl-output/data.singer", "before\n");
+    assert_int_equal(run_job(NULL, (gs_read_options){.catalog_types = true}, (gs_export_options){0}, true, &error),
+                     GS_ERROR_DATA);
+    assert_contains(error.message, "column \"ok\": \"maybe\" is not a boolean");
+    assert_string_equal(file_text("etl-output/data.singer"), "before\n");
+}
+
+static void parquet_without_a_port_is_refused(void **state)
+{
+    (void)state;
+    gs_error error;
+    put_file("sync-output/t.parquet", "PAR1");
+    assert_int_equal(run_job(NULL, (gs_read_options){0}, (gs_export_options){0}, false, &error), GS_ERROR_ARGUMENT);
+    assert_contains(error.message, "t.parquet");
+}
+
+/* The linker sends the library's allocations here. */
+
+static _Atomic long allocations_left = -1;
+
+static bool may_allocate(void)
+{
+    return allocations_left < 0 || allocations_left-- > 0;
+}
+
+#define WRAP(name, parameters, arguments)                                                                              \
+    void *__real_##name parameters;                                                                                    \
+    void *__wrap_##name parameters;                                                                                    \
+    void *__wrap_##name parameters                                                                                     \
+    {                                                                                                                  \
+        return may_allocate() ? __real_##name arguments : NULL;                                                        \
+    }
+
+/* clang-format off */
+WRAP(malloc, (size_t size), (size))
+WRAP(calloc, (size_t count, size_t size), (count, size))
+WRAP(realloc, (void *old, size_t size), (old, size))
+WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+/* clang-format on */
+
+static void each_allocation_can_fail(void **state)
+{
+    (void)state;
+    static const char *const formats[][2] = {
+        {"singer", "etl-output/data.singer"}, {"csv", "etl-output/t.csv"}, {"jsonl", "etl-output/t.jsonl"}};
+    put_random_stream(12);
+    long failures = 0;
+    for (size_t variant = 0; variant < 4; variant++) {
+        const char *const *format = formats[variant % 3];
+        gs_host host = {.threads = 1};
+        gs_read_options read = {.catalog_types = variant != 1,
+                                .parse_nested = variant > 1,
+                                .on_bad_cell = GS_BAD_CELL_NULL,
+                                .habits = variant == 2 ? GS_HABITS_POLARS : GS_HABITS_ARROW};
+        gs_export_options export = {.format = format[0], .catalog_stream = variant ? NULL : "t", .prefix = ""};
+        gs_error error;
+        put_file(format[1], "before\n");
+        assert_ok(run_job(&host, read, export, variant % 2, &error));
+        char *whole = strdup(file_text(format[1]));
+        for (long allowed = 0;; allowed++) {
+            put_file(format[1], "before\n");
+            put_file("catalog.json", catalog); /* So that it is read again. */
+            allocations_left = allowed;
+            gs_status status = run_job(&host, read, export, variant % 2, &error);
+            bool has_failed = allocations_left < 0;
+            allocations_left = -1;
+            assert_true(status == GS_OK || status == GS_ERROR_MEMORY);
+            assert_string_equal(file_text(format[1]), status == GS_OK ? whole : "before\n");
+            if (!has_failed)
+                break;
+            failures++;
+        }
+        free(whole);
+    }
+    print_message("%ld allocations failed in turn\n", failures);
+    assert_true(failures > 500);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        job_test(a_typed_stream_becomes_singer),
+        job_test(threads_and_chunks_change_no_byte),
+        job_test(a_bad_cell_leaves_the_output_as_it_was),
+        job_test(parquet_without_a_port_is_refused),
+        job_test(each_allocation_can_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
