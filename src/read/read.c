@@ -1,5 +1,6 @@
 /* The public ways to read, which differ in when they survey. */
 #include "read/pass.h"
+#include "read/reader.h"
 
 /* Whether the columns that want a survey have a type that nearly always turns out right without one. */
 static bool can_guess_types(const gs_scan *plan)
@@ -60,6 +61,19 @@ gs_status gs_scan_open(gs_scan **scan, const gs_reader *reader, const char *stre
 {
     GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
     gs_status status = gs_plan_survey(*scan, error);
+    if (status != GS_OK) {
+        gs_scan_free(*scan);
+        *scan = NULL;
+    }
+    return status;
+}
+
+gs_status gs_scan_open_guessing(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
+                                const gs_read_options *options, gs_error *error)
+{
+    GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
+    *is_guess = (*scan)->on_bad_cell == GS_BAD_CELL_ERROR && can_guess_types(*scan);
+    gs_status status = *is_guess ? gs_plan_choose_types(*scan, error) : gs_plan_survey(*scan, error);
     if (status != GS_OK) {
         gs_scan_free(*scan);
         *scan = NULL;

@@ -16,6 +16,11 @@ struct gs_reader {
 /* Fills the streams and files of a reader whose folders are set. */
 gs_status gs_discover_streams(gs_reader *reader, gs_error *error);
 
+/* Like gs_scan_open, for a caller that can start over. Skips the survey where the types nearly always turn out right
+ * without one, and then sets `is_guess`: a wrong guess is GS_ERROR_DATA when its row is read. */
+gs_status gs_scan_open_guessing(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
+                                const gs_read_options *options, gs_error *error);
+
 /* Appends a Parquet file's key-value pairs as a JSON object. */
 gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *path, gs_error *error);
 
