@@ -66,6 +66,22 @@ static gs_status add_prefix(char **prefixed, const char *name, const gs_export_o
     return status;
 }
 
+gs_status gs_export_path(char **path, const char *folder, const char *name, const gs_export_options *options,
+                         gs_error *error)
+{
+    format chosen;
+    const char *unified;
+    char *prefixed;
+    GS_TRY(find_format(&chosen, options->format, error));
+    if (chosen == SINGER)
+        return gs_path_join(path, folder, "data.singer", error);
+    GS_TRY(find_unified_name(&unified, name, error));
+    GS_TRY(add_prefix(&prefixed, unified, options, error));
+    gs_status status = gs_path_inside(path, folder, prefixed, extensions[chosen], error);
+    free(prefixed);
+    return status;
+}
+
 static gs_status write_keyed_parquet(job *j, gs_error *error)
 {
     gs_buffer list = {0};
@@ -87,12 +103,10 @@ static gs_status run_export(job *j, const char *folder, const char *name, gs_err
     GS_TRY(add_prefix(&j->name, unified, j->options, error));
     if (chosen == SINGER || chosen == PARQUET)
         GS_TRY(gs_export_keys(&j->keys, &j->input, j->options->key_count ? name : unified, true, j->options, error));
-    if (chosen == SINGER) {
-        GS_TRY(gs_path_join(&j->path, folder, "data.singer", error));
+    GS_TRY(gs_export_path(&j->path, folder, name, j->options, error));
+    if (chosen == SINGER)
         return gs_write_singer(j->path, (gs_singer_stream){j->name, name, &j->keys}, &j->input, j->options, error);
-    }
 
-    GS_TRY(gs_path_inside(&j->path, folder, j->name, extensions[chosen], error));
     GS_TRY(gs_draft_open(&j->draft, j->path, error));
     GS_TRY(chosen == PARQUET ? write_keyed_parquet(j, error)
            : chosen == CSV   ? gs_write_csv(&j->draft, j->path, &j->input, j->options, error)

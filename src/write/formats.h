@@ -7,6 +7,10 @@
 #include "arrow/stream.h"
 #include "base/draft.h"
 
+/* The file that gs_export writes, for free(). */
+gs_status gs_export_path(char **path, const char *folder, const char *name, const gs_export_options *options,
+                         gs_error *error);
+
 typedef struct gs_singer_stream {
     const char *name;
     const char *source; /* The name to look up in the catalog under USE_CATALOG_SCHEMA, if it lacks the other. */
