@@ -1,6 +1,6 @@
 """rename, localize_datetime, parse_df_cols and the Polars casts."""
 
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 
 import gluestick as gs
 import pandas as pd
@@ -89,6 +89,11 @@ def test_localizing_returns_the_column():
     assert frame.dtypes.tolist() == ["datetime64[ns, UTC]", "datetime64[us, UTC]", "datetime64[ns, UTC]"]
 
 
+def test_a_lazy_frames_expression_follows_its_column():
+    frame = pl.LazyFrame({"id": [1], "at": ["2024-03-01 12:00"]})
+    assert frame.drop("id").select(gs.localize_datetime(frame, "at")).collect().to_dicts() == [{"at": NOON}]
+
+
 def test_text_that_is_no_date(kind, cells):
     frame = kind.frame({"at": ["2024-03-01 12:00", "soon"], "day": ["03/04/2024", "25/04/2024"]})
     with pytest.raises(gs.DataError, match=r"row 1.*soon"):
@@ -161,11 +166,20 @@ def test_polars_types_by_name():
 
 
 def test_polars_casts():
-    frame = pl.DataFrame({"n": ["7.0"], "ok": [1], "at": ["2024-03-01 14:00+02:00"], "day": ["2024-03-01"], "s": [7]})
-    types = {"n": pl.Int32, "ok": pl.Boolean, "at": pl.Datetime("ns", "UTC"), "day": pl.Date, "s": pl.String}
+    frame = pl.DataFrame(
+        {"n": ["7.0"], "ok": [1], "at": ["2024-03-01 14:00+02:00"], "day": ["2024-03-01"], "s": [7], "t": ["12:30:00"]}
+    )
+    types = {
+        "n": pl.Int32,
+        "ok": pl.Boolean,
+        "at": pl.Datetime("ns", "UTC"),
+        "day": pl.Date,
+        "s": pl.String,
+        "t": pl.Time,
+    }
     for cast in gs.cast_df_from_schema(frame, types), gs.cast_lf_from_schema(frame.lazy(), types).collect():
         assert cast.schema == types
-        assert cast.rows() == [(7, True, NOON, date(2024, 3, 1), "7")]
+        assert cast.rows() == [(7, True, NOON, date(2024, 3, 1), "7", time(12, 30))]
 
 
 @pytest.mark.parametrize("value, dtype", [("maybe", pl.Boolean), (7.5, pl.Int64), (300, pl.Int8)])

@@ -100,6 +100,11 @@ def test_values_that_json_lacks_survive(cells):
     assert cells(named) == {"id": [1], "L.1.10": [NOON]}
 
 
+def test_an_infinity_rounds_no_integer_beside_it():
+    values = [float("inf"), 2**53 + 1]
+    assert gs.explode_json_to_cols(pd.DataFrame({"R": [{"n": n} for n in values]}), "R")["R.n"].tolist() == values
+
+
 def test_polars_nested_types_are_kept():
     item = pl.Struct({"at": pl.Datetime("ms", "UTC"), "ref": pl.Struct({"n": pl.Int8})})
     values = [[{"at": NOON, "ref": {"n": 9}}], [{"at": NOON, "ref": {"n": 1}}, {"at": None, "ref": None}], [], None]
@@ -193,11 +198,17 @@ def test_a_parser_of_the_callers(kind, cells):
     def parser(text):
         return {"n": int(text), "day": date(2024, 3, int(text))}
 
-    expected = {"R.n": [7, None], "R.day": [date(2024, 3, 7), None]}
+    expected = {"R.n": [7, None], "R.day": [date(2024, 3, 7) if kind.name == "pandas" else "2024-03-07", None]}
     for explode in gs.explode_json_to_rows, gs.explode_json_to_cols:
         assert cells(explode(kind.frame({"R": ["7", None]}), "R", parser=parser)) == expected
         with pytest.raises(gs.DataError, match="row 1, column 'R'"):
             explode(kind.frame({"R": ["7", "x"]}), "R", parser=parser)
+
+
+def test_json_loads_as_the_parser(kind, cells):
+    assert cells(gs.explode_json_to_rows(kind.frame({"R": ['[{"a": true}]']}), "R", parser=json.loads)) == {
+        "R.a": [True]
+    }
 
 
 def test_tuples(kind, cells):

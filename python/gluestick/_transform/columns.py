@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
@@ -44,7 +44,7 @@ def _field(name: Any, target: Mapping[str, Any]) -> object:
 
 
 def rename(
-    df: AnyFrame, target_columns: Mapping[Any, Any] | Sequence[Any] | None, *, keep_others: bool = False
+    df: AnyFrame, target_columns: Mapping[Any, Any] | Iterable[Any] | None, *, keep_others: bool = False
 ) -> AnyFrame:
     """Select a list of columns, or select and rename those of a dict that exist. None gives the frame itself.
 
@@ -59,9 +59,9 @@ def rename(
     present = dict.fromkeys(library.names(df))
     if isinstance(target_columns, Mapping):
         targets = {old: new if isinstance(new, Mapping) else {"name": new} for old, new in target_columns.items()}
-    elif isinstance(target_columns, list | tuple):
-        require_columns(df, target_columns)
+    elif isinstance(target_columns, Iterable) and not isinstance(target_columns, str):
         targets = {name: {} for name in target_columns}
+        require_columns(df, targets)
     else:
         raise ArgumentError(f"target_columns is a dict, a list or None, not {type(target_columns).__name__}")
 
@@ -84,10 +84,12 @@ def parse_df_cols(df: AnyFrame, schema: Mapping[str, Any]) -> AnyFrame:
     )
     require_columns(df, nested + or_text)
     if library.HABITS == "pandas":
+        from gluestick._transform import in_pandas
+
         frame: Any = df
         parsed = {name: _core.parse_cells(frame[name].to_list(), name, name in or_text) for name in nested + or_text}
         for name, cells in parsed.items():
-            library.assign(frame, library.from_cells(name, cells))
+            library.assign(frame, in_pandas.from_cells(name, cells))
         return df
     # A Polars column cannot hold both text and objects, so the columns that allow both stay text.
     frame = eager(df) if nested else df

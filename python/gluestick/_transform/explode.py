@@ -71,7 +71,10 @@ def _spread(
     **options: object,
 ) -> Any:
     """The new columns that a call of the core makes of one column, after the caller's own functions."""
-    library, stand_ins, label = library_of(frame), StandIns(), str(name)
+    library, label = library_of(frame), str(name)
+    stand_ins = StandIns(library)
+    if parser is json.loads:
+        parser = None  # The core reads JSON as that does.
     if parser or reducer or library.holds_objects(frame[name]):
         cells = frame[name].to_list()
         if parser:
@@ -84,7 +87,7 @@ def _spread(
     else:
         column = library.to_column(frame[name])
     rows = call(_core.rows_from_columns([label], (column,), len(frame)), label, library.HABITS, **options)
-    return stand_ins.restore(library.to_frame(rows), library)
+    return stand_ins.restore(library.to_frame(rows))
 
 
 def _open(df: object, column_name: Any) -> Any:
@@ -222,7 +225,8 @@ def compress_rows_to_col(df: AnyFrame, column_prefix: str, pk: str | Iterable[st
     >>> compress_rows_to_col(pd.DataFrame({"id": [1, 1], "L.n": ["a", "b"]}), "L", "id").to_dict("list")
     {'id': [1], 'L': [[{'n': 'a'}, {'n': 'b'}]]}
     """
-    library, frame, stand_ins = library_of(df), eager(df), StandIns()
+    library, frame = library_of(df), eager(df)
+    stand_ins = StandIns(library)
     keys = [pk] if isinstance(pk, str) or not isinstance(pk, Iterable) else list(pk)
     parts = _exploded_names(frame, column_prefix) + [column_prefix] * (column_prefix in library.names(frame))
     require_columns(frame, [*keys, *parts])
@@ -238,4 +242,4 @@ def compress_rows_to_col(df: AnyFrame, column_prefix: str, pk: str | Iterable[st
     parents = library.take(without(frame, [name for name in parts if name not in keys]), first_rows)
     if kind_of(df) == "pandas":
         parents = parents.reset_index(drop=True)
-    return like(df, library.beside(parents, stand_ins.restore(lists, library)))
+    return like(df, library.beside(parents, stand_ins.restore(lists)))

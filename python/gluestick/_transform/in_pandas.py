@@ -53,7 +53,10 @@ def to_frame(rows: _core.Rows) -> pd.DataFrame:
 
 
 def from_cells(name: Any, cells: list[Any]) -> pd.DataFrame:
-    return pd.Series(cells, dtype=object).infer_objects().to_frame(name)
+    column = pd.Series(cells, dtype=object)
+    # Left to infer any type, pandas would round large integers beside gaps or floats.
+    is_uniform = pd.api.types.infer_dtype(column, skipna=True) in ("datetime", "timedelta", "floating")
+    return (column.infer_objects() if is_uniform else column).to_frame(name)
 
 
 def compressed(rows: _core.Rows, name: str) -> tuple[list[int], pd.DataFrame]:

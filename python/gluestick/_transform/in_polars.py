@@ -21,9 +21,9 @@ def names(frame: pl.DataFrame | pl.LazyFrame) -> list[Any]:
 
 
 def _columns(frame: pl.DataFrame | pl.LazyFrame) -> Callable[[str], pl.Expr]:
-    """Like `pl.col`, which would take some names as patterns."""
+    """Like `pl.col`, but also for the names that it would take as patterns."""
     places = {name: place for place, name in enumerate(names(frame))}
-    return lambda name: pl.nth(places[name])
+    return lambda name: pl.nth(places[name]) if name.startswith(("^", "*")) else pl.col(name)
 
 
 def select(frame: pl.DataFrame | pl.LazyFrame, names: Sequence[Any], new_names: Sequence[Any]) -> Any:
@@ -57,10 +57,6 @@ def to_column(column: pl.Series) -> object:
 
 def to_frame(rows: _core.Rows) -> pl.DataFrame:
     return polars_frames.to_frame(rows.take())
-
-
-def from_cells(name: Any, cells: list[Any]) -> pl.DataFrame:
-    return pl.Series(name, cells, strict=False).to_frame()
 
 
 def compressed(rows: _core.Rows, name: str) -> tuple[pl.Series, pl.DataFrame]:

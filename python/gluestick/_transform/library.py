@@ -52,9 +52,6 @@ class Library(Protocol):
 
     def to_frame(self, rows: _core.Rows) -> Any: ...
 
-    def from_cells(self, name: Any, cells: list[Any]) -> Any:
-        """A frame of one column."""
-
     def compressed(self, rows: _core.Rows, name: str) -> tuple[Any, Any]:
         """The first rows, and a frame of the lists."""
 

@@ -16,14 +16,18 @@ _MOST_LEVELS = 256
 
 
 class StandIns:
-    """Swaps each such value for a string that no data holds, and back."""
+    """Swaps each such value for a string that no data holds, and back.
 
-    def __init__(self) -> None:
+    Only for pandas. A Polars column has one type, so there such values become text, as in exports.
+    """
+
+    def __init__(self, library: Library) -> None:
+        self._is_used = library.HABITS == "pandas"
         self._mark = f"<{os.urandom(8).hex()}:"
         self._values: dict[str, object] = {}
 
     def hide(self, cells: list[Any]) -> list[Any]:
-        return cells if _core.holds_only_json(cells) else [self._hidden(cell, 0) for cell in cells]
+        return cells if not self._is_used or _core.holds_only_json(cells) else [self._hidden(cell, 0) for cell in cells]
 
     def _hidden(self, value: Any, depth: int) -> object:
         if value is None or isinstance(value, str | int) or (isinstance(value, float) and not math.isinf(value)):
@@ -48,15 +52,17 @@ class StandIns:
             return {key: self._restored(member) for key, member in value.items()}
         return [self._restored(item) for item in value] if isinstance(value, list) else value
 
-    def restore(self, frame: Any, library: Library) -> Any:
+    def restore(self, frame: Any) -> Any:
         """Takes a frame that the core made from hidden cells."""
         if not self._values:
             return frame
-        names = library.names(frame)
+        from gluestick._transform import in_pandas
+
+        names = in_pandas.names(frame)
         for name in names:
             cells = frame[name].to_list()
             restored = [self._restored(cell) for cell in cells]
             if restored != cells:
-                library.assign(frame, library.from_cells(name, restored))
+                in_pandas.assign(frame, in_pandas.from_cells(name, restored))
         stand_in = re.compile(rf"{self._mark}\d+>")  # A reducer makes names of values.
-        return library.select(frame, names, [stand_in.sub(lambda m: str(self._values[m[0]]), name) for name in names])
+        return in_pandas.select(frame, names, [stand_in.sub(lambda m: str(self._values[m[0]]), name) for name in names])
