@@ -136,6 +136,11 @@ void gs_catalog_close(gs_catalog *catalog)
         free_catalog(atomic_exchange(&kept, catalog));
 }
 
+bool gs_catalog_exists(const gs_catalog *catalog)
+{
+    return catalog->document.root != NULL;
+}
+
 const gs_json *gs_catalog_entry(const gs_catalog *catalog, gs_text stream)
 {
     size_t index = gs_names_find(&catalog->names, stream);
@@ -146,8 +151,9 @@ gs_status gs_catalog_shape(gs_shape *shape, const gs_catalog *catalog, const cha
 {
     const gs_json *schema = gs_json_get(gs_catalog_entry(catalog, gs_text_of(stream)), "schema");
     if (!gs_json_is(schema, GS_JSON_OBJECT))
-        return gs_fail(error, GS_ERROR_NOT_FOUND, "%s %s, so the stream %s has no schema", catalog->path,
-                       catalog->document.root ? "lacks it" : "does not exist", GS_QUOTE_STRING(stream));
+        return gs_fail(error, GS_ERROR_NOT_FOUND, "%s %s the stream %s", catalog->path,
+                       gs_catalog_exists(catalog) ? "has no schema for" : "does not exist, so there is no schema for",
+                       GS_QUOTE_STRING(stream));
     gs_status status = gs_shape_compile(shape, schema, error);
     gs_shape_keep_only_properties(shape);
     return gs_error_locate(error, status, "%s: stream %s", catalog->path, GS_QUOTE_STRING(stream));

@@ -10,6 +10,8 @@ typedef struct gs_catalog gs_catalog;
 gs_status gs_catalog_open(gs_catalog **catalog, const char *root, gs_error *error);
 void gs_catalog_close(gs_catalog *catalog);
 
+bool gs_catalog_exists(const gs_catalog *catalog);
+
 /* The entry of a stream, or NULL. It lasts until the close. */
 const gs_json *gs_catalog_entry(const gs_catalog *catalog, gs_text stream);
 

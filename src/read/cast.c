@@ -22,39 +22,7 @@ void gs_caster_free(gs_caster *caster)
 {
     gs_json_parser_free(&caster->parser);
     gs_buffer_free(&caster->number);
-}
-
-/* Whether the digits before `end` are a first group and then groups of three, each after `mark`. */
-static bool is_grouped(gs_text text, size_t end, char mark)
-{
-    size_t start = text.data[0] == '-' || text.data[0] == '+';
-    if (end - start < 5 || (end - start) % 4 == 0 || text.data[start] == '0')
-        return false;
-    for (size_t i = start; i < end; i++)
-        if ((end - i) % 4 == 0 ? text.data[i] != mark : !gs_is_digit(text.data[i]))
-            return false;
-    return true;
-}
-
-bool gs_respell_number(gs_text *text, unsigned *facts, gs_caster *caster, const gs_column *column)
-{
-    const char *comma = memchr(text->data, ',', text->size), *point = memchr(text->data, '.', text->size);
-    if (!comma && !point)
-        return true;
-    *facts |= comma ? GS_FOUND_DECIMAL_COMMA : GS_FOUND_DECIMAL_POINT;
-    unsigned other_mark = comma ? GS_FOUND_DECIMAL_POINT : GS_FOUND_DECIMAL_COMMA;
-    if (is_grouped(*text, text->size, comma ? ',' : '.') &&
-        (column->target == GS_AS_INTEGER || column->found.facts & other_mark))
-        return false;
-    if (!comma || (point && !is_grouped(*text, (size_t)(comma - text->data), '.')))
-        return true;
-    caster->number.size = 0;
-    for (const char *at = text->data; at < text->data + text->size; at++)
-        if (*at != '.' || at > comma)
-            gs_buffer_append_char(&caster->number, at == comma ? '.' : *at);
-    if (!caster->number.failed)
-        *text = gs_buffer_text(&caster->number);
-    return true;
+    gs_buffer_free(&caster->ungrouped);
 }
 
 static bool is_null(gs_text text)
@@ -70,7 +38,7 @@ static verdict null_or(gs_text text, const char *problem)
 /* Leaves the cell's plain spelling in `text`, and says whether it is one of the column's numbers. */
 static verdict read_number_text(gs_text *text, const cast *c)
 {
-    *text = gs_text_trim(*text);
+    *text = gs_ungroup_number(gs_text_trim(*text), c->caster);
     if (c->cells->may_have_decimal_commas && !gs_respell_number(text, &(unsigned){0}, c->caster, c->column))
         return "is ambiguous: its mark could be a decimal one or separate thousands";
     if (c->column->target == GS_AS_INTEGER)

@@ -72,7 +72,7 @@ static inline gs_text gs_text_of_cell(gs_text_cell cell)
 /* One thread's working memory for surveys and casts. Zeroed is ready. */
 typedef struct gs_caster {
     gs_json_parser parser;
-    gs_buffer number;
+    gs_buffer number, ungrouped;
     /* Hears of each cell that does not fit, which becomes null. `problem` follows the value in a sentence. */
     void (*on_bad_cell)(void *context, gs_text_cell cell, const char *problem);
     void *context;
@@ -84,6 +84,9 @@ void gs_caster_free(gs_caster *caster);
  * `facts`. Returns false for 1.234 or 1,234 where that could be thousands: in an integer column, or beside cells with
  * the other mark. */
 bool gs_respell_number(gs_text *text, unsigned *facts, gs_caster *caster, const gs_column *column);
+
+/* Takes out marks between thousands that can be nothing else, as in 1,234.5 or 1 234, and makes U+2212 a minus. */
+gs_text gs_ungroup_number(gs_text text, gs_caster *caster);
 
 /* Adds what the cells show to `found`. Cells that do not fit are left for the cast to report. */
 gs_status gs_column_survey(gs_findings *found, const gs_column *column, const gs_text_cells *cells, gs_caster *caster,

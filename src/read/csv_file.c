@@ -34,7 +34,7 @@ static gs_status locate(gs_error *error, gs_status status, const gs_csv_chunk *c
                         const char *position, size_t column)
 {
     int64_t line = line_at(chunk, position);
-    if (column >= file->names.count)
+    if (column >= file->names.count - file->blank_count)
         return gs_error_locate(error, status, "%s: line %" PRId64 ", column %zu", file->path, line, column + 1);
     return gs_error_locate(error, status, "%s: line %" PRId64 ", column %s", file->path, line,
                            GS_QUOTE_STRING(file->names.items[column]));
@@ -127,6 +127,16 @@ gs_status gs_csv_check_rows(gs_csv_chunk *chunk, const gs_csv_file *file, int64_
             return fail_ragged(chunk, file, rows[r], error);
     }
     chunk->rows.size = kept * sizeof *rows;
+    for (size_t r = 0; r < kept && file->blank_count > 0; r++) {
+        for (size_t column = file->names.count - file->blank_count; column < file->names.count; column++) {
+            gs_text cell = gs_csv_unquote(gs_csv_raw_cell(chunk, rows[r], column));
+            if (cell.size > 0)
+                return locate(
+                    error,
+                    gs_fail(error, GS_ERROR_DATA, "%s is in a column that has no name in the header", GS_QUOTE(cell)),
+                    chunk, file, cell.data, column);
+        }
+    }
     return GS_OK;
 }
 

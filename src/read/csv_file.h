@@ -11,6 +11,7 @@ typedef struct gs_csv_file {
     const char *encoding;
     char separator;
     gs_strings names;   /* The header's cells. None for a file without rows. */
+    size_t blank_count; /* How many of the last have no name and no values, as when every line ends with a separator. */
     size_t header_size; /* The decoded bytes before the first row of data, and the line that is on. */
     int64_t first_line;
 } gs_csv_file;

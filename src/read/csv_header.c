@@ -101,9 +101,10 @@ static bool looks_like_header(const sample *s, size_t row, size_t most_filled_ab
     gs_text title = gs_text_trim(cell_at(s, 0, 0));
     bool is_phrase = memchr(title.data, ' ', title.size) != NULL, is_padded = row_at(s, 0).width == width;
     bool has_numbers_below = row + 1 < gs_csv_row_count(&s->chunk) && has_number(s, row + 1);
-    return most_filled_above == 1 && title.size > 0 &&
-           (has_numbers_below || (is_phrase && (is_padded || width > 2)) ||
-            gs_text_starts_with(title, GS_TEXT("sep=")));
+    if (most_filled_above > 1) /* Headings that each span several columns. */
+        return is_padded && 2 * most_filled_above <= width && count_filled(s, row) == width && has_numbers_below;
+    return title.size > 0 && (has_numbers_below || (is_phrase && (is_padded || width > 2)) ||
+                              gs_text_starts_with(title, GS_TEXT("sep=")));
 }
 
 static bool is_better(candidate a, candidate b)
@@ -150,6 +151,14 @@ static gs_status choose(candidate *best, sample *s, char given_separator, gs_err
     return find_candidate(best, s, best->separator, error);
 }
 
+static bool is_blank_column(const sample *s, candidate header, size_t column)
+{
+    for (size_t row = header.row; row < gs_csv_row_count(&s->chunk); row++)
+        if (column < row_at(s, row).width && cell_at(s, row, column).size > 0)
+            return false;
+    return true;
+}
+
 static gs_status take_header(gs_csv_file *file, sample *s, candidate header, gs_error *error)
 {
     gs_text last = gs_csv_raw_cell(&s->chunk, row_at(s, header.row), header.width - 1);
@@ -164,6 +173,9 @@ static gs_status take_header(gs_csv_file *file, sample *s, candidate header, gs_
     if (header.width > GS_MAX_COLUMNS)
         return gs_fail(error, GS_ERROR_LIMIT, "%s: %zu columns are more than the limit of %d", file->path, header.width,
                        GS_MAX_COLUMNS);
+
+    while (is_blank_column(s, header, header.width - 1 - file->blank_count))
+        file->blank_count++;
 
     s->scratch.size = 0;
     char *name = gs_buffer_reserve(&s->scratch, head.size);

@@ -210,6 +210,8 @@ static gs_status decide_columns(gs_scan *plan, const gs_reader *reader, const ch
             status = gs_catalog_shape(&listed, catalog, stream, error);
         if (status == GS_OK)
             declared.catalog = &listed;
+        if (status == GS_ERROR_NOT_FOUND && gs_catalog_exists(catalog))
+            gs_host_warn(&plan->host, "%s; its types are inferred", error->message);
         if (status == GS_ERROR_NOT_FOUND)
             status = GS_OK;
     }

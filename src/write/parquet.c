@@ -158,7 +158,7 @@ gs_status gs_write_parquet(const gs_draft *draft, const char *path, gs_input *in
     storable *s;
     GS_TRY(gs_host_parquet(&port, options->host, path, error));
     GS_TRY(gs_allocate(s, 1, error));
-    gs_error failure = {GS_OK};
+    gs_error failure = {0};
     *s = (storable){.input = *input, .host = options->host, .failure = &failure};
     *input = (gs_input){0};
     gs_status status = prepare(s, options->stringify_objects, error);

@@ -60,6 +60,7 @@ def test_a_quote_inside_a_bare_cell_is_text(job, kind):
         "\ufeffid,name\r\n1,a\r\n2,b",
         "id;name\n1;a\n\n  \n2;b\n",
         '"id";"name"\n"1";"a"\n"2";"b"\n',
+        "id,name,\n1,a,\n2,b,\n",
         "sep=;\nid;name\n1;a\n2;b\n",
         "id\tname\r1\ta\r2\tb\r",
         "\n\nid|name\n1|a\n2|b\n",
@@ -114,4 +115,10 @@ def test_a_cell_past_the_limit_is_refused(job):
         file.write(b'a,b\n1,"')
         file.truncate(600 << 20)
     with pytest.raises(gs.LimitError, match=r'line 2, column "b".*256 MiB'):
+        gs.Reader().get("t")
+
+
+def test_a_late_value_in_a_nameless_last_column_is_not_dropped(job):
+    job.csv("t.csv", "a,\n" + "1,\n" * 5000 + "2,x\n")
+    with pytest.raises(gs.DataError, match='line 5002, column 2: "x"'):
         gs.Reader().get("t")

@@ -78,6 +78,18 @@ def test_decimal_commas(job, kind, declared):
     assert kind.read("t")["v"] == [1.5, 1234.5, -2.0]
 
 
+def test_thousands_that_can_be_nothing_else(job, kind):
+    column(job, "number", '"1,234.5"', '"-1,234,567"', "1\u00a0234", "\u22123.75", "1'000")
+    assert kind.read("t")["v"] == [1234.5, -1234567, 1234, -3.75, 1000]
+
+
+@pytest.mark.parametrize("value", ['"1,234"', '"12,34.5"', "1234 567", "0.123 456"])
+def test_other_marks_within_a_number_are_refused(job, value):
+    column(job, "number", value)
+    with pytest.raises(gs.DataError, match="is not a number"):
+        gs.Reader().get("t", catalog_types=True)
+
+
 @pytest.mark.parametrize("declared, values", [("number", ["2,5", "1.234"]), ("integer", ["1", "1.000"])])
 def test_what_may_be_thousands_is_refused(job, kind, declared, values):
     column(job, declared, *values, separator=";")
