@@ -48,6 +48,25 @@ static PyObject *pluck(PyObject *module, PyObject *arguments)
     return gs_py_pluck(lookup, ids, partition, GS_PY_ALL_MATCHES);
 }
 
+static PyObject *nulls_to_none(PyObject *module, PyObject *array)
+{
+    enum { PREFETCH_ROWS = 12 }; /* The objects lie all over the heap. */
+    Py_buffer view;
+    if (PyObject_GetBuffer(array, &view, PyBUF_CONTIG | PyBUF_FORMAT) < 0)
+        return NULL;
+    bool holds_objects = strcmp(view.format, "O") == 0;
+    PyObject **items = (PyObject **)view.buf;
+    Py_ssize_t count = holds_objects ? view.len / view.itemsize : 0;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        if (i + PREFETCH_ROWS < count)
+            __builtin_prefetch(items[i + PREFETCH_ROWS]);
+        if (items[i] && gs_py_is_missing(items[i]))
+            Py_SETREF(items[i], Py_NewRef(Py_None));
+    }
+    PyBuffer_Release(&view);
+    return holds_objects ? Py_NewRef(Py_None) : PyErr_Format(PyExc_TypeError, "expected an array of objects");
+}
+
 /* Takes the item, which is NULL after a failure. */
 static bool append_new(PyObject *list, PyObject *item)
 {
@@ -221,6 +240,24 @@ static PyObject *map_table(PyObject *module, PyObject *arguments)
     return mapped;
 }
 
+static PyObject *columns_with_json(PyObject *module, PyObject *table)
+{
+    struct ArrowArrayStream stream;
+    if (!gs_py_take_stream(&stream, table))
+        return NULL;
+    gs_input input;
+    gs_error error;
+    gs_status status = gs_input_open_table(&input, &stream, &error);
+    PyObject *names = status == GS_OK ? PyList_New(0) : NULL;
+    for (size_t i = 0; names && i < input.type.child_count; i++) {
+        const gs_type *column = &input.type.children[i];
+        if (gs_type_holds(column, GS_KIND_JSON) && !append_new(names, PyUnicode_FromString(gs_type_name(column))))
+            Py_CLEAR(names);
+    }
+    gs_input_close(&input);
+    return status == GS_OK ? names : gs_py_raise(&error);
+}
+
 PyMethodDef gs_py_mapping_functions[] = {
     GS_PY_PER_ROW(
         map_fields, "row, mapping, other_data=None",
@@ -235,8 +272,10 @@ PyMethodDef gs_py_mapping_functions[] = {
                   ">>> pluck_fields_by_regex({'id': 7, 'cf_tier': 2}, 'cf_')\n{'cf_tier': 2}"),
     {"index_table", index_table, METH_VARARGS, NULL},
     {"pluck", pluck, METH_VARARGS, NULL},
+    {"nulls_to_none", nulls_to_none, METH_O, NULL},
     {"mapping_sources", mapping_sources, METH_O, NULL},
     {"map_objects", map_objects, METH_VARARGS, NULL},
     {"map_table", map_table, METH_VARARGS, NULL},
+    {"columns_with_json", columns_with_json, METH_O, NULL},
     {NULL},
 };

@@ -82,7 +82,10 @@ def field_of(objects: list[Any], name: str) -> list[Any]:
 def as_objects(series: Any) -> Any:
     """A pandas column as a new array of objects, with None for each null."""
     values = series.to_numpy(object, copy=True)
-    values[series.isna().to_numpy()] = None
+    if series.dtype == object:
+        _core.nulls_to_none(values)  # Several times faster than isna.
+    else:
+        values[series.isna().to_numpy()] = None
     return values
 
 
@@ -147,6 +150,7 @@ def of_table(table: Any, wanted: Wanted) -> Lookup | None:
         if known is not None and known.contents == contents:
             return known.lookup
 
+    values: list[Any]
     held: list[object] = []
     if kind == "list":
         values = [*columns, *(_Field(table, name) for name in names[key_size:])]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from gluestick import _core, _lookups
 from gluestick._core import map_fields, pluck_fields_by_regex
 from gluestick._frames import kind_of, to_rows
-from gluestick.errors import ArgumentError
+from gluestick.errors import ArgumentError, DataError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -132,8 +132,12 @@ def _map_polars(frame: Any, mapping: dict[str, Any], other_data: Mapping[str, An
     mapping = _core.parse_objs(_core.to_json(mapping))  # A lazy frame reads it later, whatever the caller does to it.
 
     def map_batch(batch: pl.DataFrame) -> pl.DataFrame:
-        mapped = to_frame(_core.map_table(to_rows(batch[sources]), mapping, tables).take())
-        changed = (column for column in mapped.get_columns() if column.name in mapping)
+        mapped = _core.map_table(to_rows(batch[sources]), mapping, tables).take()
+        if pl.__version__.startswith("1."):  # It would turn each value into the text of its JSON.
+            for name in _core.columns_with_json(mapped):
+                if name in mapping and mapping[name] not in names:
+                    raise DataError(f'mapping, at "{name}": values of different types need Polars 2, or pandas')
+        changed = (column for column in to_frame(mapped).get_columns() if column.name in mapping)
         # A plain copy comes from the frame itself, so that it keeps a dtype that Arrow lacks.
         return batch.with_columns(
             batch.get_column(source).alias(column.name) if (source := mapping[column.name]) in names else column

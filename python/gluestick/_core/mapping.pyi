@@ -4,12 +4,15 @@ from typing import Any
 
 from gluestick._lookups import Lookup, Wanted
 
-from .tables import ArrowStream, Rows
+from .tables import ArrowStream, Rows, Table
 
 def map_fields(row: Any, mapping: dict[str, Any], other_data: Mapping[str, Any] | None = None) -> dict[str, Any]: ...
 def pluck_fields_by_regex(row: Any, regex_field: str | Pattern[str], return_as_cf: bool = False) -> Any: ...
 def index_table(ids: Sequence[object], partitions: Sequence[object] | None, /) -> object: ...
 def pluck(lookup: Lookup, ids: object, partition: object = ..., /) -> Any: ...
+def nulls_to_none(objects: Any, /) -> None:
+    """In place, in a NumPy array."""
+
 def mapping_sources(
     mapping: dict[str, Any], /
 ) -> tuple[list[str], list[Callable[[str], object]], list[tuple[str, Wanted]]]:
@@ -22,3 +25,6 @@ def map_objects(
 
 def map_table(table: ArrowStream, mapping: dict[str, Any], tables: tuple[tuple[str, ArrowStream], ...], /) -> Rows:
     """gs_map_rows, keeping the columns."""
+
+def columns_with_json(table: Table, /) -> list[str]:
+    """The names of those that are of the type arrow.json, or hold it."""
