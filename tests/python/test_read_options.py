@@ -23,7 +23,7 @@ def stream(job):
     "options",
     [
         {"usecols": ["note", "id"], "nrows": 2},
-        {"usecols": [0, 2], "parse_dates": ["day"]},
+        {"usecols": [0, 2]},
         {"usecols": ["id", "day"], "index_col": "id"},
         {"usecols": ["id", "day"], "skiprows": [1], "index_col": 0},
         {"usecols": ["id", "zip"], "dtype": {"id": "float32", "zip": str}},
@@ -35,6 +35,17 @@ def stream(job):
 def test_pandas_options_mean_what_they_do_in_pandas(job, options):
     expected = pd.read_csv(job.input / "t.csv", keep_default_na=False, na_values=[""], **options)
     pd.testing.assert_frame_equal(gs.Reader().get("t", **options), expected)
+
+
+def test_parsed_dates_are_in_utc(job, cells):
+    job.csv("u.csv", "alike,mixed,bad\n01/03/2024,2024-03-01,2024-03-01\n,2024-03-01T02:00+02:00,soon\n")
+    day = pd.Timestamp("2024-03-01", tz="UTC")
+    frame = gs.Reader().get("u", parse_dates=["alike"], dayfirst=True)
+    assert cells(frame)["alike"] == [day, None]
+    frame = gs.Reader().get("u", parse_dates=["mixed", "bad"], on_bad_cell="null")
+    assert (cells(frame)["mixed"], cells(frame)["bad"]) == ([day, day], [day, None])
+    with pytest.raises(gs.DataError, match=r"u\.csv.*bad.*soon"):
+        gs.Reader().get("u", parse_dates=["bad"])
 
 
 @pytest.mark.parametrize("has_catalog", [True, False])

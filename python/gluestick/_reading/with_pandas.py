@@ -27,6 +27,7 @@ _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
 }
 # With one of these, only pandas knows how a number or a boolean is spelled.
 _SPELLING_OPTIONS = {"thousands", "decimal", "true_values", "false_values", "na_filter", "dtype_backend"}
+_DATE_TIME = {"type": "string", "format": "date-time"}
 
 
 def _style(source: Source) -> Style:
@@ -97,6 +98,19 @@ def _left_to_pandas(source: Source, style: Style, names: list[Any], given: dict[
     return [name for name in names if name in named or "string" not in fields.get(name, {}).get("type", ())]
 
 
+def _with_dates_in_utc(frame: pd.DataFrame, source: Source, dates: Any) -> pd.DataFrame:
+    """pandas gives `parse_dates` columns no zone, and leaves them as text unless all cells are spelled alike."""
+    names = [name for name in frame.columns if isinstance(dates, list) and name in dates]
+    if not names:
+        return frame
+    options = source.options("pandas")
+    options["schema"] = _core.to_json({"properties": dict.fromkeys(names, _DATE_TIME)})
+    typed = to_frame(source.folder.read(source.stream, from_pandas.to_rows(frame[names]), **options).take(), Style())
+    for name, (_, column) in zip(names, typed.items(), strict=True):
+        frame[name] = pd.to_datetime(column, utc=True).array
+    return frame
+
+
 def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
     """pandas cuts the file into text, and the core gives that its types."""
     style = replace(_style(source), from_parquet=False)
@@ -118,7 +132,7 @@ def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Itera
         rows = source.folder.read(source.stream, from_pandas.to_rows(frame[text]), **core_options)
         typed = to_frame(rows.take(), style)
         typed.index, typed.columns = frame.index, pd.Index(text)
-        yield pd.concat([typed, frame[own]], axis=1)[names]
+        yield _with_dates_in_utc(pd.concat([typed, frame[own]], axis=1)[names], source, given.get("parse_dates"))
 
 
 def _frames_from_pandas(source: Source, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
