@@ -17,6 +17,7 @@ typedef struct gs_builder {
     gs_buffer bytes;  /* What offsets and views of text point into. */
     struct gs_builder *children;
     gs_slab *slab;
+    bool is_short_lived; /* Its arrays are soon released, so each gets memory of its own. */
 } gs_builder;
 
 /* Borrows the type, which holds no dictionary. Free the builder also after a failure. */

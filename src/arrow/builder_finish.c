@@ -115,6 +115,8 @@ gs_status gs_builder_finish(struct ArrowArray *array, gs_builder *builder, gs_er
     room from = {.current = &builder->slab};
     *array = (struct ArrowArray){0};
     GS_TRY(measure(&from.batch_size, builder, error));
+    if (builder->is_short_lived)
+        GS_TRY(gs_slab_start_own(from.current, from.batch_size, error));
     gs_status status = export_tree(array, builder, &from, error);
     if (status != GS_OK)
         gs_array_release(array);

@@ -39,9 +39,8 @@ static gs_slab *map_aligned(size_t size)
     return (gs_slab *)(void *)(mapping + lead);
 }
 
-static gs_slab *new_slab(size_t needed, size_t batch_size)
+static gs_slab *new_slab(size_t needed, size_t batch_size, bool mapped)
 {
-    bool mapped = batch_size >= SMALL_BYTES;
     size_t size = round_up(mapped ? needed : batch_size, GS_SLAB_ALIGNMENT) + GS_SLAB_ALIGNMENT;
     gs_slab *slab = NULL;
     if (mapped) {
@@ -68,7 +67,7 @@ gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t 
     size = round_up(size, GS_SLAB_ALIGNMENT);
     if (!*current || (*current)->size - (*current)->used < size) {
         gs_slab_release(*current);
-        *current = new_slab(size, batch_size);
+        *current = new_slab(size, batch_size, batch_size >= SMALL_BYTES);
         if (!*current)
             return gs_fail_memory(error);
     }
@@ -78,6 +77,13 @@ gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t 
     gs_slab_retain(slab);
     *holder = slab;
     return GS_OK;
+}
+
+gs_status gs_slab_start_own(gs_slab **current, size_t batch_size, gs_error *error)
+{
+    gs_slab_release(*current);
+    *current = new_slab(batch_size, batch_size, false);
+    return *current ? GS_OK : gs_fail_memory(error);
 }
 
 void gs_slab_retain(gs_slab *slab)

@@ -17,6 +17,9 @@ typedef struct gs_slab gs_slab;
 gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, size_t batch_size,
                       gs_error *error);
 
+/* Has the next batch cut from memory of its own, as a small one is. malloc reuses that if it is soon released. */
+gs_status gs_slab_start_own(gs_slab **current, size_t batch_size, gs_error *error);
+
 void gs_slab_retain(gs_slab *slab);
 void gs_slab_release(gs_slab *slab);
 

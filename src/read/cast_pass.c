@@ -83,6 +83,7 @@ static gs_status cast_task(void *context, void *slot, gs_error *error)
         return GS_OK;
     if (!task->builder.type)
         GS_TRY(gs_builder_init(&task->builder, &r->type, error));
+    task->builder.is_short_lived = r->plan->is_lean;
 
     for (size_t first = 0; first < task->row_count && (r->sets_aside || task->bad_cells.size == 0);
          first += GS_TILE_ROWS)

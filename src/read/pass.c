@@ -10,6 +10,10 @@
 #define CHUNK_BYTES ((size_t)1 << 20)
 #define CHUNK_BYTES_A_COLUMN ((size_t)8 << 10)
 #define MOST_CHUNK_BYTES ((size_t)4 << 20)
+/* A lean pass shares this among its threads, so its memory hardly grows with their number. */
+#define LEAN_BYTES ((size_t)512 << 10)
+#define LEAST_LEAN_BYTES ((size_t)64 << 10)
+#define LEAN_BYTES_A_COLUMN ((size_t)256)
 #define ARROW_TASK_ROWS 16384
 
 static bool only_passes_through(const gs_pass *pass)
@@ -38,8 +42,12 @@ static size_t chunk_size(const gs_pass *pass)
 {
     /* For tests, which need chunk edges everywhere. */
     long forced = strtol(gs_setting("GLUESTICK_CHUNK_BYTES", "0"), NULL, 10);
-    size_t size = forced > 0 ? (size_t)forced : pass->part->csv.names.count * CHUNK_BYTES_A_COLUMN;
-    return size > MOST_CHUNK_BYTES ? MOST_CHUNK_BYTES : size < CHUNK_BYTES && forced <= 0 ? CHUNK_BYTES : size;
+    bool is_lean = pass->plan->is_lean;
+    size_t share = LEAN_BYTES / pass->threads;
+    size_t least = !is_lean ? CHUNK_BYTES : share > LEAST_LEAN_BYTES ? share : LEAST_LEAN_BYTES;
+    size_t by_width = pass->part->csv.names.count * (is_lean ? LEAN_BYTES_A_COLUMN : CHUNK_BYTES_A_COLUMN);
+    size_t size = forced > 0 ? (size_t)forced : by_width > least ? by_width : least;
+    return size > MOST_CHUNK_BYTES ? MOST_CHUNK_BYTES : size;
 }
 
 static gs_status open_stored_part(gs_pass *pass, const gs_part *part, gs_error *error)

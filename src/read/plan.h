@@ -29,6 +29,7 @@ struct gs_scan {
     gs_bad_cell on_bad_cell;
     int64_t row_limit;
     bool is_projected;
+    bool is_lean; /* Batches are small, and are not cut from slabs. */
     char *encoding;
     char *rejects_path;
 

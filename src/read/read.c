@@ -68,12 +68,15 @@ gs_status gs_scan_open(gs_scan **scan, const gs_reader *reader, const char *stre
     return status;
 }
 
-gs_status gs_scan_open_guessing(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
-                                const gs_read_options *options, gs_error *error)
+gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
+                            const gs_read_options *options, gs_error *error)
 {
     GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
-    *is_guess = (*scan)->on_bad_cell == GS_BAD_CELL_ERROR && can_guess_types(*scan);
-    gs_status status = *is_guess ? gs_plan_choose_types(*scan, error) : gs_plan_survey(*scan, error);
+    (*scan)->is_lean = true;
+    bool guesses = is_guess && (*scan)->on_bad_cell == GS_BAD_CELL_ERROR && can_guess_types(*scan);
+    if (is_guess)
+        *is_guess = guesses;
+    gs_status status = guesses ? gs_plan_choose_types(*scan, error) : gs_plan_survey(*scan, error);
     if (status != GS_OK) {
         gs_scan_free(*scan);
         *scan = NULL;

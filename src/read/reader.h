@@ -16,10 +16,12 @@ struct gs_reader {
 /* Fills the streams and files of a reader whose folders are set. */
 gs_status gs_discover_streams(gs_reader *reader, gs_error *error);
 
-/* Like gs_scan_open, for a caller that can start over. Skips the survey where the types nearly always turn out right
- * without one, and then sets `is_guess`: a wrong guess is GS_ERROR_DATA when its row is read. */
-gs_status gs_scan_open_guessing(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
-                                const gs_read_options *options, gs_error *error);
+/* Like gs_scan_open, with small batches, for a caller that lets go of each at once.
+ *
+ * One that can start over may pass `is_guess`, which is set if the survey was skipped because the types nearly always
+ * turn out right without it. A wrong guess is GS_ERROR_DATA when its row is read. */
+gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
+                            const gs_read_options *options, gs_error *error);
 
 /* Appends a Parquet file's key-value pairs as a JSON object. */
 gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *path, gs_error *error);
