@@ -4,12 +4,16 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/host.h"
+#include "base/memory.h"
 #include "base/path.h"
+#include "base/stage.h"
+#include "base/transaction.h"
 
 #define MOVE_BYTES ((int64_t)512 << 10)
 #define WRITEBACK_BYTES ((int64_t)8 << 20)
@@ -42,14 +46,16 @@ static gs_status open_locked(gs_append *append, struct stat *opened, const gs_ho
 {
     for (;;) {
         struct stat named;
-        append->created = stat(append->path, &named) != 0;
-        append->fd = open(append->path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        append->created = stat(append->file, &named) != 0 && errno == ENOENT;
+        append->fd = open(append->file, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (append->fd < 0)
             return fail_to_write(append, error);
         GS_TRY(gs_file_lock(append->fd, append->path, host, error));
+        /* Only now: a job that was killed while we waited has the say over the undo file. */
+        GS_TRY(gs_stages_recover(gs_path_parent(append->file).text, host, error));
         if (fstat(append->fd, opened) != 0)
             return fail_to_write(append, error);
-        if (stat(append->path, &named) == 0 && named.st_ino == opened->st_ino)
+        if (stat(append->file, &named) == 0 && named.st_ino == opened->st_ino)
             return GS_OK;
         gs_file_unlock_and_close(append->fd);
     }
@@ -99,8 +105,7 @@ static gs_status write_undo(const gs_append *append, gs_text lead, gs_text openi
 static gs_status open_file(gs_append *append, gs_text opening, const gs_host *host, gs_error *error)
 {
     struct stat opened;
-    GS_TRY(gs_path_make_folders(append->path, error));
-    GS_TRY(gs_path_hidden(&append->undo_path, append->path, ".undo", error));
+    GS_TRY(gs_path_hidden(&append->undo_path, append->file, GS_UNDO_SUFFIX, error));
     GS_TRY(open_locked(append, &opened, host, error));
     append->old_size = opened.st_size;
     GS_TRY(remove_killed_tail(append, host, error));
@@ -125,19 +130,48 @@ static gs_status open_pipe(gs_append *append, gs_error *error)
         unlink(spool);
     free(spool);
     GS_TRY(status);
-    append->pipe_fd = open(append->path, O_WRONLY | O_CLOEXEC);
+    append->pipe_fd = open(append->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     append->is_pipe = append->pipe_fd >= 0;
     return append->is_pipe ? GS_OK : fail_to_write(append, error);
 }
 
-gs_status gs_append_open(gs_append *append, const char *path, gs_text opening, const gs_host *host, gs_error *error)
+static gs_status open_any(gs_append *append, const char *path, gs_text opening, bool joins, const gs_host *host,
+                          gs_error *error)
 {
     *append = (gs_append){.path = path, .fd = -1};
     struct stat found;
-    if (stat(path, &found) != 0 || S_ISREG(found.st_mode))
-        return open_file(append, opening, host, error);
-    GS_TRY(open_pipe(append, error));
-    return gs_file_lock(append->pipe_fd, path, host, error);
+    char real[PATH_MAX];
+    bool exists = stat(path, &found) == 0;
+    /* A file without a name, as a redirected standard output can be, has no place for an undo file. */
+    if (exists && (!S_ISREG(found.st_mode) || found.st_nlink == 0)) {
+        GS_TRY(open_pipe(append, error));
+        return gs_file_lock(append->pipe_fd, path, host, error);
+    }
+    if (exists && !realpath(path, real))
+        return fail_to_write(append, error);
+    GS_TRY(gs_path_make_folders(path, error));
+    if (joins)
+        GS_TRY(gs_transaction_redirect(&append->file, exists ? real : path, error));
+    if (!append->file)
+        GS_TRY(gs_string_copy(&append->file, exists ? real : path, error));
+    return open_file(append, opening, host, error);
+}
+
+gs_status gs_append_open(gs_append *append, const char *path, gs_text opening, const gs_host *host, gs_error *error)
+{
+    return open_any(append, path, opening, true, host, error);
+}
+
+gs_status gs_append_open_directly(gs_append *append, const char *path, gs_text opening, const gs_host *host,
+                                  gs_error *error)
+{
+    return open_any(append, path, opening, false, host, error);
+}
+
+gs_status gs_append_copy(gs_append *append, const char *from, gs_error *error)
+{
+    GS_TRY(gs_file_copy(append->fd, from, append->path, error));
+    return gs_file_sync(append->fd, append->path, error);
 }
 
 gs_status gs_append_write(gs_append *append, gs_text bytes, gs_error *error)
@@ -200,7 +234,7 @@ gs_status gs_append_commit(gs_append *append, gs_error *error)
         return gs_fail_errno(error, "cannot remove %s", append->undo_path);
     append->unfinished = false;
     /* An undo file that came back after a power cut would take finished rows with it. */
-    gs_file_sync_folder(append->path);
+    gs_file_sync_folder(append->file);
     return GS_OK;
 }
 
@@ -212,12 +246,35 @@ void gs_append_close(gs_append *append)
     if (append->unfinished && ftruncate(append->fd, append->old_size) == 0) {
         unlink(append->undo_path);
         if (append->created && append->old_size == 0)
-            unlink(append->path);
+            unlink(append->file);
     }
     if (append->fd >= 0)
         gs_file_unlock_and_close(append->fd);
     if (append->is_pipe)
         gs_file_unlock_and_close(append->pipe_fd);
     free(append->undo_path);
+    free(append->file);
     *append = (gs_append){0};
+}
+
+static gs_status undo_locked(gs_append *append, gs_error *error)
+{
+    struct stat opened, named;
+    if (fstat(append->fd, &opened) != 0 || stat(append->path, &named) != 0 || opened.st_ino != named.st_ino)
+        return GS_OK;
+    append->old_size = opened.st_size;
+    GS_TRY(gs_path_hidden(&append->undo_path, append->path, GS_UNDO_SUFFIX, error));
+    GS_TRY(remove_killed_tail(append, NULL, error));
+    GS_TRY(gs_file_remove(append->undo_path, error));
+    return append->old_size == 0 ? gs_file_remove(append->path, error) : GS_OK;
+}
+
+gs_status gs_append_undo(const char *path, gs_error *error)
+{
+    gs_append append = {.path = path, .fd = open(path, O_RDWR | O_CLOEXEC)};
+    if (append.fd < 0)
+        return errno == ENOENT ? GS_OK : fail_to_write(&append, error);
+    gs_status status = flock(append.fd, LOCK_EX | LOCK_NB) == 0 ? undo_locked(&append, error) : GS_OK;
+    gs_append_close(&append);
+    return status;
 }

@@ -7,9 +7,12 @@
 
 #include "base/error.h"
 
+#define GS_UNDO_SUFFIX ".undo"
+
 /* Zeroed is closed. */
 typedef struct gs_append {
-    const char *path;
+    const char *path; /* Names the file in errors. */
+    char *file;       /* What is written: the same without links, or a transaction's file. */
     char *undo_path;
     int fd;
     /* A pipe or a terminal cannot be cut back, so what is meant for one is collected in `fd` first. */
@@ -24,8 +27,16 @@ typedef struct gs_append {
 } gs_append;
 
 /* Waits for other writers. `path` is borrowed until the close. The addition will start with `opening`, by which a
- * later writer tells a killed one's tail from bytes that someone else put there. Close it also after a failure. */
+ * later writer tells a killed one's tail from bytes that someone else put there. Close it also after a failure.
+ * Joins the open transaction, if there is one, unless the file is a pipe. */
 gs_status gs_append_open(gs_append *append, const char *path, gs_text opening, const gs_host *host, gs_error *error);
+
+/* The same, outside any transaction. */
+gs_status gs_append_open_directly(gs_append *append, const char *path, gs_text opening, const gs_host *host,
+                                  gs_error *error);
+
+/* Makes a whole file the addition, and syncs it. */
+gs_status gs_append_copy(gs_append *append, const char *from, gs_error *error);
 
 gs_status gs_append_write(gs_append *append, gs_text bytes, gs_error *error);
 
@@ -36,5 +47,9 @@ gs_status gs_append_commit(gs_append *append, gs_error *error);
 
 /* Takes the addition back unless it was committed. */
 void gs_append_close(gs_append *append);
+
+/* Takes back what a killed writer added, and removes a file that this leaves empty. If a live writer has the file,
+ * that is left to it. */
+gs_status gs_append_undo(const char *path, gs_error *error);
 
 #endif

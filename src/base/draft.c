@@ -10,6 +10,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/stage.h"
+#include "base/transaction.h"
 
 /* A draft is locked while its writer lives. The first name that is not locked is taken, so what a killed writer left
  * is reused by the next one and does not pile up. `draft` stays closed if this name is in use. */
@@ -54,9 +56,9 @@ gs_status gs_draft_publish(gs_draft *draft, const char *target, gs_error *error)
 {
     /* Without this, a power cut could leave the new name on an empty file. */
     GS_TRY(gs_file_sync(draft->fd, target, error));
-    if (rename(draft->path, target) != 0)
-        return gs_fail_errno(error, "cannot replace %s", target);
-    gs_file_sync_folder(target);
+    /* A killed job that is settled later would put its older file over this one. */
+    GS_TRY(gs_stages_recover(gs_path_parent(target).text, NULL, error));
+    GS_TRY(gs_transaction_replace(draft->path, target, error));
     gs_file_unlock_and_close(draft->fd);
     free(draft->path);
     *draft = (gs_draft){0};

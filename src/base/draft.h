@@ -13,7 +13,8 @@ typedef struct gs_draft {
 /* Creates the folder if need be. The draft gets the permissions of the file that it will replace. */
 gs_status gs_draft_open(gs_draft *draft, const char *target, gs_error *error);
 
-/* After a failure, a kill or a power cut the target is whole: the old one or the new. */
+/* After a failure, a kill or a power cut the target is whole: the old one or the new.
+ * Joins the open transaction, if there is one. */
 gs_status gs_draft_publish(gs_draft *draft, const char *target, gs_error *error);
 
 /* Removes the draft unless it was published. */

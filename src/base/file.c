@@ -4,11 +4,14 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/host.h"
 #include "base/path.h"
+
+#define COPY_BYTES ((size_t)512 << 10)
 
 gs_status gs_file_open_to_read(int *fd, const char *path, gs_error *error)
 {
@@ -59,6 +62,47 @@ gs_status gs_file_write(int fd, gs_text bytes, const char *path, gs_error *error
             bytes = gs_text_from(bytes, (size_t)written);
     }
     return GS_OK;
+}
+
+gs_status gs_file_create(const char *path, gs_text bytes, gs_error *error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return gs_fail_errno(error, "cannot write %s", path);
+    gs_status status = gs_file_write(fd, bytes, path, error);
+    if (status == GS_OK && bytes.size > 0)
+        status = gs_file_sync(fd, path, error);
+    close(fd);
+    return status;
+}
+
+gs_status gs_file_copy(int fd, const char *from, const char *path, gs_error *error)
+{
+    int source;
+    GS_TRY(gs_file_open_to_read(&source, from, error));
+    gs_buffer block = {0};
+    gs_status status;
+    do {
+        block.size = 0;
+        status = gs_file_read(&block, source, COPY_BYTES, from, error);
+        if (status == GS_OK)
+            status = gs_file_write(fd, gs_buffer_text(&block), path, error);
+    } while (status == GS_OK && block.size == COPY_BYTES);
+    gs_buffer_free(&block);
+    close(source);
+    return status;
+}
+
+gs_status gs_file_exists(bool *exists, const char *path, gs_error *error)
+{
+    struct stat found;
+    *exists = lstat(path, &found) == 0;
+    return *exists || errno == ENOENT || errno == ENOTDIR ? GS_OK : gs_fail_errno(error, "cannot read %s", path);
+}
+
+gs_status gs_file_remove(const char *path, gs_error *error)
+{
+    return unlink(path) == 0 || errno == ENOENT ? GS_OK : gs_fail_errno(error, "cannot remove %s", path);
 }
 
 gs_status gs_file_sync(int fd, const char *path, gs_error *error)

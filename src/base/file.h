@@ -15,6 +15,18 @@ gs_status gs_file_read_whole(gs_buffer *into, const char *path, gs_error *error)
 
 gs_status gs_file_write(int fd, gs_text bytes, const char *path, gs_error *error);
 
+/* Creates or replaces a small file, not in one step, and syncs any bytes. */
+gs_status gs_file_create(const char *path, gs_text bytes, gs_error *error);
+
+/* Appends the file at `from` to an open one. */
+gs_status gs_file_copy(int fd, const char *from, const char *path, gs_error *error);
+
+/* Fails if the system cannot tell. */
+gs_status gs_file_exists(bool *exists, const char *path, gs_error *error);
+
+/* A missing file is no failure. */
+gs_status gs_file_remove(const char *path, gs_error *error);
+
 /* Waits until the file's bytes are on the disk. */
 gs_status gs_file_sync(int fd, const char *path, gs_error *error);
 

@@ -1,6 +1,9 @@
 #include "base/path.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
@@ -72,5 +75,37 @@ gs_status gs_path_make_folders(const char *path, gs_error *error)
         *slash = '/';
     }
     free(folder);
+    return status;
+}
+
+gs_short_path gs_path_format(const char *format, ...)
+{
+    gs_short_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+gs_short_path gs_path_parent(const char *path)
+{
+    int size = (int)(gs_path_name(path) - path);
+    return size == 0 ? gs_path_format(".") : gs_path_format("%.*s", size > 1 ? size - 1 : 1, path);
+}
+
+gs_status gs_path_list(gs_strings *names, const char *folder, gs_error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return errno == ENOENT || errno == ENOTDIR ? GS_OK : gs_fail_errno(error, "cannot list %s", folder);
+    gs_status status = GS_OK;
+    const struct dirent *entry;
+    while (status == GS_OK && (errno = 0, entry = readdir(listing)))
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            status = gs_strings_add(names, gs_text_of(entry->d_name), error);
+    if (status == GS_OK && errno)
+        status = gs_fail_errno(error, "cannot list %s", folder);
+    closedir(listing);
     return status;
 }

@@ -2,7 +2,19 @@
 #ifndef GS_BASE_PATH_H
 #define GS_BASE_PATH_H
 
+#include <limits.h>
+
 #include "base/error.h"
+
+/* A path by value, for use within one expression or function. One that is too long stays too long for the system. */
+typedef struct gs_short_path {
+    char text[PATH_MAX + 1];
+} gs_short_path;
+
+gs_short_path gs_path_format(const char *format, ...) GS_PRINTF(1, 2);
+
+/* The folder that holds `path`. */
+gs_short_path gs_path_parent(const char *path);
 
 gs_status gs_path_join(char **path, const char *folder, const char *name, gs_error *error);
 
@@ -22,5 +34,8 @@ bool gs_path_has_extension(const char *path, const char *extension);
 
 /* Creates the folder that holds `path`, and those above it. */
 gs_status gs_path_make_folders(const char *path, gs_error *error);
+
+/* Adds the names in a folder, in no order. A missing folder has none. */
+gs_status gs_path_list(gs_strings *names, const char *folder, gs_error *error);
 
 #endif

@@ -103,7 +103,7 @@ gs_status gs_rejects_append(const gs_scan *plan, gs_text lines, gs_names *record
 {
     gs_append append;
     gs_buffer fresh = {0};
-    gs_status status = gs_append_open(&append, plan->rejects_path, GS_TEXT("{\"file\":"), &plan->host, error);
+    gs_status status = gs_append_open_directly(&append, plan->rejects_path, GS_TEXT("{\"file\":"), &plan->host, error);
     if (status == GS_OK && is_first)
         status = load_recorded(recorded, plan->rejects_path, error);
     while (status == GS_OK && lines.size > 0) {

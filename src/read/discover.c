@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/stage.h"
+#include "base/transaction.h"
 #include "catalog/catalog.h"
 #include "read/reader.h"
 
@@ -123,6 +125,30 @@ static gs_status list_files(search *s, const char *input, gs_error *error)
     return status;
 }
 
+/* The folder as this process sees it: what its job holds back takes the place of files of the same name. */
+static gs_status list_current_files(search *s, const gs_reader *reader, gs_error *error)
+{
+    char *staged;
+    GS_TRY(gs_stages_recover(reader->input, &reader->host, error));
+    GS_TRY(list_files(s, reader->input, error));
+    GS_TRY(gs_transaction_new_files(&staged, reader->input, error));
+    if (!staged)
+        return GS_OK;
+    input_file *files = (input_file *)(void *)s->files.data;
+    size_t kept = 0;
+    for (size_t i = 0; i < s->files.size / sizeof *files; i++) {
+        struct stat found;
+        if (stat(gs_path_format("%s/%s", staged, gs_path_name(files[i].path)).text, &found) == 0)
+            free(files[i].path);
+        else
+            files[kept++] = files[i];
+    }
+    s->files.size = kept * sizeof *files;
+    gs_status status = list_files(s, staged, error);
+    free(staged);
+    return status;
+}
+
 static int compare_texts(gs_text a, gs_text b)
 {
     int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
@@ -168,7 +194,7 @@ static gs_status group_files(gs_reader *reader, input_file *files, size_t count,
 gs_status gs_discover_streams(gs_reader *reader, gs_error *error)
 {
     search s = {.root = reader->root};
-    gs_status status = list_files(&s, reader->input, error);
+    gs_status status = list_current_files(&s, reader, error);
     input_file *files = (input_file *)(void *)s.files.data;
     size_t count = s.files.size / sizeof *files;
     if (status == GS_OK)
