@@ -72,6 +72,23 @@ size_t gs_type_find(const gs_type *type, const char *name)
     return SIZE_MAX;
 }
 
+gs_status gs_type_add_column(gs_type *type, const gs_type *column, const char *name, gs_error *error)
+{
+    gs_type *children = realloc(type->children, (type->child_count + 1) * sizeof *children);
+    if (!children)
+        return gs_fail_memory(error);
+    type->children = children;
+    children[type->child_count] = (gs_type){0};
+    return gs_type_copy(&children[type->child_count++], column, name, error);
+}
+
+gs_status gs_type_list_names(gs_names *names, const gs_type *type, gs_error *error)
+{
+    for (size_t i = 0; i < type->child_count; i++)
+        GS_TRY(gs_names_add(NULL, names, gs_text_of(gs_type_name(&type->children[i])), error));
+    return GS_OK;
+}
+
 void gs_type_free(gs_type *type)
 {
     for (size_t i = 0; i < type->child_count; i++)

@@ -3,6 +3,7 @@
 #define GS_ARROW_TYPE_H
 
 #include "base/error.h"
+#include "base/names.h"
 
 #define GS_NANOS_PER_SECOND INT64_C(1000000000)
 #define GS_MICROS_PER_SECOND INT64_C(1000000)
@@ -37,7 +38,7 @@ typedef struct gs_type {
     int32_t width; /* In a fixed layout: the bytes of a value or a dictionary index, or the items of a list. */
     int32_t precision, scale;
     bool is_unsigned_index;
-    bool omits_nulls; /* Of a struct: a null field is an absent one, which JSON leaves out. */
+    bool omits_nulls;         /* Of a struct: a null field is an absent one, which JSON leaves out. */
     int64_t flags;            /* Arrow's, but for "nullable": every field may be null. */
     int64_t ticks_per_second; /* 0 for a date in days. */
     char *zone;               /* Of a timestamp, or NULL. */
@@ -74,6 +75,12 @@ bool gs_type_holds(const gs_type *type, gs_kind kind);
 
 /* The index of a struct's field, or SIZE_MAX. */
 size_t gs_type_find(const gs_type *type, const char *name);
+
+/* Adds a copy of `column` as the last field of a struct. */
+gs_status gs_type_add_column(gs_type *type, const gs_type *column, const char *name, gs_error *error);
+
+/* Adds the names of a struct's fields to a set. */
+gs_status gs_type_list_names(gs_names *names, const gs_type *type, gs_error *error);
 
 void gs_type_free(gs_type *type);
 

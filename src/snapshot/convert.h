@@ -1,0 +1,12 @@
+/* Giving a value another type without changing it. */
+#ifndef GS_SNAPSHOT_CONVERT_H
+#define GS_SNAPSHOT_CONVERT_H
+
+#include "arrow/builder.h"
+#include "snapshot/canonical.h"
+
+/* Appends the cell as the builder's type. GS_ERROR_DATA, after which the builder is of no use, if that cannot hold it
+ * exactly. Empties the speller. */
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error);
+
+#endif

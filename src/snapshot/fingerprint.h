@@ -1,0 +1,11 @@
+/* A row's fingerprint: the SipHash of its canonical JSON, in upper-case hex. hotglue's are in lower case. */
+#ifndef GS_SNAPSHOT_FINGERPRINT_H
+#define GS_SNAPSHOT_FINGERPRINT_H
+
+#include "snapshot/key.h"
+
+/* Fills a zeroed table with a copy of the key's columns, then the fingerprints under the name `column`. */
+gs_status gs_fingerprint_rows(gs_table *prints, const gs_table *batch, gs_key key, const char *column,
+                              const gs_host *host, gs_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+/* The keyed merge. */
+#ifndef GS_SNAPSHOT_MERGE_H
+#define GS_SNAPSHOT_MERGE_H
+
+#include "snapshot/stored.h"
+
+/* Merges in memory. The result and its notes take the place of the stored ones. */
+gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *label, const gs_snapshot_options *options,
+                        gs_error *error);
+
+/* Merges into the snapshot's file, under its lock. `merged`, unless NULL, gets the result, loaded; `is_batch` too. */
+gs_status gs_merge_file(gs_stored *merged, bool *is_batch, const char *folder, const char *name, const gs_table *batch,
+                        const gs_snapshot_options *options, gs_error *error);
+
+#endif

@@ -1,0 +1,64 @@
+/* A snapshot's files: which one counts, reading it, and replacing it. */
+#ifndef GS_SNAPSHOT_STORED_H
+#define GS_SNAPSHOT_STORED_H
+
+#include <sys/stat.h>
+
+#include "gluestick/snapshot.h"
+
+#include "arrow/table.h"
+#include "base/lock.h"
+#include "base/names.h"
+#include "snapshot/key.h"
+#include "snapshot/notes.h"
+
+#define GS_STRANDED_SUFFIX ".hg.partial_written.lock"
+
+/* Zeroed is no snapshot. Close it also after a failure. */
+typedef struct gs_stored {
+    const gs_host *host;
+    char *path; /* NULL if there is no snapshot. */
+    bool is_csv, is_stranded;
+    struct stat found;
+
+    gs_notes notes;
+    gs_table table; /* The type, and the rows too once `is_loaded`. */
+    bool is_loaded;
+    gs_scan *scan;
+    gs_names untyped; /* CSV columns that are read as text only so that they are written back as they were. */
+} gs_stored;
+
+/* The path that the snapshot is written to. */
+gs_status gs_stored_target(char **path, const char *folder, const char *name, bool is_csv, gs_error *error);
+
+/* Takes the turn to write the snapshot, in either format. */
+gs_status gs_stored_lock(gs_lock *lock, const char *folder, const char *name, const gs_host *host, gs_error *error);
+
+/* Fills the first group of fields. */
+gs_status gs_stored_find(gs_stored *stored, const char *folder, const char *name, const gs_host *host, gs_error *error);
+
+/* Fills the rest, if there is a file. CSV has no types, so those of `batch`, unless NULL, say which columns are text.
+ */
+gs_status gs_stored_open(gs_stored *stored, const gs_table *batch, const gs_snapshot_options *options, gs_error *error);
+
+/* Finds, opens and loads the rows, without a lock: if a writer replaces the file meanwhile, it starts again. */
+gs_status gs_stored_load(gs_stored *stored, const char *folder, const char *name, const gs_table *batch,
+                         const gs_snapshot_options *options, gs_error *error);
+
+/* Starts a pass over the rows, with at least `columns` unless that has none. Close the input also after a failure. */
+gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key columns, gs_error *error);
+
+void gs_stored_close(gs_stored *stored);
+
+/* Replaces the snapshot with `rows`, which it takes, and leaves no other file of it. The caller holds its lock. */
+gs_status gs_stored_write(const char *folder, const char *name, struct ArrowArrayStream *rows, const gs_notes *notes,
+                          const gs_snapshot_options *options, gs_error *error);
+
+/* Removes all files of the snapshot but the one in this format. */
+gs_status gs_stored_remove_others(const char *folder, const char *name, bool keep_csv, const gs_host *host,
+                                  gs_error *error);
+
+/* Whether the column has any value that is not missing. */
+bool gs_table_has_values(const gs_table *table, size_t column);
+
+#endif
