@@ -1,3 +1,268 @@
 #include "binding.h"
 
-PyMethodDef gs_py_snapshot_functions[] = {{NULL}};
+static int to_required_path(PyObject *object, void *path)
+{
+    if (object != Py_None)
+        return gs_py_to_path(object, path);
+    PyErr_SetString(PyExc_TypeError, "expected a path, not None");
+    return 0;
+}
+
+static PyObject *none_or_raise(gs_status status, const gs_error *error)
+{
+    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(error);
+}
+
+/* Takes the path, which may be NULL. */
+static PyObject *path_or_raise(gs_status status, char *path, const gs_error *error)
+{
+    PyObject *result = status != GS_OK ? gs_py_raise(error)
+                       : path          ? PyUnicode_DecodeFSDefault(path)
+                                       : Py_NewRef(Py_None);
+    free(path);
+    return result;
+}
+
+/* Takes the snapshot. */
+static PyObject *snapshot_or_raise(gs_status status, gs_snapshot *snapshot, const gs_error *error)
+{
+    PyObject *result = status != GS_OK || !snapshot->rows.release
+                           ? none_or_raise(status, error)
+                           : Py_BuildValue("NNNz", gs_py_rows_new(&snapshot->rows), PyBool_FromLong(snapshot->is_csv),
+                                           PyBool_FromLong(snapshot->is_batch), snapshot->pandas);
+    gs_snapshot_free(snapshot);
+    return result;
+}
+
+static PyObject *read_snapshot(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    char *folder;
+    const char *name;
+    gs_snapshot_options o = {0};
+    if (!PyArg_ParseTuple(arguments, "O&sO&", to_required_path, &folder, &name, gs_py_to_habits, &o.habits))
+        return NULL;
+    o.host = gs_py_host(o.habits);
+    gs_snapshot snapshot = {0};
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_snapshot_read(&snapshot, folder, name, &o, &error));
+    free(folder);
+    return snapshot_or_raise(status, &snapshot, &error);
+}
+
+static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    char *folder, *path = NULL;
+    const char *name;
+    gs_habits habits;
+    if (!PyArg_ParseTuple(arguments, "O&sO&", to_required_path, &folder, &name, gs_py_to_habits, &habits))
+        return NULL;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_snapshot_path(&path, folder, name, gs_py_host(habits), &error));
+    free(folder);
+    return path_or_raise(status, path, &error);
+}
+
+static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"table",      "folder",   "name",     "habits",     "keys",
+                            "replace_by", "deleted",  "use_csv",  "overwrite",  "coerce_types",
+                            "localize",   "nullable", "encoding", "wants_rows", NULL};
+    PyObject *table, *result = NULL;
+    char *folder;
+    const char *name;
+    gs_strings keys = {0}, parents = {0}, nullable = {0};
+    int use_csv = 0, overwrite = 0, coerce = 0, localize = 0, wants_rows = 0;
+    gs_snapshot_options o = {0};
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zppppO&zp", names, &table, to_required_path,
+                                     &folder, &name, gs_py_to_habits, &o.habits, gs_py_to_strings, &keys,
+                                     gs_py_to_strings, &parents, &o.deleted, &use_csv, &overwrite, &coerce, &localize,
+                                     gs_py_to_strings, &nullable, &o.encoding, &wants_rows))
+        return NULL;
+    o.host = gs_py_host(o.habits);
+    o.keys = (const char *const *)keys.items;
+    o.key_count = keys.count;
+    o.replace_by = (const char *const *)parents.items;
+    o.replace_by_count = parents.count;
+    o.nullable_columns = (const char *const *)nullable.items;
+    o.nullable_count = nullable.count;
+    o.use_csv = use_csv;
+    o.overwrite = overwrite;
+    o.coerce_types = coerce;
+    o.localize_datetimes = localize;
+
+    struct ArrowArrayStream rows;
+    if (gs_py_take_stream(&rows, table)) {
+        gs_snapshot merged = {0};
+        gs_error error;
+        gs_status status;
+        GS_PY_CALL(status, gs_snapshot_merge(wants_rows ? &merged : NULL, folder, name, &rows, &o, &error));
+        result = snapshot_or_raise(status, &merged, &error);
+    }
+    gs_strings_free(&keys);
+    gs_strings_free(&parents);
+    gs_strings_free(&nullable);
+    free(folder);
+    return result;
+}
+
+static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    PyObject *table, *result = NULL;
+    char *folder;
+    const char *name, *key, *value;
+    gs_snapshot_options o = {0};
+    if (!PyArg_ParseTuple(arguments, "OO&sssO&", &table, to_required_path, &folder, &name, &key, &value,
+                          gs_py_to_habits, &o.habits))
+        return NULL;
+    o.host = gs_py_host(o.habits);
+    struct ArrowArrayStream rows;
+    if (gs_py_take_stream(&rows, table)) {
+        gs_snapshot found;
+        gs_error error;
+        gs_status status;
+        GS_PY_CALL(status, gs_snapshot_look_up(&found, folder, name, key, value, &rows, &o, &error));
+        result = snapshot_or_raise(status, &found, &error);
+    }
+    free(folder);
+    return result;
+}
+
+static gs_status respell(struct ArrowArrayStream *rows, void *function, gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *table = PyObject_CallNoArgs(function);
+    gs_status status = table && gs_py_take_stream(rows, table) ? GS_OK : gs_py_keep_exception(error);
+    Py_XDECREF(table);
+    PyGILState_Release(gil);
+    return status;
+}
+
+static PyObject *find_changes(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    PyObject *table, *respeller, *result = NULL;
+    char *folder;
+    const char *name;
+    gs_strings keys;
+    int use_csv;
+    gs_snapshot_options o = {0};
+    if (!PyArg_ParseTuple(arguments, "OO&sO&O&pO", &table, to_required_path, &folder, &name, gs_py_to_habits, &o.habits,
+                          gs_py_to_strings, &keys, &use_csv, &respeller))
+        return NULL;
+    o.host = gs_py_host(o.habits);
+    o.keys = (const char *const *)keys.items;
+    o.key_count = keys.count;
+    o.use_csv = use_csv;
+    o.respell = respeller == Py_None ? NULL : respell;
+    o.respell_context = respeller;
+
+    struct ArrowArrayStream rows;
+    if (gs_py_take_stream(&rows, table)) {
+        uint8_t *changes = NULL;
+        int64_t count;
+        gs_error error;
+        gs_status status;
+        GS_PY_CALL(status, gs_find_changes(&changes, &count, folder, name, &rows, &o, &error));
+        result = status == GS_OK ? PyBytes_FromStringAndSize((const char *)changes, count) : gs_py_raise(&error);
+        gs_free(changes);
+    }
+    gs_strings_free(&keys);
+    free(folder);
+    return result;
+}
+
+static PyObject *prepare_write(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    char *path, *draft = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&", to_required_path, &path))
+        return NULL;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_snapshot_prepare_write(&draft, path, gs_py_host(GS_HABITS_ARROW), &error));
+    free(path);
+    return path_or_raise(status, draft, &error);
+}
+
+static PyObject *finish_write(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    char *draft, *path;
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_required_path, &draft, to_required_path, &path))
+        return NULL;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_snapshot_finish_write(draft, path, gs_py_host(GS_HABITS_ARROW), &error));
+    free(draft);
+    free(path);
+    return none_or_raise(status, &error);
+}
+
+static PyObject *call_with_host(gs_status (*function)(const gs_host *, gs_error *))
+{
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, function(gs_py_host(GS_HABITS_ARROW), &error));
+    return none_or_raise(status, &error);
+}
+
+static gs_status begin_in_root(const gs_host *host, gs_error *error)
+{
+    return gs_job_begin(NULL, host, error);
+}
+
+static PyObject *begin_job(PyObject *module, PyObject *unused)
+{
+    return call_with_host(begin_in_root);
+}
+
+static PyObject *commit_job(PyObject *module, PyObject *unused)
+{
+    return call_with_host(gs_job_commit);
+}
+
+static PyObject *abort_job(PyObject *module, PyObject *unused)
+{
+    PyThreadState *thread = PyEval_SaveThread();
+    gs_job_abort();
+    PyEval_RestoreThread(thread);
+    Py_RETURN_NONE;
+}
+
+static PyObject *job_path(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    char *path, *current = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&", to_required_path, &path))
+        return NULL;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_job_path(&current, path, &error));
+    free(path);
+    return path_or_raise(status, current, &error);
+}
+
+static PyObject *commit_fingerprints(PyObject *module, PyObject *unused)
+{
+    return call_with_host(gs_fingerprints_commit);
+}
+
+static PyObject *commit_fingerprints_at_exit(PyObject *module, PyObject *unused)
+{
+    return call_with_host(gs_fingerprints_commit_at_exit);
+}
+
+PyMethodDef gs_py_snapshot_functions[] = {
+    GS_PY_METHOD("read_snapshot", read_snapshot),
+    GS_PY_METHOD("snapshot_path", snapshot_path),
+    GS_PY_METHOD("merge_snapshot", merge_snapshot),
+    GS_PY_METHOD("look_up_in_snapshot", look_up),
+    GS_PY_METHOD("find_changes", find_changes),
+    GS_PY_METHOD("prepare_snapshot_write", prepare_write),
+    GS_PY_METHOD("finish_snapshot_write", finish_write),
+    GS_PY_METHOD("job_path", job_path),
+    {"begin_job", begin_job, METH_NOARGS, NULL},
+    {"commit_job", commit_job, METH_NOARGS, NULL},
+    {"abort_job", abort_job, METH_NOARGS, NULL},
+    {"commit_fingerprints", commit_fingerprints, METH_NOARGS, NULL},
+    {"commit_fingerprints_at_exit", commit_fingerprints_at_exit, METH_NOARGS, NULL},
+    {NULL},
+};

@@ -10,9 +10,11 @@ from gluestick import (
     pandas_utils,
     plugin_utils,
     singer,
+    snapshot_lock,
     unified_models_utils,
     utils,
 )
+from gluestick._changes import commit, drop_redundant, get_row_hash, job
 from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
 from gluestick._export_by_kind import (
     pandas_df_to_export,
@@ -43,7 +45,13 @@ from gluestick._scripting import (
     load_config_json,
 )
 from gluestick._singer_input import *  # noqa: F403
-from gluestick._snapshots import *  # noqa: F403
+from gluestick._snapshots import (
+    finish_snapshot_write,
+    merge_id_from_snapshot,
+    prepare_snapshot_write,
+    read_snapshots,
+    snapshot_records,
+)
 from gluestick._tenant import read_tenant_custom_mapping, should_map_table
 from gluestick._transform import (
     array_to_dict_reducer,

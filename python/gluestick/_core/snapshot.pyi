@@ -1,0 +1,52 @@
+from collections.abc import Callable, Iterable
+from os import PathLike
+from typing import TypeAlias
+
+from gluestick._core.tables import ArrowStream, Habits, Rows
+
+_Path: TypeAlias = str | PathLike[str]
+# The fields of gs_snapshot: rows, is_csv, is_batch and pandas.
+Snapshot: TypeAlias = tuple[Rows, bool, bool, str | None]
+
+def read_snapshot(folder: _Path, name: str, habits: Habits, /) -> Snapshot | None: ...
+def snapshot_path(folder: _Path, name: str, habits: Habits, /) -> str | None: ...
+def merge_snapshot(
+    table: ArrowStream,
+    folder: _Path,
+    name: str,
+    *,
+    habits: Habits = "arrow",
+    keys: Iterable[str] | None = None,
+    replace_by: Iterable[str] | None = None,
+    deleted: str | None = None,
+    use_csv: bool = False,
+    overwrite: bool = False,
+    coerce_types: bool = False,
+    localize: bool = False,
+    nullable: Iterable[str] | None = None,
+    encoding: str | None = None,
+    wants_rows: bool = False,
+) -> Snapshot | None: ...
+def look_up_in_snapshot(
+    table: ArrowStream, folder: _Path, name: str, key: str, value: str, habits: Habits, /
+) -> Snapshot | None: ...
+def find_changes(
+    table: ArrowStream,
+    folder: _Path,
+    name: str,
+    habits: Habits,
+    keys: Iterable[str],
+    use_csv: bool,
+    respell: Callable[[], ArrowStream] | None,
+    /,
+) -> bytes:
+    """A gs_change for each row."""
+
+def prepare_snapshot_write(path: _Path, /) -> str: ...
+def finish_snapshot_write(draft: _Path, path: _Path, /) -> None: ...
+def begin_job() -> None: ...
+def commit_job() -> None: ...
+def abort_job() -> None: ...
+def job_path(path: _Path, /) -> str: ...
+def commit_fingerprints() -> None: ...
+def commit_fingerprints_at_exit() -> None: ...

@@ -1,0 +1,92 @@
+"""What snapshots and change detection need to know of pandas."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gluestick import _core
+from gluestick._frames import from_pandas, to_pandas
+
+_NULLABLE_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
+_PLAIN_OBJECTS = "string", "empty"
+
+
+def _rows(frame: pd.DataFrame, to_column: Callable[[pd.Series[Any]], object]) -> _core.Rows:
+    columns = tuple(to_column(series) for _, series in frame.items())
+    return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
+
+
+def _typed_column(series: pd.Series[Any]) -> object:
+    """Exports take these objects as their text. A snapshot is to give them back."""
+    values = series.to_numpy() if series.dtype == object else ()
+    first = next((value for value in values if value is not None and not isinstance(value, float)), None)
+    if isinstance(first, Decimal | dt.time | dt.timedelta) and getattr(first, "tzinfo", None) is None:
+        import pyarrow as pa
+
+        try:
+            return pa.chunked_array([pa.array(values, from_pandas=True)])
+        except (pa.ArrowException, TypeError):
+            pass  # Other kinds of value follow, so the column is one of JSON.
+    return from_pandas.to_column(series)
+
+
+def to_rows(frame: pd.DataFrame) -> _core.Rows:
+    return _rows(frame, _typed_column)
+
+
+def nullable_columns(frame: pd.DataFrame, coerce_types: bool) -> list[str]:
+    return [
+        str(name)
+        for name, series in frame.items()
+        if isinstance(series.array, _NULLABLE_ARRAYS)
+        or (isinstance(series.dtype, pd.StringDtype) and series.dtype.na_value is pd.NA)
+        or (coerce_types and series.dtype.kind in "bi")
+    ]
+
+
+def to_frame(snapshot: _core.Snapshot) -> pd.DataFrame:
+    rows, is_csv, _, noted = snapshot
+    style = to_pandas.Style.of_parquet({"pandas": noted or "{}"})
+    return to_pandas.to_frame(rows.take(), replace(style, from_parquet=not is_csv))
+
+
+def hotglue_text(value: Any) -> str | None:
+    """What a value adds to one of hotglue's fingerprints."""
+    return None if pd.api.types.is_scalar(value) and pd.isna(value) else str(value)
+
+
+def _respelled_column(series: pd.Series[Any]) -> object:
+    if series.dtype.kind in "biuf" or pd.api.types.infer_dtype(series) in _PLAIN_OBJECTS:
+        return from_pandas.to_column(series)
+    return [hotglue_text(value) for value in series.array]
+
+
+def respelled_rows(frame: pd.DataFrame) -> _core.Rows:
+    return _rows(frame, _respelled_column)
+
+
+def keep_changed(frame: pd.DataFrame, changes: bytes, updated: int, flag: str | None) -> pd.DataFrame:
+    codes = np.frombuffer(changes, np.uint8)
+    rows = np.flatnonzero(codes)
+    changed = frame.take(rows)
+    if flag:
+        changed[flag] = codes[rows] == updated
+    return changed
+
+
+def with_ids(frame: pd.DataFrame, name: str, found: _core.Snapshot) -> pd.DataFrame:
+    ids: pd.Series[Any] = to_frame(found).iloc[:, 0]
+    frame = frame.reset_index(drop=True)
+    if name in frame.columns:
+        ids = ids.astype(object).where(ids.notna(), frame[name].astype(object))
+    if ids.dtype.kind == "O":
+        ids = pd.Series(ids.to_numpy(object, na_value=None), dtype=object)
+    frame[name] = ids
+    return frame
