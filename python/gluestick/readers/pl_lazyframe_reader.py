@@ -11,6 +11,8 @@ __all__ = ["PLLazyFrameReader"]
 class PLLazyFrameReader(PolarsReader):
     """A `Reader` of lazy Polars frames, which stream their files in flat memory and report bad rows when they run."""
 
+    _kind = "lazy"
+
     def _read(self, source: Source, options: dict[str, Any]) -> Any:
         from gluestick._reading import with_polars
 

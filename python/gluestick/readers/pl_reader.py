@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from gluestick import _snapshots
+from gluestick._frames import Kind
+from gluestick._parquet.settings import row_groups_of
 from gluestick._reading import OnBadCell, Source
 from gluestick.reader import Reader
 
@@ -14,6 +17,7 @@ class PolarsReader(Reader):
     """A `Reader` of Polars frames."""
 
     _habits = "polars"
+    _kind: Kind = "polars"
 
     def get(
         self,
@@ -43,6 +47,40 @@ class PolarsReader(Reader):
         types = {"int": pl.Int64, "float": pl.Float64, "boolean": pl.Boolean}
         kinds = self._column_kinds(catalog, stream, headers) or {}
         return {name: types.get(kind, pl.String) for name, kind in kinds.items() if kind != "timestamp"}
+
+    def read_snapshots(self, stream: str, snapshot_dir: _snapshots.Folder, **kwargs: Any) -> Any:
+        """Return a stream's snapshot, or None if it has none. Takes the reading options of Polars."""
+        return _snapshots.read(stream, snapshot_dir, self._kind, kwargs)
+
+    def snapshot_records(
+        self,
+        stream_data: Any,
+        stream: str,
+        snapshot_dir: _snapshots.Folder,
+        pk: _snapshots.Columns = "id",
+        just_new: bool = False,
+        use_csv: bool = False,
+        overwrite: bool = False,
+        row_group_size: int | None = None,
+        *,
+        replace_by: _snapshots.Columns = None,
+        deleted: str | None = None,
+    ) -> Any:
+        """As `gluestick.snapshot_records`, but without a frame it always returns the snapshot."""
+        if stream_data is None:
+            return self.read_snapshots(stream, snapshot_dir)
+        with row_groups_of(row_group_size):
+            return _snapshots.snapshot_records(
+                stream_data,
+                stream,
+                snapshot_dir,
+                pk,
+                just_new,
+                use_csv,
+                overwrite=overwrite,
+                replace_by=replace_by,
+                deleted=deleted,
+            )
 
     def _read(self, source: Source, options: dict[str, Any]) -> Any:
         from gluestick._reading import with_polars
