@@ -22,20 +22,33 @@ int gs_py_to_path(PyObject *object, void *result)
     return *path ? Py_CLEANUP_SUPPORTED : 0;
 }
 
-static bool add_string(gs_strings *strings, PyObject *item)
+static PyObject *encode_name(PyObject *name)
+{
+    return PyUnicode_AsEncodedString(name, "utf-8", "surrogateescape");
+}
+
+static PyObject *encode_path(PyObject *path)
 {
     PyObject *bytes;
-    if (!PyUnicode_FSConverter(item, (void *)&bytes))
+    return PyUnicode_FSConverter(path, (void *)&bytes) ? bytes : NULL;
+}
+
+/* Takes the bytes, which are NULL after a failure. */
+static bool add_string(gs_strings *strings, PyObject *bytes)
+{
+    char *string;
+    if (!bytes || PyBytes_AsStringAndSize(bytes, &string, NULL) < 0) {
+        Py_XDECREF(bytes);
         return false;
+    }
     gs_error error;
-    bool added = gs_strings_add(strings, gs_text_of(PyBytes_AS_STRING(bytes)), &error) == GS_OK;
+    bool added = gs_strings_add(strings, gs_text_of(string), &error) == GS_OK;
     Py_DECREF(bytes);
     return added || gs_py_raise(&error);
 }
 
-int gs_py_to_strings(PyObject *object, void *result)
+static int to_list(PyObject *object, gs_strings *strings, PyObject *(*encode)(PyObject *item))
 {
-    gs_strings *strings = result;
     if (!object)
         gs_strings_free(strings);
     *strings = (gs_strings){0};
@@ -44,7 +57,7 @@ int gs_py_to_strings(PyObject *object, void *result)
     PyObject *items = PySequence_Tuple(object);
     bool ok = items != NULL;
     for (Py_ssize_t i = 0; ok && i < PyTuple_GET_SIZE(items); i++)
-        ok = add_string(strings, PyTuple_GET_ITEM(items, i));
+        ok = add_string(strings, encode(PyTuple_GET_ITEM(items, i)));
     Py_XDECREF(items);
     /* An empty list is not None. */
     if (ok && !strings->items && !(strings->items = calloc(1, sizeof(char *))))
@@ -52,6 +65,16 @@ int gs_py_to_strings(PyObject *object, void *result)
     if (!ok)
         gs_strings_free(strings);
     return ok ? Py_CLEANUP_SUPPORTED : 0;
+}
+
+int gs_py_to_strings(PyObject *object, void *strings)
+{
+    return to_list(object, strings, encode_name);
+}
+
+int gs_py_to_paths(PyObject *object, void *strings)
+{
+    return to_list(object, strings, encode_path);
 }
 
 int gs_py_to_habits(PyObject *object, void *habits)
@@ -68,11 +91,16 @@ int gs_py_to_habits(PyObject *object, void *habits)
     return 0;
 }
 
-PyObject *gs_py_from_strings(const gs_strings *strings)
+static PyObject *decode_name(const char *name)
+{
+    return PyUnicode_DecodeUTF8(name, (Py_ssize_t)strlen(name), "surrogateescape");
+}
+
+static PyObject *from_list(const gs_strings *strings, PyObject *(*decode)(const char *item))
 {
     PyObject *list = PyList_New((Py_ssize_t)strings->count);
     for (size_t i = 0; list && i < strings->count; i++) {
-        PyObject *item = PyUnicode_DecodeFSDefault(strings->items[i]);
+        PyObject *item = decode(strings->items[i]);
         if (item)
             PyList_SET_ITEM(list, (Py_ssize_t)i, item);
         else
@@ -81,9 +109,19 @@ PyObject *gs_py_from_strings(const gs_strings *strings)
     return list;
 }
 
+PyObject *gs_py_from_strings(const gs_strings *strings)
+{
+    return from_list(strings, decode_name);
+}
+
+PyObject *gs_py_from_paths(const gs_strings *strings)
+{
+    return from_list(strings, PyUnicode_DecodeFSDefault);
+}
+
 PyObject *gs_py_take_string(char *text)
 {
-    PyObject *string = PyUnicode_DecodeUTF8(text, (Py_ssize_t)strlen(text), "surrogateescape");
+    PyObject *string = decode_name(text);
     gs_free(text);
     return string;
 }

@@ -47,12 +47,14 @@ const gs_host *gs_py_host(gs_habits habits);
 
 /* To a `char *` for free(), from a str or a path. */
 int gs_py_to_path(PyObject *object, void *path);
-/* To a gs_strings, from an iterable of str or paths. */
+/* To a gs_strings, from an iterable of str, or of paths. */
 int gs_py_to_strings(PyObject *object, void *strings);
+int gs_py_to_paths(PyObject *object, void *strings);
 /* From "arrow", "pandas" or "polars". */
 int gs_py_to_habits(PyObject *object, void *habits);
 
 PyObject *gs_py_from_strings(const gs_strings *strings);
+PyObject *gs_py_from_paths(const gs_strings *strings);
 /* Takes text that the core returned. */
 PyObject *gs_py_take_string(char *text);
 

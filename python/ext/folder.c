@@ -30,7 +30,7 @@ static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
     gs_read_options *o = &r->options;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzp", names, &r->stream, &r->table,
                                      gs_py_to_habits, &o->habits, &catalog_types, &parse_nested, &sets_aside,
-                                     &o->schema, gs_py_to_strings, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
+                                     &o->schema, gs_py_to_paths, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
                                      &separator, &o->encoding, &r->infer_text))
         return false;
     o->catalog_types = catalog_types;
@@ -96,7 +96,7 @@ static PyObject *folder_root(folder_object *self, PyObject *arguments, PyObject 
 
 static PyObject *folder_streams(folder_object *self, PyObject *arguments, PyObject *keywords)
 {
-    return gs_py_from_strings(gs_reader_streams(self->reader));
+    return gs_py_from_paths(gs_reader_streams(self->reader));
 }
 
 static PyObject *folder_files(folder_object *self, PyObject *arguments, PyObject *keywords)
@@ -106,7 +106,7 @@ static PyObject *folder_files(folder_object *self, PyObject *arguments, PyObject
         return NULL;
     const gs_strings *files = stream ? gs_reader_files(self->reader, stream) : NULL;
     free(stream);
-    return gs_py_from_strings(files ? files : &(gs_strings){0});
+    return gs_py_from_paths(files ? files : &(gs_strings){0});
 }
 
 static PyObject *folder_keys(folder_object *self, PyObject *arguments, PyObject *keywords)

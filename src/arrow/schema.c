@@ -75,8 +75,6 @@ static int32_t take_number(const char **at, int32_t otherwise)
 
 static gs_status parse_format(gs_type *type, const char *text, gs_error *error)
 {
-    if (strcmp(text, "_pli128") == 0) /* Polars' own 128-bit integers have the layout of a decimal. */
-        text = "d:38,0";
     const char *parameters = parameters_of(text);
     gs_text head = parameters ? gs_text_between(text, parameters) : gs_text_of(text);
     const format *found = formats;

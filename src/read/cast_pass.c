@@ -5,6 +5,8 @@
 
 /* Workers live for one call, so a stream reads ahead by this many tasks for each of them. */
 #define TASKS_AHEAD 4
+/* Batches of this many columns are large, since even their nulls take room. */
+#define MANY_COLUMNS 128
 
 typedef struct rows_pass {
     gs_pass pass; /* First, since the callbacks get its address. */
@@ -188,7 +190,7 @@ static gs_status open_rows_pass(rows_pass *r, const char *const *names, size_t n
     r->pass.work = cast_task;
     r->pass.consume = queue_batch;
     r->sets_aside = plan->on_bad_cell == GS_BAD_CELL_NULL;
-    r->tasks_ahead = r->pass.threads == 1 ? 1 : TASKS_AHEAD * r->pass.threads;
+    r->tasks_ahead = r->pass.threads == 1 ? 1 : (count < MANY_COLUMNS ? TASKS_AHEAD : 1) * (size_t)r->pass.threads;
     GS_TRY(gs_type_nest(&r->type, GS_KIND_STRUCT, count, error));
     for (size_t i = 0; i < count; i++)
         GS_TRY(gs_type_copy(&r->type.children[i], &plan->type.children[columns[i]], NULL, error));

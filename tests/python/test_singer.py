@@ -109,14 +109,15 @@ def test_every_kind_of_polars_column(job, lazy):
             pl.Series("span", [timedelta(seconds=-1)]),
             pl.Series("nothing", [None]),
             pl.Series("object", [{"a": 1}], pl.Object),
+            pl.Series("long", [2**100], pl.Int128),
         ]
     )
     frame = frame.lazy() if lazy else frame
-    gs.to_export(frame.drop("object"), "t", job.output)
-    gs.to_export(frame.select("object"), "t", job.output)
+    gs.to_export(frame.drop("object", "long"), "t", job.output)
+    gs.to_export(frame.select("object", "long"), "t", job.output)
     assert job.records() == [
         {"enum": "a", "pair": [1, 2], "clock": "12:30:00", "span": "-PT1S", "nothing": None},
-        {"object": {"a": 1}},
+        {"object": {"a": 1}, "long": 2**100},
     ]
 
 

@@ -14,6 +14,7 @@ from gluestick import _core, errors
 
 AnyFrame = TypeVar("AnyFrame", pl.DataFrame, pl.LazyFrame)
 
+_NOT_IN_ARROW = pl.Object, pl.Int128, pl.UInt128
 _WRAPPED_ERROR = re.compile(rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)")
 
 
@@ -46,7 +47,7 @@ def as_stream_frame(frame: pl.LazyFrame) -> pl.LazyFrame:
 
 def _eager_rows(frame: pl.DataFrame) -> _core.Rows:
     # Column by column, because a whole frame is first copied into one chunk.
-    columns = tuple(series.to_list() if series.dtype == pl.Object else series for series in frame.get_columns())
+    columns = tuple(series.to_list() if series.dtype in _NOT_IN_ARROW else series for series in frame.get_columns())
     return _core.rows_from_columns(frame.columns, columns, frame.height)
 
 
@@ -61,7 +62,7 @@ def batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
 def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.Rows:
     if isinstance(frame, pl.DataFrame):
         return _eager_rows(frame)
-    if pl.Object in frame.collect_schema().dtypes():
+    if any(dtype in _NOT_IN_ARROW for dtype in frame.collect_schema().dtypes()):
         return _eager_rows(frame.collect())
     return _core.rows_from_tables(batches(frame))
 

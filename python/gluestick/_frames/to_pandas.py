@@ -111,7 +111,7 @@ def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str]
     if column.kind in ("duration", "dictionary"):
         chunks = from_arrow(column.name)
         return None, chunks.to_pandas
-    dtype = _text_dtype(column, style) if column.kind == "text" else None
+    dtype = _text_dtype(column, style) if column.kind == "text" and (rows or style.from_parquet) else None
     if not isinstance(dtype, pd.StringDtype):
         return _objects(rows, None if style.from_parquet or column.kind == "json" else np.nan)
     if dtype.storage != "python":
