@@ -76,6 +76,9 @@ gs_status gs_seen_merge(gs_seen *seen, const gs_seen *later, gs_error *error)
 {
     if (!seen)
         return GS_OK;
+    const unsigned values = ~GS_HAS(GS_JSON_NULL);
+    if (later->kinds & values) /* A format holds only if it does for all values. */
+        seen->format = !(seen->kinds & values) || seen->format == later->format ? later->format : GS_FORMAT_NONE;
     seen->kinds |= later->kinds;
     seen->past_double |= later->past_double;
     seen->past_int64 |= later->past_int64;

@@ -1,0 +1,18 @@
+/* A gs_seen as JSON, for another process to merge with its own. */
+#ifndef GS_TEXT_SEEN_TEXT_H
+#define GS_TEXT_SEEN_TEXT_H
+
+#include "text/seen.h"
+
+/* Appends one flat array, so that values nested to the limit still make JSON that is within it. */
+void gs_seen_write(gs_buffer *out, const gs_seen *seen);
+
+/* Fills a zeroed gs_seen, which must be freed also after a failure. */
+gs_status gs_seen_read(gs_seen *seen, const gs_json *written, gs_error *error);
+
+/* For other parts of such a message. NULL, like any value that is no count, gives false. */
+bool gs_json_to_count(int64_t *count, const gs_json *value);
+
+#define gs_fail_foreign(error) gs_fail(error, GS_ERROR_ARGUMENT, "a message about a partition is not this version's")
+
+#endif
