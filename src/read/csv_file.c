@@ -10,6 +10,8 @@ gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *fil
     *splitter = (gs_csv_splitter){.file = file, .line = file->first_line};
     gs_buffer *rest = &splitter->rest;
     GS_TRY(gs_decoder_open(&splitter->decoder, file->path, file->encoding, error));
+    if (file->end > 0)
+        return gs_decoder_confine(&splitter->decoder, file->start, file->end, error);
     while (rest->size <= file->header_size && !splitter->decoder.at_end)
         GS_TRY(gs_decoder_read(rest, &splitter->decoder, file->header_size + GS_SLACK, error));
     size_t skipped = file->header_size < rest->size ? file->header_size : rest->size;

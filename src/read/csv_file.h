@@ -14,6 +14,7 @@ typedef struct gs_csv_file {
     size_t blank_count; /* How many of the last have no name and no values, as when every line ends with a separator. */
     size_t header_size; /* The decoded bytes before the first row of data, and the line that is on. */
     int64_t first_line;
+    int64_t start, end; /* Unless `end` is 0, the only bytes to read. Then `first_line` is that of `start`. */
 } gs_csv_file;
 
 /* Finds the header, and the separator if that is 0, of a file whose path and encoding are set. `known` holds the

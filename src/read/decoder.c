@@ -8,10 +8,10 @@
 
 gs_status gs_decoder_open(gs_decoder *decoder, const char *path, const char *encoding, gs_error *error)
 {
-    *decoder = (gs_decoder){0};
+    *decoder = (gs_decoder){.bytes_left = INT64_MAX};
     GS_TRY(gs_file_open_to_read(&decoder->fd, path, error));
     decoder->path = path;
-    if (!encoding || gs_text_equal_any_case(gs_text_of(encoding), GS_TEXT("utf-8")))
+    if (gs_encoding_is_utf8(encoding))
         return GS_OK;
     decoder->converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)decoder->converter == -1) {
@@ -20,6 +20,12 @@ gs_status gs_decoder_open(gs_decoder *decoder, const char *path, const char *enc
     }
     decoder->encoding = encoding;
     return GS_OK;
+}
+
+gs_status gs_decoder_confine(gs_decoder *decoder, int64_t start, int64_t end, gs_error *error)
+{
+    decoder->bytes_left = end - start;
+    return lseek(decoder->fd, start, SEEK_SET) < 0 ? gs_fail_errno(error, "cannot read %s", decoder->path) : GS_OK;
 }
 
 static gs_status convert(gs_buffer *into, gs_decoder *decoder, gs_error *error)
@@ -47,7 +53,9 @@ gs_status gs_decoder_read(gs_buffer *into, gs_decoder *decoder, size_t size, gs_
 {
     gs_buffer *bytes = decoder->encoding ? &decoder->raw : into;
     size_t before = bytes->size;
-    GS_TRY(gs_file_read(bytes, decoder->fd, size, decoder->path, error));
+    size_t most = (int64_t)size < decoder->bytes_left ? size : (size_t)decoder->bytes_left;
+    GS_TRY(gs_file_read(bytes, decoder->fd, most, decoder->path, error));
+    decoder->bytes_left -= (int64_t)(bytes->size - before);
     decoder->at_end = bytes->size - before < size;
     return decoder->encoding ? convert(into, decoder, error) : GS_OK;
 }

@@ -79,7 +79,7 @@ static gs_status open_next_part(gs_pass *pass, gs_error *error)
     if (part->kind == GS_PART_CSV && part->csv.names.count == 0)
         return GS_OK;
     pass->part = part;
-    pass->part_rows = 0;
+    pass->part_rows = part->first_row;
     if (part->kind != GS_PART_CSV)
         return open_stored_part(pass, part, error);
     return gs_csv_splitter_open(&pass->splitter, &part->csv, error);

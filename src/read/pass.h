@@ -41,6 +41,20 @@ gs_status gs_task_find_rows(gs_read_task *task, bool checks_text, gs_error *erro
 /* How many rows to take through all columns at a time, so that they stay in the cache. */
 #define GS_TILE_ROWS 128
 
+/* One round of surveying the columns that need it. */
+typedef struct gs_survey {
+    gs_pass pass;       /* First, since the callbacks get its address. */
+    gs_findings *found; /* Apart from the plan, which workers are reading. */
+    size_t count;
+} gs_survey;
+
+/* Close the survey also after a failure. */
+gs_status gs_survey_open(gs_survey *survey, const gs_scan *plan, gs_error *error);
+gs_status gs_survey_run(gs_survey *survey, gs_error *error);
+/* Moves the findings into the plan's columns, some of which may then need another round. */
+void gs_survey_settle(gs_survey *survey, gs_scan *plan);
+void gs_survey_close(gs_survey *survey);
+
 /* Surveys the columns that need it, and chooses the types. */
 gs_status gs_plan_survey(gs_scan *plan, gs_error *error);
 

@@ -260,10 +260,36 @@ gs_status gs_plan_open(gs_scan **plan, const gs_reader *reader, const char *stre
     return status;
 }
 
+gs_status gs_plan_view(gs_scan **view, gs_scan *whole, const gs_part *part, gs_error *error)
+{
+    struct {
+        gs_scan plan;
+        gs_part part;
+    } *made;
+    GS_TRY(gs_allocate(made, 1, error));
+    /* Not the count of references, which other threads may be changing. */
+    size_t shared = offsetof(gs_scan, whole);
+    memcpy((char *)&made->plan + shared, (char *)whole + shared, sizeof *whole - shared);
+    atomic_init(&made->plan.references, 1);
+    atomic_fetch_add(&whole->references, 1);
+    made->plan.whole = whole;
+    made->plan.parts = &made->part;
+    made->plan.part_count = part != NULL;
+    if (part)
+        made->part = *part;
+    *view = &made->plan;
+    return GS_OK;
+}
+
 void gs_scan_free(gs_scan *scan)
 {
     if (!scan || atomic_fetch_sub(&scan->references, 1) > 1)
         return;
+    if (scan->whole) {
+        gs_scan_free(scan->whole);
+        free(scan);
+        return;
+    }
     for (size_t i = 0; i < scan->part_count; i++) {
         free(scan->parts[i].path);
         free(scan->parts[i].places);

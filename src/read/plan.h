@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "gluestick/partition.h"
+
 #include "arrow/table.h"
 #include "read/column.h"
 #include "read/csv_file.h"
@@ -18,12 +20,16 @@ typedef struct gs_part {
     /* For each column of the plan, its place in this part. Those past `place_count`, or at GS_NO_INDEX, are absent. */
     size_t *places;
     size_t place_count;
+    /* Unless `group_end` is 0, the only row groups to read, and the row that they start at. */
+    int64_t group_start, group_end, first_row;
 } gs_part;
 
 /* A scan is a plan that its surveys have settled. It does not change after that. */
 struct gs_scan {
     atomic_size_t references;
+    gs_scan *whole; /* For a view, the plan that owns all that the members point to. */
     gs_host host;
+    gs_row_group_port row_groups;
     unsigned threads;
     gs_habits habits;
     gs_bad_cell on_bad_cell;
@@ -44,6 +50,9 @@ struct gs_scan {
  * the one part. */
 gs_status gs_plan_open(gs_scan **plan, const gs_reader *reader, const char *stream, const gs_read_options *options,
                        gs_table *table, bool infer_text, gs_error *error);
+
+/* A plan like `whole`, but with just a copy of this part, or with none for NULL. */
+gs_status gs_plan_view(gs_scan **view, gs_scan *whole, const gs_part *part, gs_error *error);
 
 /* Sets the type from what surveys have found so far. */
 gs_status gs_plan_choose_types(gs_scan *plan, gs_error *error);

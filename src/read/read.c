@@ -89,6 +89,6 @@ bool gs_scan_is_verbatim(const gs_scan *scan)
     for (size_t i = 0; i < scan->names.count; i++)
         if (scan->columns[i].target != GS_AS_STORED)
             return false;
-    return scan->part_count == 1 && scan->parts->kind == GS_PART_PARQUET && !scan->is_projected &&
+    return !scan->whole && scan->part_count == 1 && scan->parts->kind == GS_PART_PARQUET && !scan->is_projected &&
            scan->row_limit == INT64_MAX;
 }

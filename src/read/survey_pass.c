@@ -2,11 +2,6 @@
 #include "base/memory.h"
 #include "read/pass.h"
 
-typedef struct survey {
-    gs_pass pass;       /* First, since the callbacks get its address. */
-    gs_findings *found; /* Apart from the plan, which workers are reading. */
-} survey;
-
 static gs_status survey_task(void *context, void *slot, gs_error *error)
 {
     const gs_pass *pass = context;
@@ -34,7 +29,7 @@ static gs_status survey_task(void *context, void *slot, gs_error *error)
 
 static gs_status collect_findings(void *context, void *slot, gs_error *error)
 {
-    survey *s = context;
+    gs_survey *s = context;
     gs_read_task *task = slot;
     for (size_t i = 0; i < s->pass.column_count; i++) {
         s->found[i].facts |= task->found[i].facts;
@@ -50,41 +45,59 @@ static void settle_column(gs_column *column, gs_findings *found)
 {
     gs_seen_free(&column->found.seen);
     column->found = *found;
+    found->seen = (gs_seen){0};
     /* A number that a double would round was met, so the other cells now matter: they may all be integers. */
     column->needs_survey =
         column->target == GS_AS_NUMBER && found->facts & GS_FOUND_PAST_DOUBLE && !column->needs_every_number;
     column->needs_every_number |= column->needs_survey;
 }
 
-/* Sets `count` to how many columns needed it. */
-static gs_status survey_once(size_t *count, gs_scan *plan, gs_error *error)
+gs_status gs_survey_open(gs_survey *survey, const gs_scan *plan, gs_error *error)
 {
+    *survey = (gs_survey){0};
     size_t *columns;
     GS_TRY(gs_allocate(columns, plan->names.count, error));
-    *count = 0;
     for (size_t i = 0; i < plan->names.count; i++)
         if (plan->columns[i].needs_survey)
-            columns[(*count)++] = i;
+            columns[survey->count++] = i;
+    GS_TRY(gs_pass_open(&survey->pass, plan, columns, survey->count, error));
+    survey->pass.work = survey_task;
+    survey->pass.consume = collect_findings;
+    return gs_allocate(survey->found, survey->count, error);
+}
 
-    survey s = {0};
-    gs_status status = gs_pass_open(&s.pass, plan, columns, *count, error);
-    s.pass.work = survey_task;
-    s.pass.consume = collect_findings;
-    if (status == GS_OK)
-        status = gs_allocate(s.found, *count, error);
-    if (status == GS_OK && *count > 0)
-        status = gs_pass_run(&s.pass, SIZE_MAX, error);
-    for (size_t i = 0; s.found && i < *count; i++)
-        settle_column(&plan->columns[columns[i]], &s.found[i]);
-    free(s.found);
-    gs_pass_close(&s.pass);
+gs_status gs_survey_run(gs_survey *survey, gs_error *error)
+{
+    gs_status status = survey->count > 0 ? gs_pass_run(&survey->pass, SIZE_MAX, error) : GS_OK;
     /* Reading will stop at the same broken row, or at a bad cell before it, which is then the better error. */
     return status == GS_ERROR_DATA || status == GS_ERROR_LIMIT ? GS_OK : status;
 }
 
+void gs_survey_settle(gs_survey *survey, gs_scan *plan)
+{
+    for (size_t i = 0; i < survey->count; i++)
+        settle_column(&plan->columns[survey->pass.columns[i]], &survey->found[i]);
+}
+
+void gs_survey_close(gs_survey *survey)
+{
+    for (size_t i = 0; survey->found && i < survey->count; i++)
+        gs_seen_free(&survey->found[i].seen);
+    free(survey->found);
+    gs_pass_close(&survey->pass);
+}
+
 gs_status gs_plan_survey(gs_scan *plan, gs_error *error)
 {
-    for (size_t count = 1; count > 0;)
-        GS_TRY(survey_once(&count, plan, error));
+    gs_survey survey;
+    do {
+        gs_status status = gs_survey_open(&survey, plan, error);
+        if (status == GS_OK)
+            status = gs_survey_run(&survey, error);
+        if (status == GS_OK)
+            gs_survey_settle(&survey, plan);
+        gs_survey_close(&survey);
+        GS_TRY(status);
+    } while (survey.count > 0);
     return gs_plan_choose_types(plan, error);
 }

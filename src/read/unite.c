@@ -24,7 +24,10 @@ gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part 
     }
     const gs_parquet_port *port;
     GS_TRY(gs_host_parquet(&port, &plan->host, part->path, error));
-    gs_status status = port->read(&rows, port->context, part->path, columns, column_count, error);
+    gs_status status = part->group_end > 0
+                           ? plan->row_groups.read(&rows, plan->row_groups.context, part->path, part->group_start,
+                                                   part->group_end, columns, column_count, error)
+                           : port->read(&rows, port->context, part->path, columns, column_count, error);
     if (status == GS_OK)
         status = gs_input_open_table(input, &rows, error);
     return gs_error_locate(error, status, "%s", part->path);
