@@ -20,6 +20,7 @@
 #include "gluestick/base.h"
 #include "gluestick/commands.h"
 #include "gluestick/mapping.h"
+#include "gluestick/partition.h"
 #include "gluestick/read.h"
 #include "gluestick/schema.h"
 #include "gluestick/singer.h"
