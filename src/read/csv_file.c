@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/simd.h"
 #include "base/utf8.h"
 
 gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *file, gs_error *error)
@@ -145,7 +146,7 @@ gs_status gs_csv_check_rows(gs_csv_chunk *chunk, const gs_csv_file *file, int64_
 gs_status gs_csv_check_text(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error)
 {
     gs_text whole = {chunk->bytes.data, chunk->whole_size};
-    if (whole.size > GS_MAX_CELL_BYTES || gs_utf8_valid_size(whole) < whole.size)
+    if (whole.size > GS_MAX_CELL_BYTES || !gs_simd_best()->utf8_is_valid(whole.data, whole.size))
         return check_cells(chunk, file, error);
     return GS_OK;
 }
