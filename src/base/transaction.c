@@ -74,6 +74,13 @@ gs_status gs_transaction_begin(gs_scope scope, gs_error *error)
     return leave(GS_OK);
 }
 
+bool gs_transaction_is_open(void)
+{
+    bool is_open = enter() != NULL;
+    leave(GS_OK);
+    return is_open;
+}
+
 gs_transaction *gs_transaction_close(gs_scope scope)
 {
     enter();

@@ -13,6 +13,9 @@ typedef enum gs_scope { GS_SCOPE_THREAD, GS_SCOPE_PROCESS } gs_scope;
 /* A thread's own comes before that of the process. A forked child has neither. */
 gs_status gs_transaction_begin(gs_scope scope, gs_error *error);
 
+/* Whether this thread has one to join. */
+bool gs_transaction_is_open(void);
+
 /* Takes the open transaction, so that nothing more joins it, for one of the two calls below. */
 gs_transaction *gs_transaction_close(gs_scope scope);
 
