@@ -9,6 +9,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/transaction.h"
 #include "catalog/document.h"
 #include "catalog/schema.h"
 
@@ -106,10 +107,23 @@ static gs_status load(gs_catalog *catalog, const char *path, const struct stat *
     return index_entries(catalog, error);
 }
 
+/* A job may be holding back a catalog that it has loaded. */
+static gs_status find_catalog(char **path, const char *root, gs_error *error)
+{
+    char *own;
+    GS_TRY(gs_path_join(&own, gs_root(root), "catalog.json", error));
+    gs_status status = gs_transaction_find(path, own, error);
+    if (status == GS_OK && !*path)
+        *path = own;
+    else
+        free(own);
+    return status;
+}
+
 gs_status gs_catalog_open(gs_catalog **catalog, const char *root, gs_error *error)
 {
     char *path;
-    GS_TRY(gs_path_join(&path, gs_root(root), "catalog.json", error));
+    GS_TRY(find_catalog(&path, root, error));
     struct stat file;
     if (stat(path, &file) != 0)
         file = (struct stat){0};
