@@ -178,13 +178,8 @@ gs_status gs_append_write(gs_append *append, gs_text bytes, gs_error *error)
 {
     GS_TRY(gs_file_write(append->fd, bytes, append->path, error));
     append->end += (int64_t)bytes.size;
-#ifdef __linux__
-    /* Lets the disk work beside the encoder, which leaves little for the final sync. */
-    if (!append->is_pipe && append->end - append->flushed >= WRITEBACK_BYTES) {
-        sync_file_range(append->fd, append->flushed, append->end - append->flushed, SYNC_FILE_RANGE_WRITE);
-        append->flushed = append->end;
-    }
-#endif
+    if (!append->is_pipe)
+        gs_file_start_flush(&append->flushed, append->fd, append->end, WRITEBACK_BYTES);
     return GS_OK;
 }
 

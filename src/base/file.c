@@ -105,6 +105,18 @@ gs_status gs_file_remove(const char *path, gs_error *error)
     return unlink(path) == 0 || errno == ENOENT ? GS_OK : gs_fail_errno(error, "cannot remove %s", path);
 }
 
+void gs_file_start_flush(int64_t *flushed, int fd, int64_t end, int64_t least)
+{
+    if (end - *flushed < least)
+        return;
+#ifdef __linux__
+    sync_file_range(fd, *flushed, end - *flushed, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)fd;
+#endif
+    *flushed = end;
+}
+
 gs_status gs_file_sync(int fd, const char *path, gs_error *error)
 {
     return fsync(fd) == 0 ? GS_OK : gs_fail_errno(error, "cannot write %s", path);

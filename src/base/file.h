@@ -27,6 +27,10 @@ gs_status gs_file_exists(bool *exists, const char *path, gs_error *error);
 /* A missing file is no failure. */
 gs_status gs_file_remove(const char *path, gs_error *error);
 
+/* Has the disk start on the bytes from `flushed` to `end`, if they are at least `least`, and then moves `flushed` on.
+ * The disk so works beside the writer, which leaves little for the final sync. */
+void gs_file_start_flush(int64_t *flushed, int fd, int64_t end, int64_t least);
+
 /* Waits until the file's bytes are on the disk. */
 gs_status gs_file_sync(int fd, const char *path, gs_error *error);
 
