@@ -54,7 +54,8 @@ GS_API void gs_singer_report_free(gs_singer_report *report);
  * catalog.json, whose other streams are kept, and the last STATE, if there is one, to state.json.
  *
  * Earlier files of a stream stay, so its new rows follow theirs. A broken line, input that ends inside a line or
- * a BATCH that cannot be read is GS_ERROR_DATA with its line. Any failure leaves the job folder as it was. */
+ * a BATCH that cannot be read is GS_ERROR_DATA with its line. Any failure leaves the job folder as it was.
+ * Inside a job (gs_job_begin), the files are held back with the job's others. */
 GS_API gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
                                 gs_error *error);
 

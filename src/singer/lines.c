@@ -1,0 +1,79 @@
+#include "singer/lines.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With what is made of it, a chunk fits a core's own cache. */
+#define CHUNK_BYTES ((size_t)256 << 10)
+#define MILLISECONDS_OF_PATIENCE 50
+
+gs_status gs_lines_open(gs_lines *lines, const char *path, int descriptor, gs_error *error)
+{
+    *lines = (gs_lines){.name = path ? path : descriptor == STDIN_FILENO ? "standard input" : "the input"};
+    /* Opening a named pipe would otherwise wait for its writer, deaf to interrupts. */
+    lines->fd = path ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : descriptor;
+    lines->owns_fd = path && lines->fd >= 0;
+    struct stat file;
+    if ((path && lines->fd < 0) || fstat(lines->fd, &file) != 0)
+        return gs_fail_errno(error, "cannot read %s", lines->name);
+    lines->may_block = !S_ISREG(file.st_mode);
+    return GS_OK;
+}
+
+/* Appends a chunk's worth or, so that a slow tap holds nothing up, what has come so far. */
+static gs_status read_more(gs_lines *lines, gs_error *error)
+{
+    gs_buffer *into = &lines->rest;
+    if (!gs_buffer_reserve(into, CHUNK_BYTES + 1))
+        return gs_fail_memory(error);
+    for (size_t wanted = CHUNK_BYTES; wanted > 0 && !lines->is_done;) {
+        struct pollfd input = {.fd = lines->fd, .events = POLLIN};
+        int ready = lines->may_block ? poll(&input, 1, wanted == CHUNK_BYTES ? MILLISECONDS_OF_PATIENCE : 0) : 1;
+        ssize_t got = ready > 0 ? read(lines->fd, into->data + into->size, wanted) : -1;
+        if (ready == 0 || (got < 0 && (errno == EINTR || errno == EAGAIN)))
+            break;
+        if (got < 0)
+            return gs_fail_errno(error, "cannot read %s", lines->name);
+        lines->is_done = got == 0;
+        lines->byte_count += got;
+        into->size += (size_t)got;
+        wanted -= (size_t)got;
+    }
+    return GS_OK;
+}
+
+gs_status gs_lines_next(gs_buffer *chunk, gs_lines *lines, gs_error *error)
+{
+    size_t searched = lines->rest.size;
+    chunk->size = 0;
+    if (searched > GS_MAX_ROW_BYTES - CHUNK_BYTES)
+        return gs_fail(error, GS_ERROR_LIMIT, "the line is longer than the limit of %zu MiB", GS_MAX_ROW_BYTES >> 20);
+    GS_TRY(read_more(lines, error));
+
+    gs_text all = gs_buffer_text(&lines->rest);
+    size_t whole = all.size;
+    if (!lines->is_done && !memchr(all.data + searched, '\n', all.size - searched))
+        return GS_OK;
+    while (!lines->is_done && all.data[whole - 1] != '\n')
+        whole--;
+
+    gs_buffer emptied = *chunk;
+    *chunk = lines->rest;
+    lines->rest = emptied;
+    gs_buffer_append_text(&lines->rest, gs_text_from(all, whole));
+    chunk->size = whole;
+    chunk->data[whole] = '\n';
+    memset(chunk->data + whole + 1, 0, GS_SLACK);
+    return gs_buffer_check(&lines->rest, error);
+}
+
+void gs_lines_close(gs_lines *lines)
+{
+    if (lines->owns_fd)
+        close(lines->fd);
+    gs_buffer_free(&lines->rest);
+    *lines = (gs_lines){0};
+}

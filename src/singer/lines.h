@@ -1,0 +1,35 @@
+/* Cutting a file or a pipe into chunks of whole lines. */
+#ifndef GS_SINGER_LINES_H
+#define GS_SINGER_LINES_H
+
+#include "base/buffer.h"
+
+/* Zeroed is closed. */
+typedef struct gs_lines {
+    const char *name; /* For errors. */
+    int fd;
+    bool owns_fd, may_block;
+    gs_buffer rest; /* The start of a line whose end is still to come. */
+    int64_t byte_count;
+    bool is_done;
+} gs_lines;
+
+/* Reads the file at `path`, which it borrows, or else `descriptor`. */
+gs_status gs_lines_open(gs_lines *lines, const char *path, int descriptor, gs_error *error);
+
+/* Replaces the chunk with the next lines, then a line feed that its size leaves out, then GS_SLACK zeros. Only the
+ * last line of all may lack its own line feed. It returns soon, so the chunk may be empty before `is_done`. */
+gs_status gs_lines_next(gs_buffer *chunk, gs_lines *lines, gs_error *error);
+
+void gs_lines_close(gs_lines *lines);
+
+/* Cuts the first line, with its line feed, off the text. */
+static inline gs_text gs_take_line(gs_text *text)
+{
+    const char *feed = memchr(text->data, '\n', text->size);
+    gs_text line = feed ? gs_text_between(text->data, feed + 1) : *text;
+    *text = gs_text_from(*text, line.size);
+    return line;
+}
+
+#endif

@@ -1,0 +1,303 @@
+/* Loading a tap's output: what each kind of message does, and publishing all of the files together. */
+#include "singer/load.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "gluestick/read.h"
+#include "gluestick/snapshot.h"
+
+#include "base/file.h"
+#include "base/host.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/transaction.h"
+#include "catalog/document.h"
+#include "text/json_write.h"
+
+static gs_status take_skimmed(void *load, gs_tap_stream *stream, gs_text output, gs_error *error)
+{
+    return gs_load_rows(load, (gs_loaded_stream *)stream, output, error);
+}
+
+static gs_status take_version(gs_load *load, gs_loaded_stream *stream, const gs_json *version, gs_error *error)
+{
+    if (gs_text_equal(gs_buffer_text(&stream->version), gs_json_text(version)))
+        return GS_OK;
+    stream->version.size = 0;
+    gs_buffer_append_text(&stream->version, gs_json_text(version));
+    gs_problem(&load->reader, GS_PROBLEM_WARNING, &stream->stream, NULL,
+               "ACTIVATE_VERSION %s is noted in the catalog, but rows of other versions are not deleted",
+               GS_QUOTE(gs_json_text(version)));
+    return gs_buffer_check(&stream->version, error);
+}
+
+static gs_status dispatch(gs_load *load, const gs_message *message, gs_error *error)
+{
+    gs_loaded_stream *stream = (gs_loaded_stream *)message->stream;
+    switch (message->kind) {
+    case GS_MESSAGE_SCHEMA:
+        return gs_load_schema(load, stream, message, error);
+    case GS_MESSAGE_RECORD:
+        return gs_load_record(load, stream, message->body, error);
+    case GS_MESSAGE_STATE:
+        load->state.size = 0;
+        gs_json_write(&load->state, message->body);
+        gs_buffer_append_char(&load->state, '\n');
+        return gs_buffer_check(&load->state, error);
+    case GS_MESSAGE_ACTIVATE_VERSION:
+        return take_version(load, stream, message->body, error);
+    case GS_MESSAGE_BATCH:
+        return gs_load_batch(load, stream, message, error);
+    case GS_MESSAGE_UNKNOWN:
+        gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a message of the unknown type %s",
+                   GS_QUOTE(message->type));
+        break;
+    case GS_MESSAGE_TEXT:
+        gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a line of text: %s",
+                   GS_QUOTE(message->line));
+        break;
+    case GS_MESSAGE_BLANK:
+        break;
+    case GS_MESSAGE_BROKEN:
+        *error = message->fault;
+        return error->status;
+    }
+    return GS_OK;
+}
+
+static gs_status take_message(void *load, const gs_message *message, gs_error *error)
+{
+    gs_status status = dispatch(load, message, error);
+    if (status == GS_OK || !message->stream)
+        return status;
+    return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(message->stream->tally.name));
+}
+
+/* `paths` has those of the streams before this one. */
+static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_names *paths,
+                               gs_error *error)
+{
+    GS_TRY(gs_load_settle_types(load, stream, catalog, error));
+    if (!stream->spool.path)
+        return GS_OK;
+    if (stream->names.count == 0) {
+        load->reader.line = load->reader.counts.line_count;
+        gs_problem(&load->reader, GS_PROBLEM_WARNING, &stream->stream, NULL,
+                   "its records have no fields, so no file is written");
+        gs_spool_close(&stream->spool);
+        return GS_OK;
+    }
+    if (gs_names_find(paths, gs_text_of(stream->spool.path)) != GS_NO_INDEX)
+        return gs_fail(error, GS_ERROR_DATA,
+                       "%s: the stream %s would share its files with another, as \"/\" becomes \"_\"",
+                       load->reader.lines.name, GS_QUOTE_STRING(stream->stream.tally.name));
+    GS_TRY(gs_names_add(NULL, paths, gs_text_of(stream->spool.path), error));
+    return load->parquet ? gs_load_write_parquet(load, stream, error)
+                         : gs_spool_finish(&stream->spool, &stream->names, load->reader.options.host, error);
+}
+
+static gs_status find_earlier_files(gs_load *load, gs_error *error)
+{
+    gs_reader *folder;
+    GS_TRY(gs_reader_open(&folder, NULL, load->root, load->reader.options.host, error));
+    for (size_t i = 0; i < load->reader.names.count; i++) {
+        gs_short_path name = gs_path_format("%s", load->reader.names.items[i].data);
+        for (char *slash = name.text; (slash = strchr(slash, '/'));)
+            *slash = '_';
+        gs_load_stream(load, i)->has_earlier_files = gs_reader_files(folder, name.text) != NULL;
+    }
+    gs_reader_free(folder);
+    return GS_OK;
+}
+
+static gs_status finish_streams(gs_load *load, gs_error *error)
+{
+    gs_catalog *catalog;
+    GS_TRY(find_earlier_files(load, error));
+    GS_TRY(gs_catalog_open(&catalog, load->root, error));
+    gs_names paths = {0};
+    gs_status status = GS_OK;
+    for (size_t i = 0; status == GS_OK && i < load->reader.names.count; i++)
+        status = finish_stream(load, gs_load_stream(load, i), catalog, &paths, error);
+    gs_names_free(&paths);
+    gs_catalog_close(catalog);
+    return status;
+}
+
+static gs_status is_taken(bool *taken, const char *stem, gs_error *error)
+{
+    static const char *const extensions[] = {".csv", ".parquet"};
+    *taken = false;
+    for (size_t i = 0; i < GS_COUNT(extensions) && !*taken; i++) {
+        char *current;
+        GS_TRY(gs_transaction_find(&current, gs_path_format("%s%s", stem, extensions[i]).text, error));
+        gs_status status = current ? gs_file_exists(taken, current, error) : GS_OK;
+        free(current);
+        GS_TRY(status);
+    }
+    return GS_OK;
+}
+
+/* A second load within the same second becomes a further part. */
+static gs_status publish_stream(gs_loaded_stream *stream, const char *stamp, gs_error *error)
+{
+    const char *path = stream->spool.path, *extension = strrchr(path, '.');
+    int size = (int)(extension - path);
+    gs_short_path stem = gs_path_format("%.*s-%s", size, path, stamp);
+    for (unsigned part = 1;; part++) {
+        bool taken;
+        GS_TRY(is_taken(&taken, stem.text, error));
+        if (!taken)
+            break;
+        stem = gs_path_format("%.*s-%s-%u", size, path, stamp, part);
+    }
+    GS_TRY(gs_string_printf(&stream->stream.tally.path, error, "%s%s", stem.text, extension));
+    return gs_draft_publish(&stream->spool.draft, stream->stream.tally.path, error);
+}
+
+static gs_status publish_text(const char *path, gs_text text, gs_error *error)
+{
+    gs_draft draft;
+    GS_TRY(gs_draft_open(&draft, path, error));
+    gs_status status = gs_file_write(draft.fd, text, path, error);
+    if (status == GS_OK)
+        status = gs_draft_publish(&draft, path, error);
+    gs_draft_close(&draft);
+    return status;
+}
+
+static gs_status publish_catalog(gs_load *load, const char *path, gs_error *error)
+{
+    char *current;
+    gs_document old = {0};
+    GS_TRY(gs_transaction_find(&current, path, error));
+    load->scratch.size = 0;
+    gs_status status = current ? gs_document_read(&old, current, error) : GS_OK;
+    if (status == GS_OK)
+        status = gs_error_locate(error, gs_load_write_catalog(&load->scratch, load, old.root, error), "%s", path);
+    gs_document_free(&old);
+    free(current);
+    GS_TRY(status);
+    return publish_text(path, gs_buffer_text(&load->scratch), error);
+}
+
+static gs_status publish_files(gs_load *load, const char *catalog, gs_error *error)
+{
+    char stamp[sizeof "YYYYMMDDTHHMMSS"];
+    strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%S", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    for (size_t i = 0; i < load->reader.names.count; i++)
+        if (gs_load_stream(load, i)->spool.path)
+            GS_TRY(publish_stream(gs_load_stream(load, i), stamp, error));
+    if (load->reader.names.count > 0)
+        GS_TRY(publish_catalog(load, catalog, error));
+    if (load->state.size > 0)
+        GS_TRY(publish_text(gs_path_format("%s/state.json", load->root).text, gs_buffer_text(&load->state), error));
+    return gs_host_check(load->reader.options.host, error);
+}
+
+/* Loads of one folder take turns for this part alone, so a slow tap keeps no other waiting. */
+static gs_status publish_in_turn(gs_singer_report *report, gs_load *load, gs_error *error)
+{
+    gs_short_path catalog = gs_path_format("%s/catalog.json", load->root);
+    gs_lock turn;
+    GS_TRY(gs_transaction_lock(&turn, catalog.text, load->reader.options.host, error));
+    gs_status status = publish_files(load, catalog.text, error);
+    gs_lock_release(&turn);
+    GS_TRY(status);
+    return gs_singer_reader_report(report, &load->reader, error);
+}
+
+static gs_status publish_in_job(gs_singer_report *report, gs_load *load, gs_error *error)
+{
+    GS_TRY(gs_job_begin(load->root, load->reader.options.host, error));
+    gs_status status = publish_in_turn(report, load, error);
+    if (status == GS_OK)
+        return gs_job_commit(load->reader.options.host, error);
+    gs_job_abort();
+    return status;
+}
+
+/* A job of its own would also make pending fingerprints final, and keep other threads from loading. */
+static gs_status publish_alone(gs_singer_report *report, gs_load *load, gs_error *error)
+{
+    GS_TRY(gs_transaction_begin(GS_SCOPE_THREAD, error));
+    gs_status status = publish_in_turn(report, load, error);
+    gs_transaction *transaction = gs_transaction_close(GS_SCOPE_THREAD);
+    if (status == GS_OK)
+        return gs_transaction_commit(&(bool){false}, transaction, load->reader.options.host, error);
+    gs_transaction_abort(transaction);
+    return status;
+}
+
+static gs_status publish(gs_singer_report *report, gs_load *load, gs_error *error)
+{
+    gs_singer_report made = {0};
+    gs_status status = (gs_transaction_is_open() ? publish_in_job : publish_alone)(&made, load, error);
+    if (status == GS_OK)
+        *report = made;
+    else
+        gs_singer_report_free(&made);
+    return status;
+}
+
+static gs_status choose_format(gs_load *load, gs_error *error)
+{
+    const gs_singer_input_options *options = &load->reader.options;
+    gs_text format = gs_text_of(options->format ? options->format : "csv");
+    if (gs_text_equal_any_case(format, GS_TEXT("parquet")))
+        return gs_host_parquet(&load->parquet, options->host, load->folder, error);
+    if (gs_text_equal_any_case(format, GS_TEXT("csv")))
+        return GS_OK;
+    return gs_fail(error, GS_ERROR_ARGUMENT, "the load format %s is unknown; use csv or parquet", GS_QUOTE(format));
+}
+
+/* Notes the folder, and those above it, for as far as they do not exist. */
+static gs_status list_missing_folders(gs_strings *missing, const char *folder, gs_error *error)
+{
+    gs_text path = gs_text_of(folder);
+    while (path.size > 0 && access(gs_path_format("%.*s", (int)path.size, path.data).text, F_OK) != 0) {
+        GS_TRY(gs_strings_add(missing, path, error));
+        while (path.size > 0 && path.data[--path.size] != '/')
+            continue;
+    }
+    return GS_OK;
+}
+
+static gs_status run_load(gs_singer_report *report, gs_load *load, gs_strings *missing, gs_error *error)
+{
+    gs_singer_reader *reader = &load->reader;
+    reader->warns_host = true;
+    load->root = gs_root(reader->options.root);
+    if (!*load->root)
+        load->root = ".";
+    GS_TRY(gs_path_join(&load->folder, load->root, "sync-output", error));
+    GS_TRY(choose_format(load, error));
+    GS_TRY(list_missing_folders(missing, load->folder, error));
+    GS_TRY(gs_singer_reader_run(reader, error));
+    if (reader->names.count == 0 && reader->counts.state_count == 0 && reader->counts.skipped_count > 0)
+        return gs_fail(error, GS_ERROR_DATA, "%s: no line is a Singer message", reader->lines.name);
+    GS_TRY(finish_streams(load, error));
+    return publish(report, load, error);
+}
+
+gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
+                         gs_error *error)
+{
+    gs_load load = {0};
+    gs_strings missing = {0};
+    gs_message_sink sink = {&load,        sizeof(gs_loaded_stream), gs_load_skim, take_skimmed,
+                            take_message, gs_loaded_stream_free};
+    gs_status status = gs_singer_reader_open(&load.reader, path, options, sink, error);
+    if (status == GS_OK)
+        status = run_load(report, &load, &missing, error);
+    gs_singer_reader_close(&load.reader);
+    for (size_t i = 0; status != GS_OK && i < missing.count; i++)
+        rmdir(missing.items[i]);
+    gs_strings_free(&missing);
+    gs_buffer_free(&load.state);
+    gs_buffer_free(&load.scratch);
+    gs_skimmer_free(&load.skimmer);
+    free(load.folder);
+    return status;
+}
