@@ -1,0 +1,116 @@
+/* Snapshots, change detection and jobs. */
+#include "binding.h"
+
+typedef struct request {
+    const char *folder, *name;
+    gs_snapshot_options options;
+} request;
+
+static request get_request(gs_js_call *call)
+{
+    request r = {
+        .folder = gs_js_string(call, "snapshotDir"),
+        .name = gs_js_string(call, "stream"),
+        .options.host = &call->js->host,
+        .options.habits = GS_HABITS_POLARS,
+        .options.use_csv = gs_js_flag(call, "useCsv"),
+        .options.encoding = gs_js_optional_string(call, "encoding"),
+        .options.deleted = gs_js_optional_string(call, "deleted"),
+        .options.overwrite = gs_js_flag(call, "overwrite"),
+        .options.coerce_types = gs_js_flag(call, "coerceTypes"),
+        .options.localize_datetimes = gs_js_flag(call, "localizeDatetimeTypes"),
+    };
+    r.options.keys = gs_js_strings(&r.options.key_count, call, "pk");
+    r.options.replace_by = gs_js_strings(&r.options.replace_by_count, call, "replaceBy");
+    return r;
+}
+
+/* Undefined if there are no rows to release. */
+static gs_status return_snapshot(gs_js_call *call, gs_snapshot *snapshot)
+{
+    gs_status status = snapshot->rows.release ? gs_js_return_frame(call, &snapshot->rows) : GS_OK;
+    gs_snapshot_free(snapshot);
+    return status;
+}
+
+static gs_status read_snapshot(gs_js_call *call)
+{
+    request r = get_request(call);
+    gs_snapshot snapshot = {0};
+    GS_TRY(call->status);
+    GS_TRY(gs_snapshot_read(&snapshot, r.folder, r.name, &r.options, &call->error));
+    return return_snapshot(call, &snapshot);
+}
+
+static gs_status snapshot_path(gs_js_call *call)
+{
+    request r = get_request(call);
+    char *path;
+    GS_TRY(call->status);
+    GS_TRY(gs_snapshot_path(&path, r.folder, r.name, &call->js->host, &call->error));
+    return path ? gs_js_return_string(call, path) : GS_OK;
+}
+
+static gs_status merge_snapshot(gs_js_call *call)
+{
+    request r = get_request(call);
+    bool just_new = gs_js_flag(call, "justNew");
+    struct ArrowArrayStream batch;
+    gs_snapshot merged = {0};
+    GS_TRY(gs_js_rows(&batch, call));
+    GS_TRY(gs_snapshot_merge(just_new ? NULL : &merged, r.folder, r.name, &batch, &r.options, &call->error));
+    if (merged.is_batch)
+        gs_stream_release(&merged.rows);
+    return return_snapshot(call, &merged);
+}
+
+static gs_status drop_redundant(gs_js_call *call)
+{
+    request r = get_request(call);
+    bool updated_flag = gs_js_flag(call, "updatedFlag");
+    struct ArrowArrayStream batch, changed;
+    GS_TRY(gs_js_rows(&batch, call));
+    GS_TRY(gs_drop_redundant(&changed, r.folder, r.name, &batch, updated_flag, &r.options, &call->error));
+    return gs_js_return_frame(call, &changed);
+}
+
+static gs_status commit_fingerprints(gs_js_call *call)
+{
+    return gs_fingerprints_commit(&call->js->host, &call->error);
+}
+
+static gs_status commit_fingerprints_at_exit(gs_js_call *call)
+{
+    return gs_fingerprints_commit_at_exit(&call->js->host, &call->error);
+}
+
+static gs_status begin_job(gs_js_call *call)
+{
+    const char *root = gs_js_optional_string(call, "rootDir");
+    GS_TRY(call->status);
+    return gs_job_begin(root, &call->js->host, &call->error);
+}
+
+static gs_status commit_job(gs_js_call *call)
+{
+    return gs_job_commit(&call->js->host, &call->error);
+}
+
+static gs_status abort_job(gs_js_call *call)
+{
+    gs_job_abort();
+    return GS_OK;
+}
+
+const gs_js_function gs_js_snapshot_functions[] = {
+    {"readSnapshot", read_snapshot},
+    {"snapshotPath", snapshot_path},
+    {"mergeSnapshot", merge_snapshot},
+    {"dropRedundant", drop_redundant},
+    {"commitFingerprints", commit_fingerprints},
+    {"commitFingerprintsAtExit", commit_fingerprints_at_exit},
+    {"beginJob", begin_job},
+    {"commitJob", commit_job},
+    {"abortJob", abort_job},
+    {0},
+};

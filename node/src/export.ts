@@ -1,0 +1,116 @@
+/** Exporting frames and scans. */
+import pl, { type DataFrame } from "nodejs-polars";
+import { addon, type CoreExportOptions } from "./addon";
+import { columnsOfFormat } from "./casts";
+import { columnsOf, withColumns } from "./frames";
+import { Scan } from "./reader";
+import { collected, type Table, toRows } from "./rows";
+import type { SingerHeaderMap } from "./schemas";
+import { toJson } from "./values";
+
+export type ExportFormat = "singer" | "csv" | "json" | "jsonl" | "parquet";
+
+interface SharedOptions {
+  /** The columns that identify a row. */
+  keys?: readonly string[] | string | null;
+  /** Keep nested values as JSON values, not as JSON text. The default is true for `toExport`, false for `toSinger`. */
+  allowObjects?: boolean;
+  /** Convert the values to this schema, instead of inferring one from all rows. */
+  schema?: SingerHeaderMap | null;
+  /** Write the nulls at the top level of a record. By default they are omitted. */
+  keepNullFields?: boolean;
+  /** Where those are omitted, omit nested ones too. */
+  trimNestedNulls?: boolean;
+  /** Write false for a null in a boolean field of the given schema. */
+  coerceBooleanNulls?: boolean;
+  /** For hotglue's targets: the fields to keep in their state, and whether to keep a hash. */
+  targetStateFields?: readonly string[] | string;
+  targetStateIncludeHash?: boolean;
+}
+
+export interface SingerOptions extends SharedOptions {
+  /** Defaults to `data.singer`. */
+  filename?: string;
+  /** Take the schema from this stream's catalog entry. */
+  catalogStream?: string | null;
+  /** Describe the fields of objects in arrays. The default is true. */
+  recursiveTyping?: boolean;
+}
+
+export interface ExportOptions extends SharedOptions {
+  /** Defaults to DEFAULT_EXPORT_FORMAT, else "singer". */
+  exportFormat?: ExportFormat;
+  /** Put before the name, with its `{variables}` filled. Defaults to OUTPUT_FILE_PREFIX. */
+  outputFilePrefix?: string;
+  /** Further variables for the prefix. */
+  reservedVariables?: Readonly<Record<string, string>>;
+  /** Parquet: write nested values as JSON text. */
+  stringifyObjects?: boolean;
+  /** CSV: put an apostrophe before text that a spreadsheet would run. */
+  escapeFormulas?: boolean;
+}
+
+function sharedOptions(options: SharedOptions): Partial<CoreExportOptions> {
+  const { keys, schema, keepNullFields, trimNestedNulls, coerceBooleanNulls } = options;
+  const fields = [options.targetStateFields ?? []].flat();
+  const xHotglue = toJson({
+    target_state_fields: fields.length > 0 ? fields : undefined,
+    target_state_include_hash: options.targetStateIncludeHash || undefined,
+  });
+  return {
+    keys,
+    keepNullFields,
+    trimNestedNulls,
+    coerceBooleanNulls,
+    schema: schema && Object.keys(schema).length > 0 ? toJson(schema) : undefined,
+    xHotglue: xHotglue === "{}" ? undefined : xHotglue,
+  };
+}
+
+/** For CSV, where Polars writes date-times in their own zone. */
+function zonesAsText(frame: DataFrame): DataFrame {
+  const spelled = columnsOfFormat(frame, /^ts(.):(?!UTC$)./).flatMap(([column, unit]) => {
+    const digits = unit === "m" ? 3 : unit === "u" ? 6 : 9;
+    const text = pl.nth(0).dt.strftime(`%Y-%m-%dT%H:%M:%S%.${digits}f%z`);
+    return columnsOf(pl.DataFrame([column.alias("at")]).select(text)).map((cells) => cells.alias(column.name));
+  });
+  return withColumns(frame, spelled);
+}
+
+/** Appends one SCHEMA, a RECORD for each row and one STATE to a Singer file. A call that fails adds nothing. */
+export function toSinger(table: Table, stream: string, outputDir: string, options: SingerOptions = {}): void {
+  addon.export({
+    ...sharedOptions(options),
+    rows: toRows(table),
+    name: stream,
+    outputDir,
+    filename: options.filename ?? "data.singer",
+    catalogStream: options.catalogStream || undefined,
+    allowObjects: options.allowObjects ?? false,
+    recursiveTyping: options.recursiveTyping ?? true,
+  });
+}
+
+/**
+ * Exports in one of five formats. Singer is appended to `data.singer`; the others replace `{prefix}{name}.{format}` in
+ * one step. `keys` default to those of the input stream of the same name.
+ */
+export function toExport(table: Table, name: string, outputDir: string, options: ExportOptions = {}): void {
+  const exportFormat = options.exportFormat || process.env.DEFAULT_EXPORT_FORMAT || undefined;
+  const isCsv = String(exportFormat).toLowerCase() === "csv";
+  const ready = collected(table);
+  addon.export({
+    ...sharedOptions(options),
+    rows: toRows(isCsv && !(ready instanceof Scan) ? zonesAsText(ready) : ready),
+    name,
+    outputDir,
+    exportFormat,
+    spellAsPolars: isCsv,
+    outputFilePrefix: options.outputFilePrefix,
+    reservedVariables: options.reservedVariables && toJson(options.reservedVariables),
+    stringifyObjects: options.stringifyObjects,
+    escapeFormulas: options.escapeFormulas,
+    allowObjects: options.allowObjects ?? true,
+    recursiveTyping: true,
+  });
+}

@@ -1,0 +1,27 @@
+export { type ErrorCode, GluestickError } from "./errors";
+export { type ExportFormat, type ExportOptions, type SingerOptions, toExport, toSinger } from "./export";
+export { type LookupTable, mapFieldsDf } from "./mapping";
+export { Reader, type ReadOptions, Scan, type ScanOptions } from "./reader";
+export type { Table } from "./rows";
+export {
+  genSingerHeader,
+  getCatalogSchema,
+  type JsonSchema,
+  localizeDatetime,
+  type SingerHeaderMap,
+  toSingerSchema,
+} from "./schemas";
+export { commit, dropRedundant, job, type MergeOptions, readSnapshots, snapshotRecords } from "./snapshots";
+export {
+  arrayToDictReducer,
+  compressRowsToCol,
+  type ExplodeToColsOptions,
+  type ExplodeToRowsOptions,
+  explodeJsonToCols,
+  explodeJsonToRows,
+  jsonTupleToCols,
+  parseDfCols,
+  type Reducer,
+  type TupleConfig,
+} from "./transform";
+export { buildStringFormatVariables, deepConvertDatetimes, formatStrSafely, getIndexSafely, parseObjs } from "./values";

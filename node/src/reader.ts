@@ -1,0 +1,154 @@
+/** Finding the streams of a job folder, and reading them. */
+import fs from "node:fs";
+import pl, { type DataFrame, type ReadCsvOptions, type ReadParquetOptions } from "nodejs-polars";
+import { addon, type CoreReadOptions, type ReaderHandle, type ScanHandle } from "./addon";
+import { choosesSecond, columnsOfFormat, schemaOf, TEXT } from "./casts";
+import { blamingData, GluestickError } from "./errors";
+import { toPieces, withColumns } from "./frames";
+
+export interface ScanOptions {
+  /** Give columns the catalog's types. The default is false for `get` and true for `scan`. */
+  catalogTypes?: boolean;
+  /** With catalog types, parse object and array fields instead of leaving them as text. */
+  parseNested?: boolean;
+  /** With "null", a cell that does not fit its type becomes null and is recorded in `etl-rejects/`. */
+  onBadCell?: "error" | "null";
+  columns?: string[];
+  nRows?: number;
+  /** Between the cells of CSV. By default it is found from the file. */
+  sep?: string;
+  /** Of CSV that is not UTF-8: a name that iconv knows, such as "windows-1252". */
+  encoding?: string;
+}
+
+/** Options that the library does not have itself are those of `pl.readCSV` and `pl.readParquet`. */
+export interface ReadOptions
+  extends Omit<ScanOptions, "columns">,
+    Partial<Omit<ReadCsvOptions, keyof ScanOptions>>,
+    ReadParquetOptions {
+  /** Another name for `nRows`. */
+  numRows?: number;
+}
+
+/** A stream that the exports read from its files in flat memory, each time it is used. */
+export class Scan {
+  /** @internal */
+  constructor(/** @internal */ readonly handle: ScanHandle) {}
+}
+
+type PolarsOptions = Omit<ReadOptions, "catalogTypes" | "parseNested" | "onBadCell">;
+
+/** Options that only tune Polars' own reader. */
+const TUNING = ["batchSize", "chunkSize", "lowMemory", "numThreads", "parallel", "rechunk"];
+
+const isParquet = (path: string) => path.toLowerCase().endsWith(".parquet");
+const isSeparator = (sep: unknown) => typeof sep === "string" && Buffer.byteLength(sep) === 1;
+const areNames = (names: unknown): names is string[] =>
+  Array.isArray(names) && names.every((name) => typeof name === "string");
+
+/** Null if an option needs Polars' own reader. */
+function forCore(options: PolarsOptions): CoreReadOptions | null {
+  const { columns, nRows, numRows, sep, encoding, inferSchemaLength, ...others } = options;
+  if (Object.entries(others).some(([name, value]) => value != null && !TUNING.includes(name))) return null;
+  if ((columns != null && !areNames(columns)) || (sep != null && !isSeparator(sep))) return null;
+  if (encoding === "utf8-lossy") return null;
+  return {
+    columns,
+    sep,
+    nRows: nRows ?? numRows,
+    encoding: encoding === "utf8" ? undefined : encoding,
+    schema: inferSchemaLength === 0 ? JSON.stringify({ additionalProperties: TEXT }) : undefined,
+  };
+}
+
+function readWithPolars(path: string, options: PolarsOptions): DataFrame {
+  const rows = options.nRows ?? options.numRows;
+  const limited = { ...options, nRows: rows, numRows: rows };
+  if (isParquet(path)) return pl.readParquet(fs.readFileSync(path), limited);
+  // Left alone, Polars would drop leading zeros, cells that do not fit and the ends of long rows.
+  const careful = { inferSchemaLength: 0, ignoreErrors: false, truncateRaggedLines: false, raiseIfEmpty: false };
+  const infers = options.tryParseDates ? { inferSchemaLength: 2 ** 32 - 1 } : {};
+  const byPlace = options.columns && !areNames(options.columns) && { columns: undefined, projection: options.columns };
+  const all = { ...careful, ...infers, ...limited, ...byPlace };
+  return pl.readCSV(fs.readFileSync(path), all as Partial<ReadCsvOptions>);
+}
+
+/** JavaScript has no use for the nanoseconds that the core keeps where a cell has them. */
+function inMicroseconds(frame: DataFrame): DataFrame {
+  const fine = columnsOfFormat(frame, /^tsn:UTC$/).map(([column]) => column.cast(pl.Datetime("us", "UTC")));
+  return fine.length === 0 ? frame : withColumns(frame, fine);
+}
+
+/** The streams that a tap synced into a folder. */
+export class Reader {
+  readonly inputDir: string;
+  readonly rootDir: string;
+  readonly #reader: ReaderHandle;
+
+  /**
+   * @param inputDir The folder, or one file. Defaults to `sync-output` under the root.
+   * @param rootDir Holds `catalog.json`. Defaults to ROOT_DIR, else ".".
+   */
+  constructor(inputDir?: string, rootDir?: string) {
+    this.#reader = addon.openReader({ inputDir: inputDir || undefined, rootDir: rootDir || undefined });
+    [this.inputDir, this.rootDir] = addon.readerFolders({ reader: this.#reader });
+  }
+
+  /** The names of the streams, sorted. */
+  keys(): string[] {
+    return addon.readerStreams({ reader: this.#reader });
+  }
+
+  toString(): string {
+    return JSON.stringify(this.keys());
+  }
+
+  /** Reads all files of a stream into a frame, or returns null if it has none. */
+  get(stream: string, options: ReadOptions = {}): DataFrame | null {
+    const paths = addon.readerFiles({ reader: this.#reader, stream });
+    if (paths.length === 0) return null;
+    const { catalogTypes, parseNested, onBadCell, ...others } = options;
+    const nullBadCells = choosesSecond("onBadCell", onBadCell, "error", "null");
+    const typing = { reader: this.#reader, stream, catalogTypes, parseNested, nullBadCells };
+    const own = forCore(others);
+    if (own) {
+      const frame = addon.read({ ...typing, ...own });
+      return paths.every(isParquet) ? frame : inMicroseconds(frame);
+    }
+
+    // Polars cuts the files into text, and the core gives that its types.
+    const parts = paths.map((path) => blamingData(path, () => readWithPolars(path, others)));
+    const text = blamingData(stream, () => pl.concat(parts, { how: "diagonalRelaxed" }));
+    const givenAsText = Object.entries({ ...others.schema, ...others.dtypes }).flatMap(([name, type]) =>
+      type.equals(pl.String) || type.equals(pl.Utf8) ? [name] : [],
+    );
+    return addon.cast({
+      ...typing,
+      rows: toPieces(text),
+      schema: schemaOf(givenAsText, TEXT),
+      nRows: others.nRows ?? others.numRows,
+      inferText: !paths.every(isParquet) && others.inferSchemaLength !== 0,
+    });
+  }
+
+  /** A stream for the exports, which read it in flat memory without making a frame, or null if it has no files. */
+  scan(stream: string, options: ScanOptions = {}): Scan | null {
+    const reader = this.#reader;
+    if (addon.readerFiles({ reader, stream }).length === 0) return null;
+    const { catalogTypes = true, parseNested, onBadCell, ...others } = options;
+    const nullBadCells = choosesSecond("onBadCell", onBadCell, "error", "null");
+    const own = forCore(others);
+    if (!own) throw new GluestickError("a scan takes none of the options that need Polars; use get", "ARGUMENT");
+    return new Scan(addon.openScan({ reader, stream, catalogTypes, parseNested, nullBadCells, ...own }));
+  }
+
+  /** The stream's key columns, from its Parquet metadata or else the catalog. */
+  getPk(stream: string): string[] {
+    return addon.readerKeys({ reader: this.#reader, stream });
+  }
+
+  /** The key-value metadata of the stream's first file. CSV has none. */
+  getMetadata(stream: string): Record<string, string> {
+    return JSON.parse(addon.readerMetadata({ reader: this.#reader, stream }));
+  }
+}

@@ -1,0 +1,68 @@
+/** Making JSON Schemas, and giving columns the types of one. */
+import pl, { type DataFrame, type Series } from "nodejs-polars";
+import { addon } from "./addon";
+import { castColumns, choosesSecond, columnsOfFormat, DATE_TIME, schemaOf, TEXT } from "./casts";
+import { indexOfColumn, nativeOf, toPieces, withColumns } from "./frames";
+import { toJson } from "./values";
+
+export interface JsonSchema {
+  type?: string | string[];
+  format?: string;
+  properties?: Record<string, JsonSchema>;
+  items?: JsonSchema;
+  [keyword: string]: unknown;
+}
+
+/** The schema of a stream's records. */
+export interface SingerHeaderMap extends JsonSchema {
+  properties: Record<string, JsonSchema>;
+}
+
+/** The `type` and `properties` of a stream's schema in `catalog.json`, with references inlined. */
+export function getCatalogSchema(stream: string): SingerHeaderMap {
+  return JSON.parse(addon.catalogSchema({ stream }));
+}
+
+/** The schema of values like this one. Every type allows null, and an array's `items` fit all of its items. */
+export function toSingerSchema(value: unknown): JsonSchema {
+  return JSON.parse(addon.schemaOfValue({ value: toJson(value) }));
+}
+
+/**
+ * Returns a frame that fits the schema which `toSinger` would infer, and that schema.
+ *
+ * In the frame, dates and date-times are text, as are nested values unless `allowObjects`. A given `schema` is returned
+ * as it is, with the frame; with `catalogSchema`, its fields override the inferred ones instead.
+ */
+export function genSingerHeader(
+  frame: DataFrame,
+  allowObjects: boolean,
+  schema?: SingerHeaderMap | null,
+  catalogSchema = false,
+  recursiveTyping = true,
+): [DataFrame, SingerHeaderMap] {
+  if (schema && !catalogSchema) return [frame, schema];
+  const header = JSON.parse(addon.schemaOfRows({ rows: toPieces(frame), allowObjects, recursiveTyping }));
+  const names = columnsOfFormat(frame, allowObjects ? /^t[ds]/ : /^t[ds]|^\+/).map(([column]) => column.name);
+  const spelled = withColumns(frame, castColumns(frame, names, { schema: schemaOf(names, TEXT) }));
+  return [spelled, { ...header, properties: { ...header.properties, ...schema?.properties } }];
+}
+
+/**
+ * Converts a column to UTC date-times in the frame, and returns it. Values without a zone are taken as UTC.
+ * Text that is no date is an error that names its row or, with `errors: "coerce"`, becomes null.
+ */
+export function localizeDatetime(
+  frame: DataFrame,
+  columnName: string,
+  options: { errors?: "raise" | "coerce" } = {},
+): Series {
+  const index = indexOfColumn(frame, columnName);
+  const [parsed] = castColumns(frame, [columnName], {
+    schema: schemaOf([columnName], DATE_TIME),
+    nullBadCells: choosesSecond("errors", options.errors, "raise", "coerce"),
+  }) as [Series];
+  const localized = parsed.cast(pl.Datetime("us", "UTC"));
+  nativeOf(frame).replaceAtIdx(index, localized.inner());
+  return localized;
+}
