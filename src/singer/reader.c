@@ -10,6 +10,8 @@
 
 /* Progress is told when the input is slow, and otherwise after this many bytes. */
 #define BYTES_BETWEEN_REPORTS (4 << 20)
+/* Short records of a very wide stream make long rows. Past this, the rest of a chunk is taken a line at a time. */
+#define MOST_OUTPUT_BYTES ((size_t)4 << 20)
 
 /* Neighbouring lines: skimmed records of one stream or, without a stream, lines still to be read. */
 typedef struct run {
@@ -68,7 +70,8 @@ static void skim_lines(chunk *c, const gs_singer_reader *reader)
     gs_envelope envelope = {0};
     run *last = NULL;
     for (gs_text rest = gs_buffer_text(&c->text); rest.size > 0;) {
-        const char *end = c->is_utf8 ? gs_skim_line(&envelope, reader, rest, &c->skimmer) : NULL;
+        bool may_skim = c->is_utf8 && c->skimmer.output.size < MOST_OUTPUT_BYTES;
+        const char *end = may_skim ? gs_skim_line(&envelope, reader, rest, &c->skimmer) : NULL;
         gs_tap_stream *stream = end ? envelope.stream : NULL;
         if (end)
             rest = gs_text_from(rest, (size_t)(end - rest.data));

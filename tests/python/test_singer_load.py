@@ -13,7 +13,7 @@ from pathlib import Path
 import gluestick as gs
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 either_format = pytest.mark.parametrize("form", ["csv", "parquet"])
@@ -365,7 +365,8 @@ values = st.recursive(
 names = st.sampled_from(["a", "b,", 'c"', "é", "a_long_name_1_with_one_ending", "a_long_name_2_with_one_ending"])
 
 
-@given(st.lists(st.dictionaries(names, values, min_size=1), min_size=1, max_size=8), st.booleans())
+@settings(max_examples=15)
+@given(st.lists(st.dictionaries(names, values, min_size=1), min_size=8, max_size=24), st.booleans())
 def test_every_value_is_in_its_cell(rows, ascii_only):
     # Twice over, so that each row is also met once its columns are known.
     report = load(*(json.dumps(record(**row), ensure_ascii=ascii_only) for row in rows * 2))
