@@ -1,3 +1,5 @@
+"""The reader for Polars, and the helpers that scripts import with it."""
+
 from __future__ import annotations
 
 import os
@@ -8,9 +10,18 @@ from gluestick import _snapshots
 from gluestick._frames import Kind
 from gluestick._parquet.settings import row_groups_of
 from gluestick._reading import OnBadCell, Source
+from gluestick._snapshots import finish_snapshot_write, prepare_snapshot_write
+from gluestick._transform import cast_df_from_schema, map_pd_type_to_polars
 from gluestick.reader import Reader
 
-__all__ = ["PolarsReader"]
+__all__ = [
+    "PolarsReader",
+    "Reader",
+    "cast_df_from_schema",
+    "finish_snapshot_write",
+    "map_pd_type_to_polars",
+    "prepare_snapshot_write",
+]
 
 
 class PolarsReader(Reader):
