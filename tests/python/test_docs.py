@@ -1,0 +1,64 @@
+"""The examples in the README, in docs/ and in docstrings, each run in a copy of the example job."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from datetime import datetime
+from pathlib import Path
+
+import gluestick as gs
+import pandas as pd
+import polars as pl
+import pytest
+
+PROJECT = Path(__file__).parents[2]
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^ *```python\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+
+
+def code_of(page):
+    """A page's Python blocks as one script, with each line where the page has it."""
+    text, script = page.read_text("utf-8"), ""
+    for block in BLOCK.finditer(text):
+        script += "\n" * (text.count("\n", 0, block.start(1)) - script.count("\n")) + textwrap.dedent(block[1])
+    return script
+
+
+def docstring_examples():
+    names = [module.name for module in pkgutil.walk_packages(gs.__path__, "gluestick.")]
+    for name in names:
+        if not name.endswith("__main__"):
+            found = doctest.DocTestFinder().find(importlib.import_module(name))
+            yield from (test for test in found if test.examples)
+
+
+@pytest.fixture
+def example_job(job):
+    shutil.copytree(PROJECT / "examples" / "job", job.root, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if code_of(page)], ids=lambda page: page.name)
+def test_a_page_runs_as_printed(page, example_job, tmp_path):
+    script = tmp_path / f"{page.name}.py"
+    script.write_text(code_of(page), "utf-8")
+    # In a process of its own, since what happens at a script's exit is part of the examples.
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("example", list(docstring_examples()), ids=lambda example: example.name)
+def test_a_docstring_shows_real_results(example, example_job):
+    example.globs = {"gs": gs, "pd": pd, "pl": pl, "datetime": datetime, **vars(gs), **example.globs}
+    report = []
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
+    assert runner.run(example, out=report.append).failed == 0, "".join(report)
+
+
+def test_the_docs_name_every_public_name():
+    words = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in PAGES if page.name != "migration.md")))
+    assert [name for name in gs.__all__ if name not in words] == []
