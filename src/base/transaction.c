@@ -155,6 +155,7 @@ static gs_status stage_removal(gs_transaction *t, const char *target, gs_error *
     GS_TRY(gs_file_exists(&exists, target, error));
     if (exists)
         GS_TRY(gs_file_create(staged_path(t, stage, GS_STAGE_GONE, target).text, GS_TEXT(""), error));
+    GS_TRY(gs_file_remove(staged_path(t, stage, GS_STAGE_ADD, target).text, error));
     return gs_file_remove(staged_path(t, stage, GS_STAGE_NEW, target).text, error);
 }
 
