@@ -38,6 +38,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_options(gluestick_core PUBLIC -mpopcnt)
 endif()
 
+# The command line but for its main(), which the native binary and the Python extension each supply.
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_library(gluestick_cli OBJECT ${cli_sources})
+target_include_directories(gluestick_cli PUBLIC cli)
+target_compile_options(gluestick_cli PRIVATE -Wconversion)
+target_link_libraries(gluestick_cli PUBLIC gluestick_core)
+
 if(SKBUILD)
   add_subdirectory(python/ext)
 else()

@@ -1,0 +1,144 @@
+/* gluestick export */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "command.h"
+#include "display.h"
+
+/* What the options borrow. */
+typedef struct borrowed {
+    gs_strings constant_names;
+    gs_pair *constants;
+    char *mappings;
+} borrowed;
+
+static gs_status parse_constants(borrowed *held, const cli_arguments *arguments, gs_error *error)
+{
+    GS_TRY(gs_allocate(held->constants, arguments->setting_count, error));
+    for (size_t i = 0; i < arguments->setting_count; i++) {
+        if (strcmp(arguments->settings[i].name, "set") != 0)
+            continue;
+        const char *given = arguments->settings[i].value, *equals = strchr(given, '=');
+        if (!equals || equals == given)
+            return gs_fail(error, GS_ERROR_ARGUMENT, "--set is %s, not NAME=VALUE", GS_QUOTE_STRING(given));
+        size_t place = held->constant_names.count;
+        GS_TRY(gs_strings_add(&held->constant_names, gs_text_between(given, equals), error));
+        held->constants[place] = (gs_pair){held->constant_names.items[place], equals + 1};
+    }
+    return GS_OK;
+}
+
+static gs_status read_text(char **text, const char *path, gs_error *error)
+{
+    gs_buffer bytes = {0};
+    gs_status status = gs_file_read_whole(&bytes, path, error);
+    if (status == GS_OK)
+        status = gs_buffer_take_string(text, &bytes, error);
+    gs_buffer_free(&bytes);
+    return status;
+}
+
+static gs_status parse_bad_cell(gs_bad_cell *action, const char *given, gs_error *error)
+{
+    *action = given && strcmp(given, "null") == 0 ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
+    if (given && *action == GS_BAD_CELL_ERROR && strcmp(given, "error") != 0)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "--on-bad-cell is %s, not error or null", GS_QUOTE_STRING(given));
+    return GS_OK;
+}
+
+static void start_stream(void *console, const char *stream, int64_t bytes_before, int64_t bytes_in_all)
+{
+    cli_progress_start(console, stream, bytes_before, bytes_in_all);
+}
+
+static void summarize(cli_console *console, const gs_sync_report *report)
+{
+    int64_t read = 0, exported = 0;
+    for (size_t i = 0; i < report->stream_count; i++) {
+        read += report->streams[i].read_count;
+        exported += report->streams[i].exported_count;
+    }
+    cli_say(console, "Read %s (%s) from %s and exported %s in %.2f s.", cli_count_of(read, "row").text,
+            cli_size(report->byte_count).text, cli_count_of((int64_t)report->stream_count, "stream").text,
+            cli_count(exported).text, cli_elapsed(console));
+}
+
+static gs_status export_sync(borrowed *held, cli_console *console, const cli_arguments *arguments, gs_error *error)
+{
+    const char *output = cli_value(arguments, "output"), *map = cli_value(arguments, "map");
+    bool is_piped = output && strcmp(output, "-") == 0;
+    GS_TRY(parse_constants(held, arguments, error));
+    if (map)
+        GS_TRY(read_text(&held->mappings, map, error));
+    gs_sync_export_options exporting = {
+        .host = &console->host,
+        .root = cli_value(arguments, "root"),
+        .streams = arguments->operands,
+        .stream_count = arguments->operand_count,
+        .encoding = cli_value(arguments, "encoding"),
+        .nested_as_text = cli_flag(arguments, "no-parse-nested"),
+        .snapshot = cli_flag(arguments, "snapshot"),
+        .mappings = held->mappings,
+        .constants = held->constants,
+        .constant_count = held->constant_names.count,
+        .changed_only = cli_flag(arguments, "changed-only"),
+        .format = cli_value(arguments, "format"),
+        .keep_nulls = cli_flag(arguments, "keep-nulls"),
+        .output = is_piped ? NULL : output,
+        .descriptor = is_piped ? STDOUT_FILENO : 0,
+        /* The bar would be drawn over rows that go to the same terminal. */
+        .on_stream = is_piped && isatty(STDOUT_FILENO) ? NULL : start_stream,
+        .context = console,
+    };
+    GS_TRY(parse_bad_cell(&exporting.on_bad_cell, cli_value(arguments, "on-bad-cell"), error));
+
+    gs_sync_report report;
+    GS_TRY(gs_sync_export(&report, &exporting, error));
+    if (!console->is_quiet)
+        summarize(console, &report);
+    gs_sync_report_free(&report);
+    return GS_OK;
+}
+
+static gs_status run(cli_console *console, const cli_arguments *arguments, gs_error *error)
+{
+    borrowed held = {0};
+    gs_status status = export_sync(&held, console, arguments, error);
+    gs_strings_free(&held.constant_names);
+    free(held.constants);
+    free(held.mappings);
+    return status;
+}
+
+static const cli_option options[] = {
+    CLI_ROOT_OPTION,
+    {"output", "DIR", "Where to write (default: etl-output); - is stdout", 'o'},
+    {"format", "NAME", "singer (default), csv, json, jsonl or parquet", 0},
+    {"set", "NAME=VALUE", "Give every row this text column; can be repeated", 0},
+    {"map", "FILE", "A JSON object with a field mapping for each stream", 0},
+    {"changed-only", NULL, "Leave out rows that were already exported unchanged", 0},
+    {"snapshot", NULL, "Merge into each stream's snapshot, and export it whole", 0},
+    {"keep-nulls", NULL, "Write null fields in Singer records", 0},
+    {"no-parse-nested", NULL, "Leave object and array cells as text", 0},
+    {"on-bad-cell", "DO", "error (default), or null to note it in etl-rejects", 0},
+    CLI_ENCODING_OPTION,
+    CLI_THREADS_OPTION,
+    CLI_QUIET_OPTION,
+    CLI_HELP_OPTION,
+    {0},
+};
+
+const cli_command cli_export = {
+    .name = "export",
+    .operands = "[STREAM...]",
+    .most_operands = SIZE_MAX,
+    .summary = "Export the streams of a sync for a target",
+    .description = "Reads the named streams of sync-output, or all, with their catalog types and\n"
+                   "keys, and exports them. If anything fails, nothing is exported.\n",
+    .examples = "  gluestick export --root job --set tenant=acme\n"
+                "  gluestick export orders customers --format parquet --output out\n"
+                "  gluestick export --map fields.json --changed-only --output - | target-postgres\n",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,55 @@
+/* gluestick load */
+#include "display.h"
+#include "singer_input.h"
+
+/* A tap that logs on standard output would otherwise bury the summary. */
+#define MOST_WARNINGS 20
+
+static gs_status summarize(cli_console *console, const gs_singer_report *report, gs_error *error)
+{
+    GS_TRY(cli_singer_print_streams(stderr, report, true, error));
+    cli_say(console, "Loaded %s (%s) of %s in %.2f s.", cli_count_of(report->record_count, "record").text,
+            cli_size(report->byte_count).text, cli_count_of((int64_t)report->stream_count, "stream").text,
+            cli_elapsed(console));
+    return GS_OK;
+}
+
+static gs_status run(cli_console *console, const cli_arguments *arguments, gs_error *error)
+{
+    const char *path;
+    GS_TRY(cli_singer_start(&path, console, arguments, error));
+    gs_singer_input_options loading = {
+        .host = &console->host,
+        .problem_limit = MOST_WARNINGS,
+        .root = cli_value(arguments, "root"),
+        .format = cli_value(arguments, "format"),
+    };
+    gs_singer_report report;
+    GS_TRY(gs_singer_load(&report, path, &loading, error));
+    cli_progress_end(console);
+    if (report.warning_count > MOST_WARNINGS)
+        cli_say(console, "gluestick: %s not shown",
+                cli_count_of(report.warning_count - MOST_WARNINGS, "more warning").text);
+    gs_status status = console->is_quiet ? GS_OK : summarize(console, &report, error);
+    gs_singer_report_free(&report);
+    return status;
+}
+
+static const cli_option options[] = {
+    CLI_ROOT_OPTION,    {"format", "NAME", "csv (default) or parquet", 0},
+    CLI_THREADS_OPTION, CLI_QUIET_OPTION,
+    CLI_HELP_OPTION,    {0},
+};
+
+const cli_command cli_load = {
+    .name = "load",
+    .operands = "[FILE]",
+    .most_operands = 1,
+    .summary = "Load a tap's Singer output into a job folder",
+    .description = "Reads a tap's Singer output, from FILE or standard input, into sync-output,\n"
+                   "catalog.json and state.json. If anything fails, the folder stays as it was.\n",
+    .examples = "  tap-shop --config config.json | gluestick load --root job\n"
+                "  gluestick load sync.singer --root job --format parquet\n",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,58 @@
+/* The native binary. Its Parquet port is loaded when a Parquet file is first met, since Arrow's libraries take
+ * more time and memory to load than many CSV jobs take to run. */
+#include <dlfcn.h>
+
+#include "gluestick/parquet.h"
+
+#include "arrow/stream.h"
+#include "cli.h"
+
+static gs_status load_port(gs_parquet_port *port, gs_error *error)
+{
+    if (port->read)
+        return GS_OK;
+    void *library = dlopen(PARQUET_LIBRARY, RTLD_LAZY);
+    gs_parquet_port (*get_port)(void) = library ? (gs_parquet_port (*)(void))dlsym(library, "gs_arrow_parquet") : NULL;
+    if (!get_port)
+        return gs_fail(error, GS_ERROR_HOST,
+                       "this gluestick has no Parquet support. Build it again with Arrow's libparquet or pyarrow "
+                       "installed, or use the gluestick that comes with the Python package (%s)",
+                       dlerror());
+    *port = get_port();
+    return GS_OK;
+}
+
+static gs_status read_rows(struct ArrowArrayStream *rows, void *context, const char *path, const char *const *columns,
+                           size_t column_count, gs_error *error)
+{
+    gs_parquet_port *port = context;
+    GS_TRY(load_port(port, error));
+    return port->read(rows, port->context, path, columns, column_count, error);
+}
+
+static gs_status read_metadata(void *context, const char *path, void (*add)(void *list, gs_pair pair), void *list,
+                               gs_error *error)
+{
+    gs_parquet_port *port = context;
+    GS_TRY(load_port(port, error));
+    return port->metadata(port->context, path, add, list, error);
+}
+
+static gs_status write_rows(void *context, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
+                            size_t metadata_count, gs_error *error)
+{
+    gs_parquet_port *port = context;
+    gs_status status = load_port(port, error);
+    if (status != GS_OK) {
+        gs_stream_release(rows);
+        return status;
+    }
+    return port->write(port->context, path, rows, metadata, metadata_count, error);
+}
+
+int main(int argc, char **argv)
+{
+    gs_parquet_port loaded = {0};
+    return cli_main(argc > 0 ? (size_t)argc - 1 : 0, argv + 1,
+                    (gs_parquet_port){&loaded, read_rows, read_metadata, write_rows});
+}

@@ -1,0 +1,26 @@
+/* The main job: export each stream of ROOT_DIR as Singer, with its catalog types and one more column.
+ *
+ *     cc etl.c $(pkg-config --cflags --libs gluestick-parquet) -o etl */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include <gluestick.h>
+#include <gluestick/parquet.h>
+
+int main(void)
+{
+    gs_host host = {.parquet = gs_arrow_parquet()};
+    gs_pair tenant = {"tenant", "acme"};
+    gs_sync_export_options options = {.host = &host, .constants = &tenant, .constant_count = 1};
+
+    gs_sync_report report;
+    gs_error error;
+    if (gs_sync_export(&report, &options, &error) != GS_OK) {
+        fprintf(stderr, "%s\n", error.message);
+        return 1;
+    }
+    for (size_t i = 0; i < report.stream_count; i++)
+        printf("%s: %" PRId64 " rows\n", report.streams[i].stream, report.streams[i].exported_count);
+    gs_sync_report_free(&report);
+    return 0;
+}

@@ -1,0 +1,5 @@
+"""`python -m gluestick` is the `gluestick` command."""
+
+from _gluestick_command import main
+
+main()

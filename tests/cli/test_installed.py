@@ -1,0 +1,59 @@
+"""What `cmake --install` gives. `make test-install` runs these."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PREFIX = os.environ.get("GLUESTICK_PREFIX")
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+pytestmark = pytest.mark.skipif(not PREFIX, reason="needs an installed library: make test-install")
+
+
+def run(*words, **options):
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def build_with_pkg_config(folder):
+    settings = os.environ | {"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig"}
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "gluestick-parquet", env=settings))
+    strict = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    run("cc", *strict, EXAMPLES / "etl.c", *flags, f"-Wl,-rpath,{PREFIX}/lib", "-o", folder / "etl")
+
+
+def build_with_cmake(folder):
+    run("cmake", "-S", EXAMPLES, "-B", folder, f"-DCMAKE_PREFIX_PATH={PREFIX}")
+    run("cmake", "--build", folder)
+
+
+@pytest.mark.parametrize("build", [build_with_pkg_config, build_with_cmake])
+def test_the_example_exports_csv_and_parquet(gluestick, example, tmp_path, build):
+    build(tmp_path)
+    expected = gluestick.records("--set", "tenant=acme")
+    assert len(expected) == 5
+    for _ in "csv", "parquet":
+        assert run(tmp_path / "etl") == "customers: 3 rows\ninvoices: 2 rows\n"
+        assert example.records() == expected
+        shutil.rmtree(example.output)
+        gluestick("export", "--format", "parquet")
+        shutil.rmtree(example.input)
+        example.output.rename(example.input)
+
+
+def test_the_headers_serve_c_plus_plus():
+    source = "#include <gluestick.h>\n#include <gluestick/parquet.h>\n"
+    assert run("c++", "-xc++", "-fsyntax-only", "-Wall", "-Werror", f"-I{PREFIX}/include", "-", input=source) == ""
+
+
+def test_without_the_port_csv_works_and_parquet_says_how_to_get_it(example, tmp_path):
+    alone = shutil.copy(f"{PREFIX}/bin/gluestick", tmp_path)
+    run(alone, "export")
+    assert len(example.records()) == 5
+    example.parquet("rows.parquet", {"id": [1]})
+    failed = subprocess.run([alone, "export"], capture_output=True, text=True)
+    assert failed.returncode == 4
+    assert "rows.parquet: this gluestick has no Parquet support. Build it again with" in failed.stderr
