@@ -77,6 +77,7 @@ PyObject *gs_py_raise(const gs_error *error)
         Py_XDECREF(message);
         Py_XDECREF(errors);
     }
+    gs_py_forget_exception();
     if (exception)
         PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_XDECREF(exception);
@@ -173,13 +174,26 @@ static PyObject *from_pairs(const gs_pair *pairs, size_t count)
     return dict;
 }
 
+/* The exception may be that of the rows, raised again in the port. The core then reports their failure, not the port's.
+ */
+static gs_status blame_writer(gs_error *error)
+{
+    PyObject *exception = take_exception();
+    PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
+    if (kept_exception)
+        Py_DECREF(exception);
+    else
+        kept_exception = exception;
+    return gs_py_blame_data(error);
+}
+
 static gs_status write_parquet(void *port, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
                                size_t metadata_count, gs_error *error)
 {
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *table = gs_py_rows_new(rows);
     PyObject *result = call_port(port, "write", path, table, table ? from_pairs(metadata, metadata_count) : NULL);
-    gs_status status = result ? GS_OK : gs_py_blame_data(error);
+    gs_status status = result ? GS_OK : blame_writer(error);
     Py_XDECREF(result);
     PyGILState_Release(gil);
     return status;

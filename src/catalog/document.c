@@ -1,14 +1,15 @@
 #include "catalog/document.h"
 
 #include "base/file.h"
+#include "base/simd.h"
 #include "base/utf8.h"
 
 static gs_status parse(gs_document *document, const char *what, gs_error *error)
 {
     GS_TRY(gs_buffer_check(&document->text, error));
     gs_text text = gs_utf8_without_bom(gs_buffer_text(&document->text));
-    size_t valid = gs_utf8_valid_size(text), line = 1;
-    if (valid < text.size) {
+    if (!gs_simd_best()->utf8_is_valid(text.data, text.size)) {
+        size_t valid = gs_utf8_valid_size(text), line = 1;
         for (size_t i = 0; i < valid; i++)
             line += text.data[i] == '\n';
         return gs_fail(error, GS_ERROR_DATA, "%s: line %zu is not UTF-8; save it in that encoding", what, line);
