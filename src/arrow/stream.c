@@ -63,9 +63,14 @@ gs_status gs_stream_new(struct ArrowArrayStream *stream, const gs_type *type, gs
     return GS_OK;
 }
 
+bool gs_stream_is_own(const struct ArrowArrayStream *stream)
+{
+    return stream->get_next == get_next;
+}
+
 gs_status gs_stream_error(struct ArrowArrayStream *rows, int code, gs_error *error)
 {
-    if (rows->get_next == get_next) {
+    if (gs_stream_is_own(rows)) {
         *error = ((own_stream *)rows->private_data)->error;
         return error->status;
     }

@@ -18,6 +18,9 @@ typedef struct gs_source {
 /* Takes the source, also on failure. `type` must last until the source is freed. */
 gs_status gs_stream_new(struct ArrowArrayStream *stream, const gs_type *type, gs_source source, gs_error *error);
 
+/* Whether gs_stream_new made it, so that its failures come with a status of their own. */
+bool gs_stream_is_own(const struct ArrowArrayStream *stream);
+
 /* Does nothing to a stream that is zeroed or already released. */
 static inline void gs_stream_release(struct ArrowArrayStream *stream)
 {

@@ -111,6 +111,9 @@ static gs_status take_stored_rows(gs_read_task *task, gs_pass *pass, gs_error *e
 {
     int64_t ready;
     gs_status status = gs_input_peek(&ready, &pass->input, error);
+    /* A port's plain Arrow stream cannot say whose fault it is, and it is nearly always the file's. */
+    if (status == GS_ERROR_HOST && !gs_stream_is_own(&pass->input.stream))
+        status = error->status = GS_ERROR_DATA;
     if (status != GS_OK)
         return pass->part->path ? gs_error_locate(error, status, "%s", pass->part->path) : status;
     if (ready == 0)
