@@ -15,7 +15,7 @@ BATCH_BYTES = 16 << 20
 GROUP_BYTES = 32 << 20
 
 
-def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
+def read(path: str, columns: list[str] | None, batch_bytes: int = BATCH_BYTES) -> Iterator[ArrowStream]:
     """Yield an empty table, which gives the types, and then the batches."""
     with pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False) as file:
         schema = file.schema_arrow
@@ -26,7 +26,7 @@ def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
 
         footer = file.metadata
         size = sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups))
-        rows = min(65_536, max(256, BATCH_BYTES * footer.num_rows // max(size, 1)))
+        rows = min(65_536, max(256, batch_bytes * footer.num_rows // max(size, 1)))
         for batch in file.iter_batches(rows, columns=columns):
             # A name with a dot also selects the nested field of that path.
             yield batch if columns is None else batch.select(columns)
