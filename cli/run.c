@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdlib.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -109,12 +110,14 @@ static int report_failure(cli_console *console, const cli_command *command, cons
     }
 }
 
-/* Batches come and go all the time. By default glibc returns their pages, which then have to be faulted in again. */
+/* Batches come and go all the time. By default glibc returns their pages, which then have to be faulted in again,
+ * and Arrow's own allocator touches tens of megabytes for each of its threads. */
 static void keep_freed_memory(void)
 {
 #ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    setenv("ARROW_DEFAULT_MEMORY_POOL", "system", false);
 #endif
 }
 

@@ -76,6 +76,17 @@ def test_a_signal_takes_back_an_export_that_waits_for_its_target(gluestick, larg
     assert contents() == before
 
 
+def test_ctrl_c_stops_a_load_whose_tap_is_silent(gluestick, contents):
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with gluestick.start("load", stdin=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=restore) as run:
+        # More than a pipe holds, so the command is reading by the time this returns.
+        run.stdin.write(b'{"type":"RECORD","stream":"rows","record":{"id":1}}\n' * 30_000)
+        run.stdin.flush()
+        run.send_signal(signal.SIGINT)
+        assert run.wait(10) == -signal.SIGINT
+    assert contents() == {}
+
+
 def test_a_full_disk_is_a_system_failure(gluestick, large, contents):
     before = contents()
     limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))  # noqa: E731

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 __all__ = ["metadata", "read", "write"]
 
+# Smaller than a frame wants, since the rows only pass through.
+BATCH_BYTES = 4 << 20
+
 
 class _NextTable(Thread):
     def __init__(self, tables: Iterator[ArrowStream]) -> None:
@@ -36,7 +39,7 @@ class _NextTable(Thread):
 
 
 def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
-    tables = pyarrow_port.read(path, columns)
+    tables = pyarrow_port.read(path, columns, BATCH_BYTES)
     # The first gives the types, which are often all that is wanted.
     yield next(tables)
     table = next(tables, None)
