@@ -168,9 +168,10 @@ def test_files_that_store_a_column_differently_are_united(job, kind):
     assert kind.read("t") == expected
 
 
-def test_far_int96_dates(job, kind):
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_far_int96_dates(job, kind, store_schema):
     table = pa.table({"at": [datetime(9999, 12, 31)]})
-    pq.write_table(table, job.input / "t.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    pq.write_table(table, job.input / "t.parquet", use_deprecated_int96_timestamps=True, store_schema=store_schema)
     assert kind.read("t") == {"at": [datetime(9999, 12, 31)]}
 
 

@@ -14,7 +14,8 @@ from gluestick import _core, errors
 
 AnyFrame = TypeVar("AnyFrame", pl.DataFrame, pl.LazyFrame)
 
-_NOT_IN_ARROW = pl.Object, pl.Int128, pl.UInt128
+_NOT_IN_ARROW = {pl.Object, pl.Int128, pl.UInt128}
+_FEW_CELLS = 100_000
 _WRAPPED_ERROR = re.compile(rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)")
 
 
@@ -45,9 +46,16 @@ def as_stream_frame(frame: pl.LazyFrame) -> pl.LazyFrame:
     return frame
 
 
-def _eager_rows(frame: pl.DataFrame) -> _core.Rows:
-    # Column by column, because a whole frame is first copied into one chunk.
-    columns = tuple(series.to_list() if series.dtype in _NOT_IN_ARROW else series for series in frame.get_columns())
+def _is_arrow(dtypes: list[pl.DataType]) -> bool:
+    return _NOT_IN_ARROW.isdisjoint(map(type, dtypes))
+
+
+def eager_rows(frame: pl.DataFrame) -> _core.ArrowStream:
+    """Column by column if need be, because Polars first copies a whole frame into one chunk."""
+    is_cheap = frame.height * frame.width < _FEW_CELLS or max(frame.n_chunks("all")) == 1
+    if is_cheap and _is_arrow(frame.dtypes):
+        return frame.clone()
+    columns = tuple(series if _is_arrow([series.dtype]) else series.to_list() for series in frame.get_columns())
     return _core.rows_from_columns(frame.columns, columns, frame.height)
 
 
@@ -55,15 +63,14 @@ def batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
     """Yield an empty frame, which gives the types, and only then run the query."""
     yield pl.DataFrame(schema=frame.collect_schema())
     with _own_errors(frame):
-        for batch in frame.collect_batches():
-            yield batch if max(batch.n_chunks("all"), default=1) == 1 else _eager_rows(batch)
+        yield from map(eager_rows, frame.collect_batches())
 
 
-def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.Rows:
+def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.ArrowStream:
     if isinstance(frame, pl.DataFrame):
-        return _eager_rows(frame)
-    if any(dtype in _NOT_IN_ARROW for dtype in frame.collect_schema().dtypes()):
-        return _eager_rows(frame.collect())
+        return eager_rows(frame)
+    if not _is_arrow(frame.collect_schema().dtypes()):
+        return eager_rows(frame.collect())
     return _core.rows_from_tables(batches(frame))
 
 
@@ -78,7 +85,7 @@ def zones_as_text(frame: AnyFrame) -> AnyFrame:
 
 
 def to_frame(table: _core.Table) -> pl.DataFrame:
-    return pl.DataFrame(table) if table.columns() else pl.DataFrame()
+    return pl.DataFrame(table) if len(table) or table.columns() else pl.DataFrame()
 
 
 def to_lazy_frame(scan: _core.Scan) -> pl.LazyFrame:

@@ -2,31 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from queue import Full, Queue
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
-from gluestick import _core
-from gluestick._frames.polars_frames import batches, to_frame
-from gluestick._parquet.settings import row_group_size
+from gluestick._frames.polars_frames import batches, eager_rows
 
 if TYPE_CHECKING:
     from gluestick._core import ArrowStream
 
 
+# Reading so little takes less time than starting a streaming query.
+_SMALL_FILE_BYTES = 128 << 10
+
+
+def _may_hold_int96(dtypes: list[pl.DataType], path: str) -> bool:
+    """Polars reads INT96 as nanoseconds, which wraps far dates around."""
+    return repr(pl.Datetime("ns")) in repr(dtypes) and b"ARROW:schema" not in metadata(path)
+
+
 def scan(path: str) -> pl.LazyFrame | None:
-    """The file as Polars reads it, or None if it may hold INT96, whose far dates Polars would wrap around."""
+    """The file as Polars reads it, or None if that could change a value."""
     frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-    may_be_int96 = repr(pl.Datetime("ns")) in repr(frame.collect_schema().dtypes())
-    return None if may_be_int96 and b"ARROW:schema" not in metadata(path) else frame
+    return None if _may_hold_int96(frame.collect_schema().dtypes(), path) else frame
 
 
-def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
+@lru_cache(maxsize=1)
+def _decode(content: bytes) -> pl.DataFrame:
+    """The core opens a file once for its types and again for its rows."""
+    return pl.read_parquet(content)
+
+
+def read(path: str, columns: list[str] | None) -> Iterable[ArrowStream]:
+    if os.path.getsize(path) < _SMALL_FILE_BYTES:
+        whole = _decode(Path(path).read_bytes())
+        if not _may_hold_int96(whole.dtypes, path):
+            return [eager_rows(whole)]
     frame = scan(path)
     if frame is None:
         from gluestick._parquet import pyarrow_port
@@ -44,30 +59,7 @@ def metadata(path: str) -> dict[bytes, bytes]:
         return {key.encode(): value.encode() for key, value in pl.read_parquet_metadata(file).items()}
 
 
-def _put(queue: Queue[pl.DataFrame | None], frame: pl.DataFrame | None, sink: Future[Any]) -> None:
-    """Wait for room, unless the sink has failed and will make none."""
-    while not sink.done():
-        with suppress(Full):
-            return queue.put(frame, timeout=0.05)
-
-
-def _drain(queue: Queue[pl.DataFrame | None]) -> Iterator[pl.DataFrame]:
-    while (frame := queue.get()) is not None:
-        yield frame
-
-
 def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
-    """The rows must be read on this thread, and Polars pulls on its own, so a queue lies between."""
-    source = _core.Rows(rows)
-    empty = to_frame(source.take(0))
-    queue: Queue[pl.DataFrame | None] = Queue(4)
-    frame = register_io_source(lambda *_: _drain(queue), schema=empty.schema)
-    options: dict[str, Any] = {"compression_level": 1, "row_group_size": row_group_size.get(), "metadata": pairs}
-    with open(path, "wb") as file, ThreadPoolExecutor(1) as pool:
-        sink = pool.submit(frame.sink_parquet, file, compression="zstd", **options)
-        try:
-            while not sink.done() and len(table := source.take_batch()):
-                _put(queue, to_frame(table), sink)
-        finally:
-            _put(queue, None, sink)
-        sink.result()
+    from gluestick._parquet import polars_writer
+
+    polars_writer.write(path, rows, pairs)
