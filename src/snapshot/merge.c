@@ -12,7 +12,8 @@
 typedef struct merger {
     gs_type type;
     gs_notes notes;
-    bool is_batch; /* The result is the batch as it was given. */
+    gs_strings spelled; /* Columns that are text only for the file. */
+    bool is_batch;      /* The result is the batch as it was given. */
 
     const gs_snapshot_options *options;
     gs_key key, parent;
@@ -21,6 +22,7 @@ typedef struct merger {
     gs_walk stored;
     gs_table added;
     gs_input ready;
+    gs_table *kept; /* Unless NULL, gets the rows too as they are streamed. */
 } merger;
 
 static gs_status check_columns(const merger *m, const gs_stored *stored, const gs_table *batch, const char *label,
@@ -202,6 +204,21 @@ static gs_status take_notes(merger *m, const gs_stored *stored, const gs_table *
     return GS_OK;
 }
 
+/* CSV would hold the key 7.0 as such, and a later "7" would then be another. */
+static gs_status spell_float_keys(merger *m, gs_key key, gs_error *error)
+{
+    for (size_t i = 0; i < key.count; i++) {
+        size_t column = gs_type_find(&m->type, key.names[i]);
+        gs_type *type = column == SIZE_MAX ? NULL : &m->type.children[column];
+        if (!type || type->kind != GS_KIND_FLOAT)
+            continue;
+        gs_type_free(type);
+        GS_TRY(gs_type_copy(type, &GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64), key.names[i], error));
+        GS_TRY(gs_strings_add(&m->spelled, gs_text_of(key.names[i]), error));
+    }
+    return GS_OK;
+}
+
 /* Borrows all until the close, which is due also after a failure. */
 static gs_status open_merge(merger *m, const gs_stored *stored, const gs_table *batch, const char *label,
                             const gs_snapshot_options *options, gs_error *error)
@@ -216,6 +233,8 @@ static gs_status open_merge(merger *m, const gs_stored *stored, const gs_table *
     if (!has_stored_key && batch->row_count == 0)
         m->key = (gs_key){0};
     GS_TRY(gs_widen(&m->type, stored, batch, options, error));
+    if (options->use_csv)
+        GS_TRY(spell_float_keys(m, (gs_key){options->keys, options->key_count}, error));
     GS_TRY(take_notes(m, stored, batch, error));
     GS_TRY(gs_error_locate(error, take_batch(m, batch, error), "the batch for %s", label));
     m->is_batch = stored->table.type.child_count == 0 && m->added.row_count == batch->row_count;
@@ -257,6 +276,8 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
         gs_table table = {0};
         gs_input_close(&m->ready);
         gs_status status = take_rows(&table, m, false, error);
+        if (status == GS_OK && m->kept)
+            status = add_batches(m->kept, &table, error);
         if (status == GS_OK)
             status = gs_table_open(&m->ready, &table, error);
         gs_table_free(&table);
@@ -278,30 +299,30 @@ static void close_merge(merger *m)
     gs_digest_map_free(&m->parents);
     gs_digest_map_free(&m->repeats);
     gs_notes_free(&m->notes);
+    gs_strings_free(&m->spelled);
     gs_type_free(&m->type);
 }
 
-/* Moves the whole result and its notes into `stored`, which the merge may have borrowed. */
-static gs_status collect(gs_stored *stored, merger *m, gs_error *error)
+/* Moves the result and its notes into `stored`, which the merge has done with. */
+static void hand_over(gs_stored *stored, merger *m, gs_table merged)
 {
-    gs_table merged = {0};
-    gs_status status = take_rows(&merged, m, true, error);
     gs_table_free(&stored->table);
     gs_notes_free(&stored->notes);
     stored->table = merged;
     stored->is_loaded = true;
     stored->notes = m->notes;
     m->notes = (gs_notes){0};
-    return status;
 }
 
 gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *label, const gs_snapshot_options *options,
                         gs_error *error)
 {
     merger m;
+    gs_table merged = {0};
     gs_status status = open_merge(&m, stored, batch, label, options, error);
     if (status == GS_OK)
-        status = collect(stored, &m, error);
+        status = take_rows(&merged, &m, true, error);
+    hand_over(stored, &m, merged);
     close_merge(&m);
     return status;
 }
@@ -310,13 +331,18 @@ static gs_status write_merged(gs_stored *stored, merger *m, bool keeps_rows, con
                               gs_error *error)
 {
     struct ArrowArrayStream rows;
-    if (!keeps_rows) {
-        GS_TRY(gs_stream_new(&rows, &m->type, (gs_source){m, next_batch, leave_open}, error));
-        return gs_stored_write(folder, name, &rows, &m->notes, m->options, error);
-    }
-    GS_TRY(collect(stored, m, error));
-    GS_TRY(gs_table_stream(&rows, &stored->table, error));
-    return gs_stored_write(folder, name, &rows, &stored->notes, m->options, error);
+    gs_table merged = {0};
+    m->kept = keeps_rows ? &merged : NULL;
+    gs_status status = gs_type_copy(&merged.type, &m->type, NULL, error);
+    if (status == GS_OK)
+        status = gs_stream_new(&rows, &m->type, (gs_source){m, next_batch, leave_open}, error);
+    if (status == GS_OK)
+        status = gs_stored_write(folder, name, &rows, &m->notes, m->options, error);
+    for (size_t i = 0; i < m->spelled.count && status == GS_OK; i++)
+        status = gs_names_add(NULL, &stored->untyped, gs_text_of(m->spelled.items[i]), error);
+    m->kept = NULL;
+    hand_over(stored, m, merged);
+    return status;
 }
 
 gs_status gs_merge_file(gs_stored *merged, bool *is_batch, const char *folder, const char *name, const gs_table *batch,
