@@ -1,6 +1,8 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -13,6 +15,9 @@ if TYPE_CHECKING:
 
 BATCH_BYTES = 16 << 20
 GROUP_BYTES = 32 << 20
+SNAPSHOT_GROUP_BYTES = 4 << 20
+# Past this a column has too many values for a dictionary to repay its cost.
+DICTIONARY_BYTES = 8 << 10
 
 
 def read(path: str, columns: list[str] | None, batch_bytes: int = BATCH_BYTES) -> Iterator[ArrowStream]:
@@ -55,22 +60,73 @@ def _without_views(kind: Any) -> Any:
     return kind
 
 
+def _groups(batches: Any, schema: Any, group_rows: int | None, group_bytes: int) -> Iterator[Any]:
+    held: list[Any] = []
+    size = count = 0
+    for batch in batches:
+        held.append(batch.cast(schema))
+        size += held[-1].nbytes
+        count += len(batch)
+        if count >= group_rows if group_rows else size >= group_bytes:
+            table = pa.Table.from_batches(held, schema)
+            whole = count - count % group_rows if group_rows else count
+            yield table[:whole]
+            held, size, count = table[whole:].to_batches(), 0, count - whole
+    if count:
+        yield pa.Table.from_batches(held, schema)
+
+
+class _Behind:
+    """Runs one call at a time on another thread. pyarrow encodes on one core, so the next rows are made meanwhile."""
+
+    def __init__(self) -> None:
+        self._done: threading.Event | None = None
+        self._failure: BaseException | None = None
+
+    def start(self, call: Callable[[], object]) -> None:
+        done = threading.Event()
+
+        def run() -> None:
+            try:
+                call()
+            except BaseException as failure:
+                self._failure = failure
+            done.set()
+
+        self.wait()
+        # Python starts no thread once it is shutting down, which is when fingerprints are written.
+        if threading.main_thread().is_alive():
+            threading.Thread(target=run).start()
+            self._done = done
+        else:
+            call()
+
+    def wait(self) -> None:
+        while self._done and not self._done.is_set():
+            try:
+                self._done.wait()
+            except BaseException as interrupt:  # Raised below: the file must not be closed under the call.
+                self._failure = interrupt
+        failure, self._failure = self._failure, None
+        if failure:
+            raise failure
+
+
 def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
+    # A snapshot is rewritten at every sync and read whole, so it needs no statistics and gains from an early start.
+    is_snapshot = "gluestick.snapshot" in pairs
+    options = {
+        "compression": "zstd",
+        "dictionary_pagesize_limit": DICTIONARY_BYTES,
+        "write_statistics": not is_snapshot,
+    }
+    group_rows, behind = row_group_size.get(), _Behind()
     with pa.RecordBatchReader.from_stream(rows) as batches:
         schema = pa.schema([field.with_type(_without_views(field.type)) for field in batches.schema], pairs)
-        group_rows = row_group_size.get()
         # An open file, because pyarrow would take a path with a colon for a URL.
-        with pa.OSFile(path, "wb") as file, pq.ParquetWriter(file, schema, compression="zstd") as writer:
-            held: list[Any] = []
-            size = count = 0
-            for batch in batches:
-                held.append(batch.cast(schema))
-                size += held[-1].nbytes
-                count += len(batch)
-                if count >= group_rows if group_rows else size >= GROUP_BYTES:
-                    table = pa.Table.from_batches(held, schema)
-                    whole = count - count % group_rows if group_rows else count
-                    writer.write_table(table[:whole], group_rows)
-                    held, size, count = table[whole:].to_batches(), 0, count - whole
-            if count:
-                writer.write_table(pa.Table.from_batches(held, schema), group_rows)
+        with pa.OSFile(path, "wb") as file, pq.ParquetWriter(file, schema, **options) as writer:
+            try:
+                for group in _groups(batches, schema, group_rows, SNAPSHOT_GROUP_BYTES if is_snapshot else GROUP_BYTES):
+                    behind.start(partial(writer.write_table, group, group_rows))
+            finally:
+                behind.wait()
