@@ -87,6 +87,6 @@ def with_ids(frame: pd.DataFrame, name: str, found: _core.Snapshot) -> pd.DataFr
     if name in frame.columns:
         ids = ids.astype(object).where(ids.notna(), frame[name].astype(object))
     if ids.dtype.kind == "O":
-        ids = pd.Series(ids.to_numpy(object, na_value=None), dtype=object)
+        ids = ids.astype(object).where(ids.notna(), None)
     frame[name] = ids
     return frame

@@ -1,0 +1,64 @@
+#include "support.h"
+
+#include "snapshot/digest.h"
+
+static void assert_digest(gs_digest digest, bool upper_case, const char *expected)
+{
+    char hex[GS_DIGEST_HEX_SIZE + 1] = {0};
+    gs_digest_to_hex(hex, digest, upper_case);
+    assert_string_equal(hex, expected);
+}
+
+/* The published inputs: the first bytes of 00 01 02 ... `openssl mac SIPHASH` gives the same. */
+static void siphash_matches_its_test_vectors(void **state)
+{
+    (void)state;
+    char bytes[64];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (char)i;
+    assert_digest(gs_siphash((gs_text){bytes, 0}), true, "A3817F04BA25A8E66DF67214C7550293");
+    assert_digest(gs_siphash((gs_text){bytes, 1}), true, "DA87C1D86B99AF44347659119B22FC45");
+    assert_digest(gs_siphash((gs_text){bytes, 15}), true, "5493E99933B0A8117E08EC0F97CFC3D9");
+    assert_digest(gs_siphash((gs_text){bytes, 63}), true, "5150D1772F50834A503E069A973FBD7C");
+}
+
+/* From RFC 1321. The last two need a second block for their padding and their bytes. */
+static void md5_matches_its_test_vectors(void **state)
+{
+    (void)state;
+    assert_digest(gs_md5(GS_TEXT("")), false, "d41d8cd98f00b204e9800998ecf8427e");
+    assert_digest(gs_md5(GS_TEXT("abc")), false, "900150983cd24fb0d6963f7d28e17f72");
+    assert_digest(gs_md5(GS_TEXT("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")), false,
+                  "d174ab98d277d9f5a5611c2c9f419d9f");
+    assert_digest(gs_md5(GS_TEXT("1234567890123456789012345678901234567890"
+                                 "1234567890123456789012345678901234567890")),
+                  false, "57edf4a22be3c955ac49da2e2107b67a");
+}
+
+static void a_map_keeps_digests_that_share_a_slot(void **state)
+{
+    (void)state;
+    gs_digest_map map = {0};
+    gs_error error;
+    int64_t replaced;
+    for (uint64_t i = 0; i < 1000; i++) {
+        assert_ok(gs_digest_map_put(&replaced, &map, (gs_digest){{i % 7, i}}, (int64_t)i, &error));
+        assert_int_equal(replaced, -1);
+    }
+    assert_ok(gs_digest_map_put(&replaced, &map, (gs_digest){{0, 0}}, 5000, &error));
+    assert_int_equal(replaced, 0);
+    for (uint64_t i = 1; i < 1000; i++)
+        assert_int_equal(gs_digest_map_get(&map, (gs_digest){{i % 7, i}}), i);
+    assert_int_equal(gs_digest_map_get(&map, (gs_digest){{1, 0}}), -1);
+    gs_digest_map_free(&map);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(siphash_matches_its_test_vectors),
+        cmocka_unit_test(md5_matches_its_test_vectors),
+        cmocka_unit_test(a_map_keeps_digests_that_share_a_slot),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
