@@ -56,7 +56,8 @@ GS_API void gs_sync_report_free(gs_sync_report *report);
  * `report` may be NULL. Memory is flat but for `snapshot`, `changed_only`, the tables that mappings pick from, and
  * parsed nested cells on their way to Parquet.
  *
- * It is one job: after a failure the output, the snapshots and the fingerprints are as they were. */
+ * It is one job: after a failure the output, the snapshots and the fingerprints are as they were, unless gs_job_commit
+ * itself failed too late to turn back. Then all of them are new. */
 GS_API gs_status gs_sync_export(gs_sync_report *report, const gs_sync_export_options *options, gs_error *error);
 
 /* Like gs_reader_open, but a root with no sign of a sync is GS_ERROR_NOT_FOUND: it is usually the wrong folder. */
