@@ -5,34 +5,13 @@
 #include "write/formats.h"
 #include "write/keys.h"
 
-typedef enum format { SINGER, CSV, JSON, JSONL, PARQUET, FORMAT_COUNT } format;
-
-static const char *const extensions[FORMAT_COUNT] = {".singer", ".csv", ".json", ".jsonl", ".parquet"};
+static const char *const extensions[GS_EXPORT_FORMAT_COUNT] = {".singer", ".csv", ".json", ".jsonl", ".parquet"};
 static const gs_export_options defaults;
 
-/* All that one export holds. */
-typedef struct job {
-    const gs_export_options *options;
-    gs_input input;
-    gs_strings keys;
-    char *name;
-    char *path;
-    gs_draft draft;
-} job;
-
-static void free_job(job *j)
-{
-    gs_draft_close(&j->draft);
-    gs_input_close(&j->input);
-    gs_strings_free(&j->keys);
-    free(j->name);
-    free(j->path);
-}
-
-static gs_status find_format(format *found, const char *given, gs_error *error)
+static gs_status find_format(gs_export_format *found, const char *given, gs_error *error)
 {
     gs_text name = gs_text_of(given ? given : gs_setting("DEFAULT_EXPORT_FORMAT", "singer"));
-    for (*found = 0; *found < FORMAT_COUNT; ++*found)
+    for (*found = 0; *found < GS_EXPORT_FORMAT_COUNT; ++*found)
         if (gs_text_equal_any_case(name, gs_text_of(extensions[*found] + 1)))
             return GS_OK;
     return gs_fail(error, GS_ERROR_ARGUMENT, "the export format %s is unknown; use singer, csv, json, jsonl or parquet",
@@ -69,11 +48,11 @@ static gs_status add_prefix(char **prefixed, const char *name, const gs_export_o
 gs_status gs_export_path(char **path, const char *folder, const char *name, const gs_export_options *options,
                          gs_error *error)
 {
-    format chosen;
+    gs_export_format chosen;
     const char *unified;
     char *prefixed;
     GS_TRY(find_format(&chosen, options->format, error));
-    if (chosen == SINGER)
+    if (chosen == GS_EXPORT_SINGER)
         return gs_path_join(path, folder, "data.singer", error);
     GS_TRY(find_unified_name(&unified, name, error));
     GS_TRY(add_prefix(&prefixed, unified, options, error));
@@ -82,61 +61,86 @@ gs_status gs_export_path(char **path, const char *folder, const char *name, cons
     return status;
 }
 
-static gs_status write_keyed_parquet(job *j, gs_error *error)
+gs_status gs_export_target_find(gs_export_target *target, const char *folder, const char *filename, const char *name,
+                                gs_input *input, const gs_export_options *options, gs_error *error)
 {
+    *target = (gs_export_target){.format = GS_EXPORT_SINGER};
+    if (filename) {
+        GS_TRY(gs_string_copy(&target->name, name, error));
+        GS_TRY(gs_path_inside(&target->path, folder, filename, "", error));
+        return gs_export_keys(&target->keys, input, name, false, options, error);
+    }
+    const char *unified;
+    GS_TRY(find_format(&target->format, options->format, error));
+    GS_TRY(find_unified_name(&unified, name, error));
+    GS_TRY(add_prefix(&target->name, unified, options, error));
+    if (target->format == GS_EXPORT_SINGER || target->format == GS_EXPORT_PARQUET)
+        GS_TRY(gs_export_keys(&target->keys, input, options->key_count ? name : unified, true, options, error));
+    return gs_export_path(&target->path, folder, name, options, error);
+}
+
+void gs_export_target_free(gs_export_target *target)
+{
+    gs_strings_free(&target->keys);
+    free(target->name);
+    free(target->path);
+}
+
+gs_status gs_write_file(const gs_draft *draft, const char *path, gs_export_format format, gs_input *input,
+                        const gs_strings *keys, const gs_export_options *options, gs_error *error)
+{
+    if (format == GS_EXPORT_CSV)
+        return gs_write_csv(draft, path, input, options, error);
+    if (format != GS_EXPORT_PARQUET)
+        return gs_write_json(draft, path, input, format == GS_EXPORT_JSONL, options, error);
     gs_buffer list = {0};
-    char *keys;
-    gs_keys_write(&list, &j->keys);
-    GS_TRY(gs_buffer_take_string(&keys, &list, error));
-    gs_pair metadata = {"key_properties", keys};
-    gs_status status = gs_write_parquet(&j->draft, j->path, &j->input, &metadata, 1, j->options, error);
-    free(keys);
+    char *names;
+    gs_keys_write(&list, keys);
+    GS_TRY(gs_buffer_take_string(&names, &list, error));
+    gs_status status = gs_write_parquet(draft, path, input, &(gs_pair){"key_properties", names}, 1, options, error);
+    free(names);
     return status;
 }
 
-static gs_status run_export(job *j, const char *folder, const char *name, gs_error *error)
+static gs_status replace_file(const gs_export_target *target, gs_input *input, const gs_export_options *options,
+                              gs_error *error)
 {
-    format chosen;
-    const char *unified;
-    GS_TRY(find_format(&chosen, j->options->format, error));
-    GS_TRY(find_unified_name(&unified, name, error));
-    GS_TRY(add_prefix(&j->name, unified, j->options, error));
-    if (chosen == SINGER || chosen == PARQUET)
-        GS_TRY(gs_export_keys(&j->keys, &j->input, j->options->key_count ? name : unified, true, j->options, error));
-    GS_TRY(gs_export_path(&j->path, folder, name, j->options, error));
-    if (chosen == SINGER)
-        return gs_write_singer(j->path, (gs_singer_stream){j->name, name, &j->keys}, &j->input, j->options, error);
+    gs_draft draft;
+    GS_TRY(gs_draft_open(&draft, target->path, error));
+    gs_status status = gs_write_file(&draft, target->path, target->format, input, &target->keys, options, error);
+    if (status == GS_OK)
+        status = gs_host_check(options->host, error);
+    if (status == GS_OK)
+        status = gs_draft_publish(&draft, target->path, error);
+    gs_draft_close(&draft);
+    return status;
+}
 
-    GS_TRY(gs_draft_open(&j->draft, j->path, error));
-    GS_TRY(chosen == PARQUET ? write_keyed_parquet(j, error)
-           : chosen == CSV   ? gs_write_csv(&j->draft, j->path, &j->input, j->options, error)
-                             : gs_write_json(&j->draft, j->path, &j->input, chosen == JSONL, j->options, error));
-    GS_TRY(gs_host_check(j->options->host, error));
-    return gs_draft_publish(&j->draft, j->path, error);
+static gs_status run_export(const char *folder, const char *filename, const char *name, struct ArrowArrayStream *rows,
+                            const gs_export_options *options, gs_error *error)
+{
+    gs_input input;
+    gs_export_target to = {0};
+    gs_status status = gs_input_open_table(&input, rows, error);
+    if (status == GS_OK)
+        status = gs_export_target_find(&to, folder, filename, name, &input, options, error);
+    if (status == GS_OK)
+        status = to.format == GS_EXPORT_SINGER
+                     ? gs_write_singer(to.path, (gs_singer_stream){to.name, name, &to.keys}, &input, options, error)
+                     : replace_file(&to, &input, options, error);
+    gs_export_target_free(&to);
+    gs_input_close(&input);
+    return status;
 }
 
 gs_status gs_export(const char *folder, const char *name, struct ArrowArrayStream *rows,
                     const gs_export_options *options, gs_error *error)
 {
-    job j = {.options = options ? options : &defaults};
-    gs_status status = gs_input_open_table(&j.input, rows, error);
-    if (status == GS_OK)
-        status = run_export(&j, folder, name, error);
-    free_job(&j);
-    return status;
+    return run_export(folder, NULL, name, rows, options ? options : &defaults, error);
 }
 
 gs_status gs_singer_append(const char *folder, const char *filename, const char *stream, struct ArrowArrayStream *rows,
                            const gs_export_options *options, gs_error *error)
 {
-    job j = {.options = options ? options : &defaults};
-    gs_status status = gs_input_open_table(&j.input, rows, error);
-    if (status == GS_OK)
-        status = gs_path_inside(&j.path, folder, filename, "", error);
-    if (status == GS_OK)
-        status = gs_export_keys(&j.keys, &j.input, stream, false, j.options, error);
-    if (status == GS_OK)
-        status = gs_write_singer(j.path, (gs_singer_stream){stream, stream, &j.keys}, &j.input, j.options, error);
-    free_job(&j);
-    return status;
+    return run_export(folder, filename, stream, rows, options ? options : &defaults, error);
 }

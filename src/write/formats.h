@@ -7,6 +7,28 @@
 #include "arrow/stream.h"
 #include "base/draft.h"
 
+typedef enum gs_export_format {
+    GS_EXPORT_SINGER,
+    GS_EXPORT_CSV,
+    GS_EXPORT_JSON,
+    GS_EXPORT_JSONL,
+    GS_EXPORT_PARQUET,
+    GS_EXPORT_FORMAT_COUNT,
+} gs_export_format;
+
+/* Where an export goes, and as what. Zeroed is empty. */
+typedef struct gs_export_target {
+    gs_export_format format;
+    char *name; /* With its prefix. */
+    char *path;
+    gs_strings keys;
+} gs_export_target;
+
+/* For gs_singer_append with `filename`, else for gs_export. Free the target also after a failure. */
+gs_status gs_export_target_find(gs_export_target *target, const char *folder, const char *filename, const char *name,
+                                gs_input *input, const gs_export_options *options, gs_error *error);
+void gs_export_target_free(gs_export_target *target);
+
 /* The file that gs_export writes, for free(). */
 gs_status gs_export_path(char **path, const char *folder, const char *name, const gs_export_options *options,
                          gs_error *error);
@@ -21,6 +43,8 @@ gs_status gs_write_singer(const char *path, gs_singer_stream stream, gs_input *i
                           gs_error *error);
 
 /* These fill an open draft. `path` names the file in errors. */
+gs_status gs_write_file(const gs_draft *draft, const char *path, gs_export_format format, gs_input *input,
+                        const gs_strings *keys, const gs_export_options *options, gs_error *error);
 gs_status gs_write_json(const gs_draft *draft, const char *path, gs_input *input, bool as_lines,
                         const gs_export_options *options, gs_error *error);
 gs_status gs_write_csv(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,

@@ -5,35 +5,17 @@
 #include <inttypes.h>
 
 #include "arrow/json_column.h"
-#include "base/append.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "catalog/catalog.h"
-#include "catalog/document.h"
 #include "catalog/schema.h"
 #include "text/json_write.h"
-#include "write/formats.h"
 #include "write/keys.h"
-#include "write/record.h"
+#include "write/singer_writer.h"
 
 /* Records are held back until there are this many bytes of them to judge the SCHEMA by. */
 #define HELD_BYTES ((size_t)1 << 20)
 
-typedef struct writer {
-    gs_record_format format; /* First, since the encoder gets its address. */
-    gs_singer_stream stream;
-    const gs_export_options *options;
-    gs_catalog *catalog;
-    gs_document schema_text, x_hotglue, state;
-    gs_shape shape;
-
-    gs_buffer opening, closing;
-    gs_seen records;
-    int64_t *null_counts;
-    gs_append append;
-    gs_buffer head; /* The SCHEMA in the file, once there is one. */
-    gs_buffer held;
-} writer;
+typedef gs_singer_writer writer;
 
 static void write_message_start(gs_buffer *out, const char *type, const char *stream)
 {
@@ -56,7 +38,7 @@ static gs_status write_schema_message(gs_buffer *out, const writer *w, gs_error 
     return gs_buffer_check(out, error);
 }
 
-static gs_status write_held(writer *w, gs_error *error)
+gs_status gs_singer_write_head(writer *w, gs_error *error)
 {
     GS_TRY(gs_buffer_check(&w->held, error));
     GS_TRY(write_schema_message(&w->head, w, error));
@@ -64,7 +46,7 @@ static gs_status write_held(writer *w, gs_error *error)
     return gs_append_write(&w->append, gs_buffer_text(&w->held), error);
 }
 
-static gs_status note_rows(writer *w, gs_record_state *state, int64_t count, gs_error *error)
+gs_status gs_singer_note_rows(writer *w, gs_record_state *state, int64_t count, gs_error *error)
 {
     w->records.object_count += count;
     for (size_t i = 0; i < w->format.field_count; i++) {
@@ -84,13 +66,13 @@ static gs_status note_rows(writer *w, gs_record_state *state, int64_t count, gs_
 static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
 {
     writer *w = context;
-    GS_TRY(note_rows(w, task->state, task->count, error));
+    GS_TRY(gs_singer_note_rows(w, task->state, task->count, error));
     if (w->head.size == 0 && w->held.size + task->text.size < HELD_BYTES) {
         gs_buffer_append_text(&w->held, gs_buffer_text(&task->text));
         return GS_OK;
     }
     if (w->head.size == 0)
-        GS_TRY(write_held(w, error));
+        GS_TRY(gs_singer_write_head(w, error));
     return gs_append_write(&w->append, gs_buffer_text(&task->text), error);
 }
 
@@ -106,10 +88,10 @@ static gs_status write_state(writer *w, gs_error *error)
     return gs_append_write(&w->append, gs_buffer_text(out), error);
 }
 
-static gs_status finish(writer *w, gs_error *error)
+gs_status gs_singer_finish(writer *w, gs_error *error)
 {
     if (w->head.size == 0) {
-        GS_TRY(write_held(w, error));
+        GS_TRY(gs_singer_write_head(w, error));
     } else {
         gs_buffer *head = &w->held;
         head->size = 0;
@@ -161,12 +143,17 @@ static gs_status describe_columns(writer *w, const gs_type *type, gs_error *erro
     return gs_allocate(w->null_counts, type->child_count, error);
 }
 
-static gs_status prepare(writer *w, const gs_type *type, gs_error *error)
+gs_singer_settings gs_singer_settings_read(void)
+{
+    return (gs_singer_settings){gs_setting_is_on("USE_CATALOG_SCHEMA"), gs_setting_is_on("INCLUDE_ALL_UNIFIED_FIELDS")};
+}
+
+gs_status gs_singer_prepare(writer *w, const gs_type *type, gs_error *error)
 {
     const gs_export_options *options = w->options;
-    bool uses_catalog = gs_setting_is_on("USE_CATALOG_SCHEMA");
+    bool uses_catalog = w->settings.uses_catalog;
     bool keeps_by_habit = options->habits == GS_HABITS_POLARS || uses_catalog ||
-                          (options->schema_is_model && gs_setting_is_on("INCLUDE_ALL_UNIFIED_FIELDS"));
+                          (options->schema_is_model && w->settings.includes_all_unified_fields);
     bool keep_nulls = options->nulls == GS_NULLS_BY_HABIT ? keeps_by_habit : options->nulls == GS_NULLS_KEEP;
 
     write_message_start(&w->opening, "RECORD", w->stream.name);
@@ -192,29 +179,39 @@ static gs_status prepare(writer *w, const gs_type *type, gs_error *error)
     return describe_columns(w, type, error);
 }
 
+void gs_singer_warn_of_null_key(const writer *w, const char *key, int64_t null_count)
+{
+    if (null_count > 0)
+        gs_host_warn(w->options->host, "%s: the key %s is null in %" PRId64 " of %" PRId64 " rows",
+                     GS_QUOTE_STRING(w->stream.name), GS_QUOTE_STRING(key), null_count, w->records.object_count);
+}
+
 static void warn_of_null_keys(const writer *w, const gs_type *type)
 {
     for (size_t i = 0; i < w->stream.keys->count; i++) {
         const char *key = w->stream.keys->items[i];
         size_t column = gs_type_find(type, key);
-        if (column != SIZE_MAX && w->null_counts[column] > 0)
-            gs_host_warn(w->options->host, "%s: the key %s is null in %" PRId64 " of %" PRId64 " rows",
-                         GS_QUOTE_STRING(w->stream.name), GS_QUOTE_STRING(key), w->null_counts[column],
-                         w->records.object_count);
+        if (column != SIZE_MAX)
+            gs_singer_warn_of_null_key(w, key, w->null_counts[column]);
     }
 }
 
-static gs_status write_all(writer *w, const char *path, gs_input *input, gs_error *error)
+gs_status gs_singer_open(writer *w, const char *path, gs_error *error)
 {
-    GS_TRY(prepare(w, &input->type, error));
     write_message_start(&w->held, "SCHEMA", w->stream.name);
     GS_TRY(gs_buffer_check(&w->held, error));
     GS_TRY(gs_append_open(&w->append, path, gs_buffer_text(&w->held), w->options->host, error));
     w->held.size = 0;
+    return GS_OK;
+}
 
+static gs_status write_all(writer *w, const char *path, gs_input *input, gs_error *error)
+{
+    GS_TRY(gs_singer_prepare(w, &input->type, error));
+    GS_TRY(gs_singer_open(w, path, error));
     gs_encoder encoder = {w, sizeof(gs_record_state), gs_encode_records, consume, gs_record_state_free};
     GS_TRY(gs_encode_rows(input, &encoder, w->options->host, error));
-    GS_TRY(finish(w, error));
+    GS_TRY(gs_singer_finish(w, error));
     warn_of_null_keys(w, &input->type);
     return GS_OK;
 }
@@ -222,19 +219,24 @@ static gs_status write_all(writer *w, const char *path, gs_input *input, gs_erro
 gs_status gs_write_singer(const char *path, gs_singer_stream stream, gs_input *input, const gs_export_options *options,
                           gs_error *error)
 {
-    writer w = {.stream = stream, .options = options};
+    writer w = {.stream = stream, .options = options, .settings = gs_singer_settings_read()};
     gs_status status = write_all(&w, path, input, error);
-    gs_append_close(&w.append);
-    gs_record_format_free(&w.format);
-    gs_seen_free(&w.records);
-    gs_shape_free(&w.shape);
-    gs_document_free(&w.schema_text);
-    gs_document_free(&w.x_hotglue);
-    gs_document_free(&w.state);
-    gs_catalog_close(w.catalog);
-    free(w.null_counts);
-    gs_buffer *buffers[] = {&w.opening, &w.closing, &w.head, &w.held};
+    gs_singer_writer_free(&w);
+    return status;
+}
+
+void gs_singer_writer_free(writer *w)
+{
+    gs_append_close(&w->append);
+    gs_record_format_free(&w->format);
+    gs_seen_free(&w->records);
+    gs_shape_free(&w->shape);
+    gs_document_free(&w->schema_text);
+    gs_document_free(&w->x_hotglue);
+    gs_document_free(&w->state);
+    gs_catalog_close(w->catalog);
+    free(w->null_counts);
+    gs_buffer *buffers[] = {&w->opening, &w->closing, &w->head, &w->held};
     for (size_t i = 0; i < GS_COUNT(buffers); i++)
         gs_buffer_free(buffers[i]);
-    return status;
 }

@@ -1,0 +1,56 @@
+/* The steps of a Singer export, for one whose records are encoded apart from where they are appended. */
+#ifndef GS_WRITE_SINGER_WRITER_H
+#define GS_WRITE_SINGER_WRITER_H
+
+#include "base/append.h"
+#include "catalog/catalog.h"
+#include "catalog/document.h"
+#include "write/formats.h"
+#include "write/record.h"
+
+/* What the environment decides. */
+typedef struct gs_singer_settings {
+    bool uses_catalog;
+    bool includes_all_unified_fields;
+} gs_singer_settings;
+
+gs_singer_settings gs_singer_settings_read(void);
+
+/* The caller sets `stream`, `options` and `settings`, and zeroes the rest. */
+typedef struct gs_singer_writer {
+    gs_record_format format; /* First, since the encoder gets its address. */
+    gs_singer_stream stream;
+    const gs_export_options *options;
+    gs_singer_settings settings;
+    gs_catalog *catalog;
+    gs_document schema_text, x_hotglue, state;
+    gs_shape shape;
+
+    gs_buffer opening, closing;
+    gs_seen records;
+    int64_t *null_counts;
+    gs_append append;
+    gs_buffer head; /* The SCHEMA in the file, once there is one. */
+    gs_buffer held;
+} gs_singer_writer;
+
+/* Loads the schema, chooses the format, and notes in `records` what the columns' types say. */
+gs_status gs_singer_prepare(gs_singer_writer *writer, const gs_type *type, gs_error *error);
+
+/* Adds some encoded rows to `records` and `null_counts`. */
+gs_status gs_singer_note_rows(gs_singer_writer *writer, gs_record_state *state, int64_t count, gs_error *error);
+
+gs_status gs_singer_open(gs_singer_writer *writer, const char *path, gs_error *error);
+
+/* Appends the SCHEMA that fits `records`, and any records that were held back. */
+gs_status gs_singer_write_head(gs_singer_writer *writer, gs_error *error);
+
+/* Makes the SCHEMA fit, appends the STATE and commits. */
+gs_status gs_singer_finish(gs_singer_writer *writer, gs_error *error);
+
+void gs_singer_warn_of_null_key(const gs_singer_writer *writer, const char *key, int64_t null_count);
+
+/* Takes back what was not committed. */
+void gs_singer_writer_free(gs_singer_writer *writer);
+
+#endif
