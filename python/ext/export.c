@@ -1,5 +1,7 @@
 #include "binding.h"
 
+#include "partition.h"
+
 static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"table",
@@ -22,18 +24,19 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
                             "variables",
                             "stringify_objects",
                             "escape_formulas",
+                            "partitioned",
                             NULL};
     PyObject *table, *keep_nulls = Py_None;
     char *folder, *filename = NULL;
     const char *name;
     gs_strings keys = {0};
-    int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0;
+    int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0, partitioned = 0;
     gs_export_options o = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zpzOppppzzzzpp", names, &table, gs_py_to_path,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zpzOppppzzzzppp", names, &table, gs_py_to_path,
                                      &folder, &name, gs_py_to_path, &filename, gs_py_to_habits, &o.habits,
                                      gs_py_to_strings, &keys, &o.schema, &is_model, &o.catalog_stream, &keep_nulls,
                                      &as_text, &trim, &as_false, &loose, &o.x_hotglue, &o.format, &o.prefix,
-                                     &o.variables, &stringify, &escape))
+                                     &o.variables, &stringify, &escape, &partitioned))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;
@@ -51,6 +54,9 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
     struct ArrowArrayStream rows;
     if (!folder) {
         PyErr_SetString(PyExc_TypeError, "the output folder is None");
+    } else if (partitioned) {
+        if (gs_py_take_stream(&rows, table))
+            result = gs_py_partitioned_export_new(folder, filename, name, &rows, &o);
     } else if (gs_py_take_stream(&rows, table)) {
         gs_error error;
         gs_status status;

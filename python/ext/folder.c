@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include "catalog/catalog.h"
+#include "partition.h"
 #include "read/reader.h"
 
 typedef struct folder_object {
@@ -11,7 +12,7 @@ typedef struct folder_object {
 
 /* The arguments that read, scan and cast share. */
 typedef struct request {
-    const char *stream;
+    const char *stream, *findings;
     PyObject *table;
     gs_strings paths, columns;
     int infer_text;
@@ -20,18 +21,18 @@ typedef struct request {
 
 static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"stream",     "table", "habits",  "catalog_types", "parse_nested", "set_bad_cells_aside",
-                            "schema",     "paths", "columns", "row_limit",     "separator",    "encoding",
-                            "infer_text", NULL};
+    static char *names[] = {"stream",     "table",    "habits",  "catalog_types", "parse_nested", "set_bad_cells_aside",
+                            "schema",     "paths",    "columns", "row_limit",     "separator",    "encoding",
+                            "infer_text", "findings", NULL};
     int catalog_types = 0, parse_nested = 0, sets_aside = 0;
     PyObject *row_limit = Py_None;
     const char *separator = NULL;
     *r = (request){0};
     gs_read_options *o = &r->options;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzp", names, &r->stream, &r->table,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzpz", names, &r->stream, &r->table,
                                      gs_py_to_habits, &o->habits, &catalog_types, &parse_nested, &sets_aside,
                                      &o->schema, gs_py_to_paths, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
-                                     &separator, &o->encoding, &r->infer_text))
+                                     &separator, &o->encoding, &r->infer_text, &r->findings))
         return false;
     o->catalog_types = catalog_types;
     o->parse_nested = parse_nested;
@@ -180,6 +181,14 @@ static PyObject *folder_scan(folder_object *self, PyObject *arguments, PyObject 
     return end_request(&r, status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error));
 }
 
+static PyObject *folder_partitioned(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    request r;
+    bool is_parsed = parse_request(&r, arguments, keywords);
+    return end_request(&r,
+                       is_parsed ? gs_py_partitioned_stream_new(self->reader, r.stream, &r.options, r.findings) : NULL);
+}
+
 static PyMethodDef folder_methods[] = {
     GS_PY_METHOD("streams", folder_streams),
     GS_PY_METHOD("files", folder_files),
@@ -188,6 +197,7 @@ static PyMethodDef folder_methods[] = {
     GS_PY_METHOD("has_schema", folder_has_schema),
     GS_PY_METHOD("read", folder_read),
     GS_PY_METHOD("scan", folder_scan),
+    GS_PY_METHOD("partitioned", folder_partitioned),
     GS_PY_METHOD("root", folder_root),
     {NULL},
 };

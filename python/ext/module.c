@@ -1,6 +1,7 @@
 /* gluestick._core. Its Python signatures are in gluestick/_core/. */
 #include "binding.h"
 
+#include "partition.h"
 #include "values.h"
 
 extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_command_functions[],
@@ -14,10 +15,12 @@ static bool fill_module(PyObject *module)
     PyMethodDef *functions[] = {
         gs_py_chain_functions,  gs_py_column_functions,   gs_py_command_functions,   gs_py_export_functions,
         gs_py_helper_functions, gs_py_json_functions,     gs_py_mapping_functions,   gs_py_schema_functions,
-        gs_py_singer_functions, gs_py_snapshot_functions, gs_py_transform_functions,
+        gs_py_singer_functions, gs_py_snapshot_functions, gs_py_transform_functions, gs_py_partition_functions,
     };
     PyTypeObject *types[] = {
         &gs_py_folder_type,
+        &gs_py_partitioned_export_type,
+        &gs_py_partitioned_stream_type,
         &gs_py_rows_type,
         &gs_py_scan_type,
         &gs_py_table_type,

@@ -3,6 +3,7 @@
 from .command import *  # noqa: F403
 from .helper import *  # noqa: F403
 from .mapping import *  # noqa: F403
+from .partition import *  # noqa: F403
 from .schema import *  # noqa: F403
 from .singer import *  # noqa: F403
 from .snapshot import *  # noqa: F403

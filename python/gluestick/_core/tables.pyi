@@ -4,6 +4,8 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict, final
 
 from typing_extensions import Unpack
 
+from .partition import PartitionedStream
+
 _Path: TypeAlias = str | PathLike[str]
 Habits: TypeAlias = Literal["arrow", "pandas", "polars"]
 
@@ -63,6 +65,9 @@ class Folder:
     def read(self, stream: str | None, table: ArrowStream = ..., **options: Unpack[ReadOptions]) -> Rows:
         """Read the stream's files or, with `table`, cast that as if it were one of them."""
     def scan(self, stream: str | None, **options: Unpack[ReadOptions]) -> Scan: ...
+    def partitioned(
+        self, stream: str | None, *, findings: str | None, **options: Unpack[ReadOptions]
+    ) -> PartitionedStream: ...
 
 def rows_from_tables(tables: Iterable[ArrowStream], /) -> Rows: ...
 def rows_from_columns(names: Iterable[str], columns: tuple[object, ...], row_count: int, /) -> Rows:
@@ -90,8 +95,9 @@ def export(
     variables: str | None = None,
     stringify_objects: bool = False,
     escape_formulas: bool = False,
-) -> None:
-    """gs_singer_append with `filename`, else gs_export."""
+    partitioned: bool = False,
+) -> Any:
+    """gs_singer_append with `filename`, else gs_export. With `partitioned`, begins and returns a PartitionedExport."""
 
 def to_json(value: object, /) -> str: ...
 def read_json(path: _Path, /) -> Any:

@@ -20,7 +20,9 @@ SNAPSHOT_GROUP_BYTES = 4 << 20
 DICTIONARY_BYTES = 8 << 10
 
 
-def read(path: str, columns: list[str] | None, batch_bytes: int = BATCH_BYTES) -> Iterator[ArrowStream]:
+def read(
+    path: str, columns: list[str] | None, batch_bytes: int = BATCH_BYTES, groups: range | None = None
+) -> Iterator[ArrowStream]:
     """Yield an empty table, which gives the types, and then the batches."""
     with pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False) as file:
         schema = file.schema_arrow
@@ -32,9 +34,19 @@ def read(path: str, columns: list[str] | None, batch_bytes: int = BATCH_BYTES) -
         footer = file.metadata
         size = sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups))
         rows = min(65_536, max(256, batch_bytes * footer.num_rows // max(size, 1)))
-        for batch in file.iter_batches(rows, columns=columns):
+        for batch in file.iter_batches(rows, groups, columns):
             # A name with a dot also selects the nested field of that path.
             yield batch if columns is None else batch.select(columns)
+
+
+def read_row_groups(path: str, columns: list[str] | None, start: int, end: int) -> Iterator[ArrowStream]:
+    return read(path, columns, groups=range(start, end))
+
+
+def row_groups(path: str) -> list[tuple[int, int]]:
+    """The rows and the uncompressed bytes of each."""
+    footer = pq.read_metadata(path)
+    return [(group.num_rows, group.total_byte_size) for group in map(footer.row_group, range(footer.num_row_groups))]
 
 
 def metadata(path: str) -> dict[bytes, bytes]:
