@@ -85,6 +85,7 @@ from gluestick.errors import (
     NotFoundError,
 )
 from gluestick.reader import Reader
+from gluestick.readers.dask_reader import DaskReader
 from gluestick.readers.pl_lazyframe_reader import PLLazyFrameReader
 from gluestick.readers.pl_reader import PolarsReader
 
@@ -92,6 +93,7 @@ __all__ = [
     "X_HOTGLUE_KEY",
     "ArgumentError",
     "CustomValidationError",
+    "DaskReader",
     "DataError",
     "FileError",
     "GluestickError",

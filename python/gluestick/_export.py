@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
-from gluestick._frames import habits_of, to_rows
+from gluestick._frames import habits_of, is_dask, to_rows
 from gluestick._parquet.settings import row_groups_of
 from gluestick._plugins import execute_custom_plugins
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:
+    import dask.dataframe as dd
     from pydantic import BaseModel
 
     from gluestick._frames import Frame
@@ -59,8 +61,19 @@ def _singer_options(
     }
 
 
+def _export(
+    frame: Any, rows_of: Callable[[Any], _core.ArrowStream], folder: str | os.PathLike[str], name: str, **options: Any
+) -> None:
+    if is_dask(frame):
+        from gluestick._dask import exporting
+
+        exporting.export(frame, rows_of, folder, name, **options)
+    else:
+        _core.export(rows_of(frame), folder, name, habits=habits_of(frame), **options)
+
+
 def to_singer(
-    df: Frame,
+    df: Frame | dd.DataFrame,
     stream: str,
     output_dir: str | os.PathLike[str],
     keys: Iterable[str] | str | None = None,
@@ -84,12 +97,12 @@ def to_singer(
     `keep_null_fields` says which.
     """
     x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
-    _core.export(
-        to_rows(df),
+    _export(
+        df,
+        to_rows,
         output_dir,
         stream,
         filename=filename,
-        habits=habits_of(df),
         catalog_stream=catalog_stream or None,
         objects_as_text=not allow_objects,
         trim_nested_nulls=trim_nested_nulls,
@@ -118,7 +131,7 @@ def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
 
 
 def to_export(
-    data: Frame,
+    data: Frame | dd.DataFrame,
     name: str,
     output_dir: str | os.PathLike[str],
     keys: Iterable[str] | str | None = None,
@@ -141,16 +154,17 @@ def to_export(
 
     Singer is appended to `data.singer`, as `to_singer` does with objects allowed. The others replace
     `{prefix}{name}.{format}` in one step. `keys` default to those of the input stream of the same name.
+    A Dask frame gives one such file for each partition, with its number after the name.
     """
     data, unified_model, keys = execute_custom_plugins(name, data, unified_model, keys, output_dir)
     x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
     export_format = export_format or os.environ.get("DEFAULT_EXPORT_FORMAT") or "singer"
     with row_groups_of(row_group_size):
-        _core.export(
-            rows_for_format(data, export_format.lower()),
+        _export(
+            data,
+            partial(rows_for_format, export_format=export_format.lower()),
             output_dir,
             name,
-            habits=habits_of(data),
             format=export_format,
             prefix=output_file_prefix,
             variables=_core.to_json(reserved_variables) if reserved_variables else None,

@@ -11,7 +11,7 @@ from datetime import datetime
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from typing import TYPE_CHECKING, Any
 
-from gluestick._frames import kind_of
+from gluestick._frames import is_dask, kind_of
 from gluestick._scripting import read_settings
 from gluestick.errors import ArgumentError
 
@@ -69,7 +69,7 @@ def execute_custom_plugins(
     path = _find_plugin(root, stream_name)
     if path is None:
         return data_df, model, key_properties
-    if kind_of(data_df) != "pandas":
+    if is_dask(data_df) or kind_of(data_df) != "pandas":
         _log.warning("%s is not run, since plugins take only pandas frames", path)
         return data_df, model, key_properties
 

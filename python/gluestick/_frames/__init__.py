@@ -22,6 +22,11 @@ def _is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
+def is_dask(frame: object) -> bool:
+    """Only the exports take such a frame."""
+    return _is_a(frame, "dask.dataframe", "DataFrame")
+
+
 def kind_of(frame: object) -> Kind:
     if _is_a(frame, "pandas", "DataFrame"):
         return "pandas"

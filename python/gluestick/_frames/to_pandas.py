@@ -147,9 +147,14 @@ def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFra
     if len(arrays) > _MOST_BLOCKS and sum(isinstance(a.dtype, np.dtype) for a in arrays.values()) > _MOST_BLOCKS:
         del arrays
         frame = frame.copy()
+    if first_row:
+        frame.index = pd.RangeIndex(first_row, first_row + rows)
+    return with_stored_index(frame, style)
+
+
+def with_stored_index(frame: pd.DataFrame, style: Style) -> pd.DataFrame:
+    """Restore the index that pandas noted when it wrote the file, if it did."""
     if index := [name for name in style.index if name in frame.columns]:
         frame = frame.set_index(index)
         frame.index.names = [None if name.startswith("__index_level_") else name for name in index]
-    elif first_row:
-        frame.index = pd.RangeIndex(first_row, first_row + rows)
     return frame

@@ -15,7 +15,7 @@ from gluestick._frames.to_pandas import Style, to_frame
 from gluestick._reading import Source, are_names, as_text, chunk_rows, iconv_name, is_parquet, is_separator
 from gluestick.errors import DataError
 
-_CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
+CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
     "usecols": are_names,
     "columns": are_names,
     "sep": is_separator,
@@ -30,7 +30,7 @@ _SPELLING_OPTIONS = {"thousands", "decimal", "true_values", "false_values", "na_
 _DATE_TIME = {"type": "string", "format": "date-time"}
 
 
-def _style(source: Source) -> Style:
+def style_of(source: Source) -> Style:
     if source.catalog_types and source.stream is not None and source.folder.has_schema(source.stream):
         return Style(True, source.is_parquet)
     return Style.of_parquet(json.loads(source.folder.metadata(source.paths[0]))) if source.is_parquet else Style()
@@ -40,7 +40,7 @@ def _is_text(dtype: Any) -> bool:
     return pd.api.types.is_string_dtype(dtype) or isinstance(pd.api.types.pandas_dtype(dtype), pd.CategoricalDtype)
 
 
-def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions:
+def core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions:
     dtype = given.get("dtype", {})
     schema: str | None
     if isinstance(dtype, dict):
@@ -113,7 +113,7 @@ def _with_dates_in_utc(frame: pd.DataFrame, source: Source, dates: Any) -> pd.Da
 
 def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
     """pandas cuts the file into text, and the core gives that its types."""
-    style = replace(_style(source), from_parquet=False)
+    style = replace(style_of(source), from_parquet=False)
     options: dict[str, Any] = {"keep_default_na": False, **given, "iterator": False}
     if "na_values" not in given or isinstance(given["na_values"], str | list | tuple | set):
         extra = given.get("na_values", [])
@@ -125,11 +125,11 @@ def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Itera
     if text:
         options["dtype"] = dict.fromkeys(text, object) | given.get("dtype", {})
 
-    core_options = source.options("pandas")
-    core_options["infer_text"] = True
+    for_core = source.options("pandas")
+    for_core["infer_text"] = True
     result = pd.read_csv(path, **options)
     for frame in [result] if isinstance(result, pd.DataFrame) else result:
-        rows = source.folder.read(source.stream, from_pandas.to_rows(frame[text]), **core_options)
+        rows = source.folder.read(source.stream, from_pandas.to_rows(frame[text]), **for_core)
         typed = to_frame(rows.take(), style)
         typed.index, typed.columns = frame.index, pd.Index(text)
         yield _with_dates_in_utc(pd.concat([typed, frame[own]], axis=1)[names], source, given.get("parse_dates"))
@@ -152,7 +152,7 @@ def _frames_from_pandas(source: Source, given: dict[str, Any]) -> Iterator[pd.Da
 def read(source: Source, options: dict[str, Any]) -> pd.DataFrame | Iterator[pd.DataFrame]:
     # To pandas, header=None is not the default.
     given = {name: value for name, value in options.items() if value is not None or name in ("header", "sep")}
-    served = {name: value for name, value in given.items() if name in _CORE_OPTIONS and _CORE_OPTIONS[name](value)}
+    served = {name: value for name, value in given.items() if name in CORE_OPTIONS and CORE_OPTIONS[name](value)}
     if len(served) < len(given) and not source.is_parquet:
         frames = _frames_from_pandas(source, given)
         if "chunksize" in given:
@@ -161,11 +161,11 @@ def read(source: Source, options: dict[str, Any]) -> pd.DataFrame | Iterator[pd.
         whole = parts[0] if len(parts) == 1 else _unite(parts, keep_index="index_col" in given)
         return whole[: given.get("nrows")]
 
-    core_options = _core_options(source, served)
+    for_core = core_options(source, served)
     if "chunksize" in served:
-        rows = source.folder.scan(source.stream, **core_options).rows()
-        return _chunks(rows, chunk_rows(served["chunksize"]), _style(source), served)
-    return _finish(to_frame(source.folder.read(source.stream, **core_options).take(), _style(source)), served)
+        rows = source.folder.scan(source.stream, **for_core).rows()
+        return _chunks(rows, chunk_rows(served["chunksize"]), style_of(source), served)
+    return _finish(to_frame(source.folder.read(source.stream, **for_core).take(), style_of(source)), served)
 
 
 def _unite(parts: list[pd.DataFrame], keep_index: bool) -> pd.DataFrame:
