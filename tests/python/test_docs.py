@@ -1,7 +1,7 @@
 """The examples in the README, in docs/ and in docstrings, each run in a copy of the example job."""
 
 import doctest
-import importlib
+import importlib.util
 import pkgutil
 import re
 import shutil
@@ -19,6 +19,7 @@ import pytest
 PROJECT = Path(__file__).parents[2]
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^ *```python\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+HAS_DASK = importlib.util.find_spec("dask") is not None
 
 
 def code_of(page):
@@ -32,7 +33,7 @@ def code_of(page):
 def docstring_examples():
     names = [module.name for module in pkgutil.walk_packages(gs.__path__, "gluestick.")]
     for name in names:
-        if not name.endswith("__main__"):
+        if not name.endswith("__main__") and (HAS_DASK or "._dask" not in name):
             found = doctest.DocTestFinder().find(importlib.import_module(name))
             yield from (test for test in found if test.examples)
 
@@ -44,6 +45,8 @@ def example_job(job):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if code_of(page)], ids=lambda page: page.name)
 def test_a_page_runs_as_printed(page, example_job, tmp_path):
+    if page.name == "dask.md" and not HAS_DASK:
+        pytest.skip("Dask is not installed")
     script = tmp_path / f"{page.name}.py"
     script.write_text(code_of(page), "utf-8")
     # In a process of its own, since what happens at a script's exit is part of the examples.
