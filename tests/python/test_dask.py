@@ -147,6 +147,12 @@ def test_files_are_united_by_name(job):
     assert read_alike("s", 1).npartitions == 5
 
 
+@pytest.mark.parametrize("content", ["", "a,b\n"])
+def test_a_stream_without_rows(job, content):
+    job.csv("s.csv", content)
+    assert_exported_alike(job, gs.Reader().get("s"), read_alike("s", 1))
+
+
 def test_options(job):
     job.csv("s.csv", "a|b|c\n1|é|x\n2|ü|y\n".encode("utf-16"))
     frame = read_alike("s", 1, encoding="utf-16", sep="|", usecols=["a", "b"])

@@ -80,7 +80,10 @@ def _find_meta(stream: _Stream, partitions: list[_core.Partition], style: Style)
         varying = [name for name, kind, *_ in columns if kind in ("boolean", "int", "uint")]
     flat = replace(style, index=())
     meta = to_frame(table, flat)
-    samples = [pd.DataFrame({name: ["text"] for name, kind, *_ in columns if kind == "text"}, dtype=object)]
+    samples = []
+    # Inferred text has another dtype in a frame without rows.
+    if not style.catalog_types and any(_open(stream).scan(each).rows([]).take(1) for each in partitions):
+        samples.append(pd.DataFrame({name: ["text"] for name, kind, *_ in columns if kind == "text"}, dtype=object))
     if varying:
         found = run_tasks(_extremes, partitions, stream=stream, columns=varying)
         samples.append(pd.concat([rows for rows in found if len(rows)] or found))
