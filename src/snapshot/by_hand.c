@@ -62,7 +62,7 @@ gs_status gs_snapshot_finish_write(const char *draft, const char *path, const gs
     if (status == GS_OK)
         status = publish(draft, path, error);
     if (status == GS_OK)
-        status = gs_stored_remove_others(folder.text, name.text, is_csv, host, error);
+        status = gs_stored_remove_others(path, is_csv, host, error);
     gs_lock_release(&lock);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "snapshot/result.h"
 #include "snapshot/widen.h"
 #include "text/words.h"
 
@@ -327,29 +328,34 @@ gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *la
     return status;
 }
 
-static gs_status write_merged(gs_stored *stored, merger *m, bool keeps_rows, const char *folder, const char *name,
+static gs_status write_merged(gs_draft *draft, gs_snapshot *result, gs_stored *stored, merger *m, const char *target,
                               gs_error *error)
 {
     struct ArrowArrayStream rows;
     gs_table merged = {0};
-    m->kept = keeps_rows ? &merged : NULL;
+    m->kept = result ? &merged : NULL;
     gs_status status = gs_type_copy(&merged.type, &m->type, NULL, error);
     if (status == GS_OK)
         status = gs_stream_new(&rows, &m->type, (gs_source){m, next_batch, leave_open}, error);
     if (status == GS_OK)
-        status = gs_stored_write(folder, name, &rows, &m->notes, m->options, error);
+        status = gs_stored_write(draft, target, &rows, &m->notes, m->options, error);
     for (size_t i = 0; i < m->spelled.count && status == GS_OK; i++)
         status = gs_names_add(NULL, &stored->untyped, gs_text_of(m->spelled.items[i]), error);
     m->kept = NULL;
     hand_over(stored, m, merged);
+    if (status == GS_OK && result) {
+        status = gs_result_from_stored(result, stored, m->options, error);
+        result->is_batch = m->is_batch;
+    }
     return status;
 }
 
-gs_status gs_merge_file(gs_stored *merged, bool *is_batch, const char *folder, const char *name, const gs_table *batch,
+gs_status gs_merge_file(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
                         const gs_snapshot_options *options, gs_error *error)
 {
     char *target;
     gs_lock lock;
+    gs_draft draft = {0};
     gs_stored stored = {0};
     merger m = {0};
     GS_TRY(gs_stored_target(&target, folder, name, options->use_csv, error));
@@ -361,12 +367,11 @@ gs_status gs_merge_file(gs_stored *merged, bool *is_batch, const char *folder, c
     if (status == GS_OK)
         status = open_merge(&m, &stored, batch, target, options, error);
     if (status == GS_OK)
-        status = write_merged(&stored, &m, merged != NULL, folder, name, error);
-    if (status == GS_OK && merged) {
-        *is_batch = m.is_batch;
-        *merged = stored;
-        stored = (gs_stored){0};
-    }
+        status = write_merged(&draft, merged, &stored, &m, target, error);
+    /* Last, so that any failure or interruption leaves the snapshot as it was. */
+    if (status == GS_OK)
+        status = gs_stored_publish(&draft, target, options, error);
+    gs_draft_close(&draft);
     close_merge(&m);
     gs_stored_close(&stored);
     gs_lock_release(&lock);

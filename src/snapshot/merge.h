@@ -8,8 +8,9 @@
 gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *label, const gs_snapshot_options *options,
                         gs_error *error);
 
-/* Merges into the snapshot's file, under its lock. `merged`, unless NULL, gets the result, loaded; `is_batch` too. */
-gs_status gs_merge_file(gs_stored *merged, bool *is_batch, const char *folder, const char *name, const gs_table *batch,
+/* Merges into the snapshot's file, under its lock. `merged`, unless NULL, gets the result. It must be zeroed, and
+ * freed also after a failure. */
+gs_status gs_merge_file(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
                         const gs_snapshot_options *options, gs_error *error);
 
 #endif

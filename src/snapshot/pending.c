@@ -88,16 +88,24 @@ static gs_status find_stem(char **stem, const char *folder, const char *name, gs
     return gs_path_inside(stem, real, name, ".", error);
 }
 
+static bool has_stem(const entry *e, const char *real_folder, const char *name)
+{
+    const char *file = gs_path_name(e->stem);
+    for (; *name && *file == (*name == '/' ? '_' : *name); name++)
+        file++;
+    return !*name && strcmp(file, ".") == 0 && strcmp(gs_path_parent(e->stem).text, real_folder) == 0;
+}
+
+/* Allocates nothing: a lack of memory must not pass for a lack of pending rows. */
 static entry *find_entry(const char *folder, const char *name)
 {
-    char *stem;
+    char real[PATH_MAX];
     drop_orphans();
-    if (!entries || find_stem(&stem, folder, name, &(gs_error){0}) != GS_OK)
+    if (!entries || !realpath(*folder ? folder : ".", real))
         return NULL;
     entry *e = entries;
-    while (e && strcmp(e->stem, stem) != 0)
+    while (e && !has_stem(e, real, name))
         e = e->next;
-    free(stem);
     return e;
 }
 
@@ -259,7 +267,7 @@ gs_status gs_pending_write(const gs_host *host, gs_error *error)
         gs_snapshot_options options = options_of(e, host);
         const char *file = gs_path_name(e->stem);
         gs_short_path name = gs_path_format("%.*s", (int)strlen(file) - 1, file);
-        GS_TRY(gs_merge_file(NULL, NULL, gs_path_parent(e->stem).text, name.text, &e->now.rows, &options, error));
+        GS_TRY(gs_merge_file(NULL, gs_path_parent(e->stem).text, name.text, &e->now.rows, &options, error));
         /* With the rows, so that a kill in between brings no false warning. */
         GS_TRY(gs_transaction_remove(e->marker.path, error));
     }

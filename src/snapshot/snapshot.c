@@ -46,12 +46,14 @@ gs_status gs_snapshot_path(char **path, const char *folder, const char *name, co
 }
 
 /* A file that was written now would make the pending rows final with it. */
-static gs_status merge_pending(gs_stored *merged, const char *folder, const char *name, const gs_table *batch,
-                               const gs_snapshot_options *options, gs_error *error)
+static gs_status merge_pending(gs_snapshot *result, gs_stored *merged, const char *folder, const char *name,
+                               const gs_table *batch, const gs_snapshot_options *options, gs_error *error)
 {
     GS_TRY(options->overwrite ? gs_stored_open(merged, NULL, options, error)
                               : gs_pending_load(merged, folder, name, batch, options, error));
     GS_TRY(gs_merge_into(merged, batch, gs_path_format("%s/%s.snapshot", folder, name).text, options, error));
+    if (result)
+        GS_TRY(gs_result_from_stored(result, merged, options, error));
     return gs_pending_replace(folder, name, &merged->table, options, error);
 }
 
@@ -60,22 +62,23 @@ gs_status gs_snapshot_merge(gs_snapshot *merged, const char *folder, const char 
 {
     gs_table rows = {0};
     gs_stored stored = {0};
-    bool is_batch = false;
+    gs_snapshot result = {0}, *wanted = merged ? &result : NULL;
     options = options ? options : &defaults;
     /* Before any lock, since a lazy batch may read this very snapshot. */
     gs_status status = gs_table_collect(&rows, batch, error);
     gs_pending_lock();
     bool is_pending = status == GS_OK && gs_pending_exists(folder, name);
     if (is_pending)
-        status = merge_pending(&stored, folder, name, &rows, options, error);
+        status = merge_pending(wanted, &stored, folder, name, &rows, options, error);
     gs_pending_unlock();
     if (status == GS_OK && !is_pending)
-        status = gs_merge_file(merged ? &stored : NULL, &is_batch, folder, name, &rows, options, error);
+        status = gs_merge_file(wanted, folder, name, &rows, options, error);
     gs_table_free(&rows);
-    if (status == GS_OK && merged && (status = gs_result_from_stored(merged, &stored, options, error)) == GS_OK) {
-        merged->is_csv = options->use_csv;
-        merged->is_batch = is_batch;
-    }
+    result.is_csv = options->use_csv;
+    if (status == GS_OK && merged)
+        *merged = result;
+    else
+        gs_snapshot_free(&result);
     gs_stored_close(&stored);
     return status;
 }

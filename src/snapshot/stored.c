@@ -278,19 +278,17 @@ static gs_status write_parquet(const gs_draft *draft, const char *path, gs_input
     return status;
 }
 
-gs_status gs_stored_remove_others(const char *folder, const char *name, bool keep_csv, const gs_host *host,
-                                  gs_error *error)
+gs_status gs_stored_remove_others(const char *kept, bool is_csv, const gs_host *host, gs_error *error)
 {
+    int stem_size = (int)(strlen(kept) - strlen(files[is_csv].suffix));
     for (size_t i = 0; i < GS_COUNT(files); i++) {
-        char *path;
-        if (i == (size_t)keep_csv)
+        if (i == (size_t)is_csv)
             continue;
-        GS_TRY(gs_path_inside(&path, folder, name, files[i].suffix, error));
-        gs_status status = gs_transaction_remove(path, error);
+        gs_short_path path = gs_path_format("%.*s%s", stem_size, kept, files[i].suffix);
+        gs_status status = gs_transaction_remove(path.text, error);
         /* A Parquet file hides the CSV, so its removal is what publishes that. The others no longer count. */
         if (status == GS_OK && i == 0)
-            gs_file_sync_folder(path);
-        free(path);
+            gs_file_sync_folder(path.text);
         if (status != GS_OK && i == 0)
             return status;
         if (status != GS_OK)
@@ -299,29 +297,24 @@ gs_status gs_stored_remove_others(const char *folder, const char *name, bool kee
     return GS_OK;
 }
 
-gs_status gs_stored_write(const char *folder, const char *name, struct ArrowArrayStream *rows, const gs_notes *notes,
+gs_status gs_stored_write(gs_draft *draft, const char *target, struct ArrowArrayStream *rows, const gs_notes *notes,
                           const gs_snapshot_options *options, gs_error *error)
 {
     gs_export_options writing = {.host = options->host, .habits = options->habits};
     gs_input input;
-    gs_draft draft = {0};
-    char *path = NULL;
     gs_status status = gs_input_open(&input, rows, error);
     if (status == GS_OK)
-        status = gs_stored_target(&path, folder, name, options->use_csv, error);
+        status = gs_draft_open(draft, target, error);
     if (status == GS_OK)
-        status = gs_draft_open(&draft, path, error);
-    if (status == GS_OK)
-        status = options->use_csv ? gs_write_csv(&draft, path, &input, &writing, error)
-                                  : write_parquet(&draft, path, &input, notes, &writing, error);
-    if (status == GS_OK)
-        status = gs_host_check(options->host, error);
-    if (status == GS_OK)
-        status = gs_draft_publish(&draft, path, error);
-    if (status == GS_OK)
-        status = gs_stored_remove_others(folder, name, options->use_csv, options->host, error);
-    gs_draft_close(&draft);
+        status = options->use_csv ? gs_write_csv(draft, target, &input, &writing, error)
+                                  : write_parquet(draft, target, &input, notes, &writing, error);
     gs_input_close(&input);
-    free(path);
     return status;
+}
+
+gs_status gs_stored_publish(gs_draft *draft, const char *target, const gs_snapshot_options *options, gs_error *error)
+{
+    GS_TRY(gs_host_check(options->host, error));
+    GS_TRY(gs_draft_publish(draft, target, error));
+    return gs_stored_remove_others(target, options->use_csv, options->host, error);
 }

@@ -7,6 +7,7 @@
 #include "gluestick/snapshot.h"
 
 #include "arrow/table.h"
+#include "base/draft.h"
 #include "base/lock.h"
 #include "base/names.h"
 #include "snapshot/key.h"
@@ -50,13 +51,15 @@ gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key column
 
 void gs_stored_close(gs_stored *stored);
 
-/* Replaces the snapshot with `rows`, which it takes, and leaves no other file of it. The caller holds its lock. */
-gs_status gs_stored_write(const char *folder, const char *name, struct ArrowArrayStream *rows, const gs_notes *notes,
+/* Takes `rows` and writes them to a zeroed draft of `target`, which must be closed also after a failure. */
+gs_status gs_stored_write(gs_draft *draft, const char *target, struct ArrowArrayStream *rows, const gs_notes *notes,
                           const gs_snapshot_options *options, gs_error *error);
 
-/* Removes all files of the snapshot but the one in this format. */
-gs_status gs_stored_remove_others(const char *folder, const char *name, bool keep_csv, const gs_host *host,
-                                  gs_error *error);
+/* Replaces the snapshot with the draft, and leaves no other file of it. The caller holds its lock. */
+gs_status gs_stored_publish(gs_draft *draft, const char *target, const gs_snapshot_options *options, gs_error *error);
+
+/* Removes all files of a snapshot but `kept`. That is already published, so no lack of memory may stop this. */
+gs_status gs_stored_remove_others(const char *kept, bool is_csv, const gs_host *host, gs_error *error);
 
 /* Whether the column has any value that is not missing. */
 bool gs_table_has_values(const gs_table *table, size_t column);
