@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "faults.h"
 #include "random.h"
 
 static const char catalog[] =
@@ -120,66 +121,26 @@ static void parquet_without_a_port_is_refused(void **state)
     assert_contains(error.message, "t.parquet");
 }
 
-/* The linker sends the library's allocations here. */
-
-static _Atomic long allocations_left = -1;
-
-static bool may_allocate(void)
+static gs_status attempt_job(size_t variant, gs_error *error)
 {
-    return allocations_left < 0 || allocations_left-- > 0;
+    static const char *const formats[][2] = {
+        {"singer", "etl-output/data.singer"}, {"csv", "etl-output/t.csv"}, {"jsonl", "etl-output/t.jsonl"}};
+    const char *const *format = formats[variant % 3];
+    gs_read_options read = {.catalog_types = variant != 1,
+                            .parse_nested = variant > 1,
+                            .on_bad_cell = GS_BAD_CELL_NULL,
+                            .habits = variant == 2 ? GS_HABITS_POLARS : GS_HABITS_ARROW};
+    gs_export_options export = {.format = format[0], .catalog_stream = variant ? NULL : "t", .prefix = ""};
+    put_random_stream(12);
+    put_file(format[1], "before\n");
+    start_faults();
+    return run_job(NULL, read, export, variant % 2, error);
 }
-
-#define WRAP(name, parameters, arguments)                                                                              \
-    void *__real_##name parameters;                                                                                    \
-    void *__wrap_##name parameters;                                                                                    \
-    void *__wrap_##name parameters                                                                                     \
-    {                                                                                                                  \
-        return may_allocate() ? __real_##name arguments : NULL;                                                        \
-    }
-
-/* clang-format off */
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *old, size_t size), (old, size))
-WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
-/* clang-format on */
 
 static void each_allocation_can_fail(void **state)
 {
     (void)state;
-    static const char *const formats[][2] = {
-        {"singer", "etl-output/data.singer"}, {"csv", "etl-output/t.csv"}, {"jsonl", "etl-output/t.jsonl"}};
-    put_random_stream(12);
-    long failures = 0;
-    for (size_t variant = 0; variant < 4; variant++) {
-        const char *const *format = formats[variant % 3];
-        gs_host host = {.threads = 1};
-        gs_read_options read = {.catalog_types = variant != 1,
-                                .parse_nested = variant > 1,
-                                .on_bad_cell = GS_BAD_CELL_NULL,
-                                .habits = variant == 2 ? GS_HABITS_POLARS : GS_HABITS_ARROW};
-        gs_export_options export = {.format = format[0], .catalog_stream = variant ? NULL : "t", .prefix = ""};
-        gs_error error;
-        put_file(format[1], "before\n");
-        assert_ok(run_job(&host, read, export, variant % 2, &error));
-        char *whole = strdup(file_text(format[1]));
-        for (long allowed = 0;; allowed++) {
-            put_file(format[1], "before\n");
-            put_file("catalog.json", catalog); /* So that it is read again. */
-            allocations_left = allowed;
-            gs_status status = run_job(&host, read, export, variant % 2, &error);
-            bool has_failed = allocations_left < 0;
-            allocations_left = -1;
-            assert_true(status == GS_OK || status == GS_ERROR_MEMORY);
-            assert_string_equal(file_text(format[1]), status == GS_OK ? whole : "before\n");
-            if (!has_failed)
-                break;
-            failures++;
-        }
-        free(whole);
-    }
-    print_message("%ld allocations failed in turn\n", failures);
-    assert_true(failures > 500);
+    fail_each_allocation(attempt_job, 4);
 }
 
 static void a_whole_sync_is_exported_or_left_alone_when_memory_runs_out(void **state)
