@@ -34,7 +34,7 @@ PyObject *gs_py_stream_capsule(struct ArrowArrayStream *stream)
 {
     struct ArrowArrayStream *moved = malloc(sizeof *moved);
     PyObject *capsule = moved ? PyCapsule_New(moved, CAPSULE_NAME, free_capsule) : PyErr_NoMemory();
-    if (!capsule) {
+    if (!moved || !capsule) {
         free(moved);
         close_quietly(NULL, stream);
         return NULL;

@@ -36,7 +36,7 @@ static gs_status measure(size_t *size, const gs_builder *builder, gs_error *erro
         return gs_fail(error, GS_ERROR_LIMIT, "column %s has more than 2 GiB in one batch",
                        GS_QUOTE_STRING(gs_type_name(type)));
     *size += own_size(builder);
-    for (size_t i = 0; i < type->child_count; i++)
+    for (size_t i = 0; builder->children && i < type->child_count; i++)
         GS_TRY(measure(size, &builder->children[i], error));
     return GS_OK;
 }

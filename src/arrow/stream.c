@@ -134,7 +134,7 @@ gs_status gs_input_peek(int64_t *ready, gs_input *input, gs_error *error)
 
 gs_status gs_input_take(struct ArrowArray *batch, gs_input *input, int64_t most, gs_error *error)
 {
-    int64_t ready;
+    int64_t ready = 0;
     *batch = (struct ArrowArray){0};
     GS_TRY(gs_input_peek(&ready, input, error));
     if (ready == 0)

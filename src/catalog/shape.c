@@ -65,10 +65,10 @@ static const gs_json *resolve(const gs_json *root, gs_text reference)
 
 static void add_kind(gs_shape *shape, const gs_json *name)
 {
-    for (uint8_t kind = 0; kind < GS_COUNT(gs_json_kind_names); kind++) {
+    for (unsigned kind = 0; kind < GS_COUNT(gs_json_kind_names); kind++) {
         if (gs_json_is_string(name, gs_json_kind_names[kind])) {
             if (!(shape->kinds & GS_HAS(kind)))
-                shape->kind_order[shape->kind_count++] = kind;
+                shape->kind_order[shape->kind_count++] = (uint8_t)kind;
             shape->kinds |= GS_HAS(kind);
             return;
         }
@@ -78,7 +78,7 @@ static void add_kind(gs_shape *shape, const gs_json *name)
 
 static bool is_only_null(const gs_json *type)
 {
-    return gs_json_is_string(gs_json_is(type, GS_JSON_ARRAY) && type->size == 1 ? type + 1 : type, "null");
+    return type && gs_json_is_string(type->kind == GS_JSON_ARRAY && type->size == 1 ? type + 1 : type, "null");
 }
 
 static void merge_type_and_format(gs_shape *shape, const gs_json *schema)
@@ -152,11 +152,11 @@ static void find_limits(gs_shape *shape)
     shape->has_limits = false;
     for (gs_limit limit = 0; limit < GS_LIMIT_COUNT; limit++) {
         const gs_json *value = shape->sole ? gs_shape_keyword(shape, gs_text_of(gs_limit_names[limit])) : NULL;
-        bool is_sound = limit == GS_LIMIT_CONST  ? value != NULL
-                        : limit == GS_LIMIT_ENUM ? gs_json_is(value, GS_JSON_ARRAY) && value->size > 0
+        bool is_sound = !value || limit == GS_LIMIT_CONST ? value != NULL
+                        : limit == GS_LIMIT_ENUM          ? value->kind == GS_JSON_ARRAY && value->size > 0
                         : limit > GS_LIMIT_MAXIMUM
-                            ? gs_json_is(value, GS_JSON_INTEGER) && value->text[0] != '-'
-                            : value && GS_HAS(value->kind) & GS_HAS_NUMBERS && !(value->flags & GS_JSON_INFINITE);
+                            ? value->kind == GS_JSON_INTEGER && value->text[0] != '-'
+                            : GS_HAS(value->kind) & GS_HAS_NUMBERS && !(value->flags & GS_JSON_INFINITE);
         shape->limits[limit] = is_sound ? value : NULL;
         shape->has_limits |= is_sound;
     }

@@ -219,6 +219,7 @@ const char *gs_load_skim(const gs_tap_stream *stream, const char *at, const char
             commas = index;
         }
         char *cell = c.out;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a key was found, so there are columns. */
         if (!(c = write_cell(c, columns[index].traits)).at || GS_UNLIKELY((size_t)(c.out - cell) > GS_MAX_CELL_BYTES))
             return NULL;
         marks[index] = (gs_field_mark){serial, (size_t)(cell - row), (size_t)(c.out - cell)};

@@ -203,7 +203,8 @@ gs_status gs_mapping_compile(gs_mapping *mapping, gs_text text, gs_json_dialect 
 {
     gs_json_parser parser = {0};
     const gs_json *root = NULL;
-    gs_status status = gs_error_locate(error, parse(&root, &parser, text, dialect, error), "mapping");
+    gs_status status = parse(&root, &parser, text, dialect, error);
+    gs_error_locate(error, status, "mapping");
     if (status == GS_OK)
         status = gs_allocate(mapping->rules, root->span, error);
     if (status == GS_OK)

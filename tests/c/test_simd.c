@@ -45,6 +45,12 @@ static void the_best_version_is_the_last(void **state)
         last = *version;
     assert_string_equal(reference()->name, "scalar");
     assert_ptr_equal(gs_simd_best(), last);
+    print_message("The kernels in use are %s\n", gs_simd_best()->name);
+#if defined(__aarch64__) && defined(__AARCH64EL__)
+    assert_string_equal(gs_simd_best()->name, "neon");
+#elif defined(__x86_64__)
+    assert_string_equal(gs_simd_best()->name, __builtin_cpu_supports("avx2") ? "avx2" : "sse2");
+#endif
 }
 
 static void blocks_match_alike(void **state)
