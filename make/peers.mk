@@ -1,0 +1,11 @@
+# Real Singer programs at both ends of a job. Their requirements conflict, so each has an environment of its own.
+PEERS := meltanolabs-target-csv target-jsonl singer-sdk
+
+build/peers/%/.installed: tests/peers/versions.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet $$(grep '^$*=' $<)
+	touch $@
+
+.PHONY: test-peers
+test-peers: $(VENV)/.extra-test $(PEERS:%=build/peers/%/.installed)
+	$(BIN)/pytest --quiet tests/peers/with_targets.py tests/peers/with_tap.py
