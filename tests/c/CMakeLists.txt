@@ -1,19 +1,15 @@
 find_library(CMOCKA cmocka REQUIRED)
 
-add_library(test_support OBJECT faults.c support.c)
+add_library(test_support OBJECT support.c)
 target_link_libraries(test_support PUBLIC gluestick_core ${CMOCKA})
 
-# The linker sends the library's allocations to faults.c. Apple's cannot.
-if(NOT APPLE)
-  target_compile_definitions(test_support PRIVATE GS_WRAP_ALLOCATIONS)
-  foreach(function malloc calloc realloc aligned_alloc strdup vasprintf fsync)
-    target_link_options(test_support INTERFACE LINKER:--wrap=${function})
-  endforeach()
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+# Apple's linker cannot wrap calls, which is how faults are injected.
+if(APPLE)
+  list(FILTER tests EXCLUDE REGEX "test_(allocations|durability)")
 endif()
 
-# The target c_tests builds the tests alone.
 add_custom_target(c_tests)
-file(GLOB tests CONFIGURE_DEPENDS test_*.c)
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
@@ -21,3 +17,19 @@ foreach(source ${tests})
   add_dependencies(c_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Sends a test's calls of the functions that follow, and the library's, to its __wrap_{function}.
+function(wrap_calls test)
+  list(TRANSFORM ARGN PREPEND LINKER:--wrap=)
+  target_link_options(${test} PRIVATE ${ARGN})
+  target_compile_definitions(${test} PRIVATE GS_WRAPS_CALLS)
+endfunction()
+
+target_sources(test_main_job PRIVATE faults.c)
+if(NOT APPLE)
+  target_sources(test_allocations PRIVATE faults.c)
+  foreach(test test_main_job test_allocations)
+    wrap_calls(${test} malloc calloc realloc aligned_alloc strdup vasprintf fsync)
+  endforeach()
+  wrap_calls(test_durability open64 write fsync ftruncate64 rename unlink mkdir rmdir flock opendir)
+endif()

@@ -10,7 +10,7 @@ static long failing_allocation;
 static uint64_t files_before, digest;
 static bool is_attempting, may_finish;
 
-#ifdef GS_WRAP_ALLOCATIONS
+#ifdef GS_WRAPS_CALLS
 #define WRAP(type, failure, name, parameters, arguments)                                                               \
     type __real_##name parameters;                                                                                     \
     type __wrap_##name parameters;                                                                                     \
@@ -107,7 +107,7 @@ static long count_failures(attempt_fn *attempt, size_t variant)
 
 void fail_each_allocation(attempt_fn *attempt, size_t variant_count)
 {
-#ifndef GS_WRAP_ALLOCATIONS
+#ifndef GS_WRAPS_CALLS
     skip();
 #endif
     long total = 0;

@@ -143,44 +143,34 @@ static void each_allocation_can_fail(void **state)
     fail_each_allocation(attempt_job, 4);
 }
 
-static void a_whole_sync_is_exported_or_left_alone_when_memory_runs_out(void **state)
+static gs_status attempt_sync(size_t variant, gs_error *error)
 {
-    (void)state;
+    (void)variant;
     gs_pair constants[] = {{"name", "more than twelve bytes"}, {"tenant", "acme"}};
-    gs_sync_export_options options = {.host = &(gs_host){.threads = 1},
-                                      .mappings = "{'u': {'Id': 'id', 'x': {'pick': {'objects': 't', 'id_field': 'id',"
+    gs_sync_export_options options = {.mappings = "{'u': {'Id': 'id', 'x': {'pick': {'objects': 't', 'id_field': 'id',"
                                                   "'filter_ids': 'rec.id', 'target_fields': 'x'}}}}",
                                       .constants = constants,
                                       .constant_count = GS_COUNT(constants)};
     put_file("catalog.json", catalog);
     put_file("sync-output/t.csv", "id,name,x,at\n1,a,1.5,25/04/2024\n");
     put_file("sync-output/u.csv", "id\n1\n2\n");
-    gs_error error;
     gs_sync_report report;
-    assert_ok(gs_sync_export(&report, &options, &error));
+    allow_finished_files();
+    start_faults();
+    GS_TRY(gs_sync_export(&report, &options, error));
     assert_int_equal(report.stream_count, 2);
     assert_string_equal(report.streams[1].stream, "u");
     assert_int_equal(report.streams[1].exported_count, 2);
     gs_sync_report_free(&report);
-    char *whole = strdup(file_text("etl-output/data.singer"));
-    assert_contains(whole, "{\"Id\":1,\"x\":1.5,\"name\":\"more than twelve bytes\",\"tenant\":\"acme\"}");
+    return GS_OK;
+}
 
-    long allowed = 0;
-    for (bool has_failed = true; has_failed; allowed += 3) { /* Each run waits for the disk. */
-        remove("etl-output/data.singer");
-        allocations_left = allowed;
-        gs_status status = gs_sync_export(NULL, &options, &error);
-        has_failed = allocations_left < 0;
-        allocations_left = -1;
-        assert_true(status == GS_OK || status == GS_ERROR_MEMORY);
-        /* A failure past the commit point leaves the rest to the next job. */
-        assert_ok(gs_job_begin(NULL, NULL, &error));
-        gs_job_abort();
-        const char *written = file_text("etl-output/data.singer");
-        assert_true(written ? strcmp(written, whole) == 0 : status != GS_OK);
-    }
-    free(whole);
-    assert_true(allowed > 200);
+static void a_whole_sync_is_exported_or_left_alone_when_memory_runs_out(void **state)
+{
+    (void)state;
+    fail_each_allocation(attempt_sync, 1);
+    assert_contains(file_text("etl-output/data.singer"),
+                    "{\"Id\":1,\"x\":1.5,\"name\":\"more than twelve bytes\",\"tenant\":\"acme\"}");
 }
 
 int main(void)
