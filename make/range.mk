@@ -14,4 +14,4 @@ test-newest:
 
 versions: $(VENV)/.installed
 	@$(BIN)/python --version
-	@$(BIN)/pip list --disable-pip-version-check | grep -E '^(numpy|pandas|polars|pyarrow|pydantic) '
+	@$(BIN)/pip list --disable-pip-version-check | grep -E '^(dask|numpy|pandas|polars|pyarrow|pydantic) '
