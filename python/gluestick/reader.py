@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, KeysView
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gluestick import _core
-from gluestick._reading import OnBadCell, Source, chunk_rows, iconv_name
+from gluestick._reading import ALL_TEXT, OnBadCell, Source, chunk_rows, iconv_name
 from gluestick.errors import from_core
 
 __all__ = ["Reader"]
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     StrPath = str | os.PathLike[str]
 
-_ALL_TEXT = '{"additionalProperties": {"type": "string"}}'
 _DTYPES = {"int": "Int64", "float": float, "boolean": "boolean"}
 
 
@@ -176,7 +175,7 @@ class Reader:
         if not schemas or schemas[0] is None:
             return None
         if headers is None:
-            rows = self._folder.read(None, paths=self._existing_paths(stream), schema=_ALL_TEXT, row_limit=0)
+            rows = self._folder.read(None, paths=self._existing_paths(stream), schema=ALL_TEXT, row_limit=0)
             headers = [name for name, *_ in rows.take().columns()]
         names = list(headers)
         empty = _core.rows_from_columns(names, tuple([] for _ in names), 0)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 OnBadCell = Literal["error", "null"]
 
+ALL_TEXT = '{"additionalProperties": {"type": "string"}}'
+
 # Python's names that iconv spells otherwise.
 _ICONV_NAMES = {"utf-8-sig": "utf-8", "mac-roman": "macintosh"}
 

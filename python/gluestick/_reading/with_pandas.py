@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,165 +12,127 @@ import pandas as pd
 from gluestick import _core
 from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame
-from gluestick._reading import Source, are_names, as_text, chunk_rows, iconv_name, is_parquet, is_separator
+from gluestick._reading import ALL_TEXT, Source, chunk_rows, iconv_name, is_parquet, pandas_text
+from gluestick._reading.pandas_options import Options
 from gluestick.errors import DataError
 
-CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
-    "usecols": are_names,
-    "columns": are_names,
-    "sep": is_separator,
-    "delimiter": is_separator,
-    "converters": are_names,
-    "dtype": lambda dtype: not isinstance(dtype, dict) or are_names(dtype),
-    "index_col": lambda index: index is False or isinstance(index, str | int) or are_names(index),
-    **dict.fromkeys(("nrows", "encoding", "chunksize", "low_memory", "memory_map"), lambda _: True),
-}
-# With one of these, only pandas knows how a number or a boolean is spelled.
-_SPELLING_OPTIONS = {"thousands", "decimal", "true_values", "false_values", "na_filter", "dtype_backend"}
-_DATE_TIME = {"type": "string", "format": "date-time"}
+_JSON_TYPES = {"int": "integer", "float": "number", "boolean": "boolean", "timestamp": "date-time"}
+_AS_OBJECTS = Style(catalog_types=True)
 
 
-def style_of(source: Source) -> Style:
-    if source.catalog_types and source.stream is not None and source.folder.has_schema(source.stream):
+def _has_catalog(source: Source) -> bool:
+    return source.catalog_types and source.stream is not None and source.folder.has_schema(source.stream)
+
+
+def _style(source: Source, options: Options) -> Style:
+    if _has_catalog(source) or "dtype_backend" in options.given:
         return Style(True, source.is_parquet)
     return Style.of_parquet(json.loads(source.folder.metadata(source.paths[0]))) if source.is_parquet else Style()
 
 
-def _is_text(dtype: Any) -> bool:
-    return pd.api.types.is_string_dtype(dtype) or isinstance(pd.api.types.pandas_dtype(dtype), pd.CategoricalDtype)
+def _schema(fields: dict[Any, dict[str, str]]) -> str:
+    return _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
 
 
-def core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions:
-    dtype = given.get("dtype", {})
-    schema: str | None
-    if isinstance(dtype, dict):
-        schema = as_text([*given.get("converters", ()), *(name for name in dtype if _is_text(dtype[name]))])
-    else:
-        schema = '{"additionalProperties": {"type": "string"}}' if _is_text(dtype) else None
-    options: _core.ReadOptions = {
+def _core_options(source: Source, options: Options, schema: str) -> _core.ReadOptions:
+    chosen: _core.ReadOptions = {
         "schema": schema,
-        "columns": given.get("usecols", given.get("columns")),
-        "row_limit": given.get("nrows"),
-        "separator": given.get("sep", given.get("delimiter")),
-        "encoding": iconv_name(given.get("encoding")),
+        "columns": options.columns,
+        "row_limit": options.given.get("nrows"),
+        "separator": None if options.layout else options.separator,
+        "encoding": iconv_name(options.given.get("encoding")),
     }
-    return source.options("pandas") | options
+    return source.options("pandas") | chosen
 
 
-def _finish(frame: pd.DataFrame, given: dict[str, Any]) -> pd.DataFrame:
-    """Apply the options that concern the frame and not the file."""
-    converters, dtype = given.get("converters", {}), given.get("dtype", {})
-    for name in frame.columns if converters or dtype != {} else ():
-        wanted = dtype.get(name) if isinstance(dtype, dict) else dtype
-        try:
-            if name in converters:
-                cells = frame[name].to_numpy(object, na_value="")
-                frame[name] = pd.Series([converters[name](cell) for cell in cells], frame.index)
-            elif wanted is not None:
-                converted = frame[name].astype(wanted)
-                frame[name] = converted.where(frame[name].notna()) if _is_text(wanted) else converted
-        except (ValueError, TypeError, SyntaxError) as error:
-            raise DataError(f"column {name!r}: {error}") from error
-    index = given.get("index_col", False)
-    if index is False:
-        return frame
-    return frame.set_index(frame.columns[index] if isinstance(index, int) else index)
+def _read_in_core(source: Source, chosen: _core.ReadOptions, style: Style, size: int | None) -> Iterator[pd.DataFrame]:
+    if size is None:
+        return iter([to_frame(source.folder.read(source.stream, **chosen).take(), style)])
+    return _chunks(source.folder.scan(source.stream, **chosen).rows(), size, style)
 
 
-def _chunks(rows: _core.Rows, size: int, style: Style, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
+def _chunks(rows: _core.Rows, size: int, style: Style) -> Iterator[pd.DataFrame]:
     done = 0
     while count := len(table := rows.take(size)):
-        yield _finish(to_frame(table, style, done), given)
+        yield to_frame(table, style, done)
         done += count
 
 
-def _left_to_pandas(source: Source, style: Style, names: list[Any], given: dict[str, Any]) -> list[Any]:
-    """The columns whose type an option decides."""
-    dtype, dates = given.get("dtype", {}), given.get("parse_dates")
-    if not isinstance(dtype, dict):
-        return names
-    named = [*dtype, *given.get("converters", ()), *(dates if isinstance(dates, list) else ())]
-    if _SPELLING_OPTIONS.isdisjoint(given):
-        return [name for place, name in enumerate(names) if name in named or place in named]
-    fields = {}
-    if style.catalog_types and source.stream is not None:
-        fields = json.loads(_core.catalog_schema(source.folder.root(), source.stream)).get("properties", {})
-    return [name for name in names if name in named or "string" not in fields.get(name, {}).get("type", ())]
+def _cut(source: Source, options: Options, size: int | None, limit: int | None) -> Iterator[pd.DataFrame]:
+    """The text of each file, in frames of any size."""
+    layout = options.layout | {"encoding": options.given.get("encoding"), "chunksize": size, "nrows": limit}
+    if limit == 0:
+        layout |= {"skipfooter": 0, "nrows": 0 if layout.get("skipfooter") else 1}
+    if options.given.get("index_col") is False:
+        layout["index_col"] = False
+    for path in source.paths:
+        if is_parquet(path):
+            chosen = source.options("pandas")
+            chosen |= {"paths": [path], "schema": ALL_TEXT, "row_limit": limit}
+            yield from _read_in_core(source, chosen, _AS_OBJECTS, size)
+        else:
+            yield from pandas_text.cut(path, layout, "index_col" in options.given)
 
 
-def _with_dates_in_utc(frame: pd.DataFrame, source: Source, dates: Any) -> pd.DataFrame:
-    """pandas gives `parse_dates` columns no zone, and leaves them as text unless all cells are spelled alike."""
-    names = [name for name in frame.columns if isinstance(dates, list) and name in dates]
-    if not names:
-        return frame
-    options = source.options("pandas")
-    options["schema"] = _core.to_json({"properties": dict.fromkeys(names, _DATE_TIME)})
-    typed = to_frame(source.folder.read(source.stream, from_pandas.to_rows(frame[names]), **options).take(), Style())
-    for name, (_, column) in zip(names, typed.items(), strict=True):
-        frame[name] = pd.to_datetime(column, utc=True).array
+def _names(source: Source, options: Options) -> list[Any]:
+    if options.layout and not source.is_parquet:
+        return list(dict.fromkeys(name for head in _cut(source, options, None, 0) for name in head.columns))
+    chosen = _core_options(source, options, ALL_TEXT)
+    chosen["row_limit"] = 0
+    return [name for name, *_ in source.folder.read(source.stream, **chosen).take().columns()]
+
+
+def _read_text(source: Source, options: Options, size: int | None) -> Iterator[pd.DataFrame]:
+    if not options.layout:
+        return _read_in_core(source, _core_options(source, options, ALL_TEXT), _AS_OBJECTS, size)
+    names = pd.Index(_names(source, options) if options.columns is None else options.columns)
+    limit = options.given.get("nrows")
+    frames = (frame.reindex(columns=names).astype(object) for frame in _cut(source, options, size, limit))
+    return pandas_text.regroup(frames, size, limit)
+
+
+def _cast(source: Source, text: pd.DataFrame, fields: dict[Any, dict[str, str]]) -> _core.Table:
+    chosen = source.options("pandas")
+    chosen |= {"schema": _schema(fields), "infer_text": True}
+    return source.folder.read(source.stream, from_pandas.to_rows(text), **chosen).take()
+
+
+def _with_types(text: pd.DataFrame, source: Source, options: Options) -> pd.DataFrame:
+    """Rewrites the cells as the options say, and has the core give them their types."""
+    fields, spelling, has_catalog = options.fields(), options.spelling, _has_catalog(source)
+    source = replace(source, catalog_types=has_catalog)
+    kinds = [kind for _, kind, *_ in _cast(source, text[:0], fields).columns()]
+    columns = []
+    for (name, read), kind in zip(text.items(), kinds, strict=True):
+        json_type = _JSON_TYPES.get(kind, "string") if has_catalog or name in fields else None
+        cells = pandas_text.with_nulls(read, spelling) if spelling and name not in options.converters else read
+        if json_type == "date-time":
+            cells = pandas_text.with_iso_dates(cells, options.date_hints)
+        elif json_type is None and pandas_text.keeps_a_null_spelling(cells, spelling):
+            fields[name] = {"type": "string"}
+        elif spelling:
+            cells = pandas_text.respell(cells, spelling, json_type)
+        columns.append(cells)
+    try:
+        table = _cast(source, pd.concat(columns, axis=1) if columns else text, fields)
+    except DataError as error:
+        chunk = f", in the chunk from row {text.index[0]}" if text.index[0] else ""
+        raise DataError(f"{', '.join(source.paths)}{chunk}: {error}") from error
+    frame = to_frame(table, replace(_style(source, options), from_parquet=False))
+    frame.index, frame.columns = text.index, text.columns
     return frame
 
 
-def _read_with_pandas(source: Source, path: str, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    """pandas cuts the file into text, and the core gives that its types."""
-    style = replace(style_of(source), from_parquet=False)
-    options: dict[str, Any] = {"keep_default_na": False, **given, "iterator": False}
-    if "na_values" not in given or isinstance(given["na_values"], str | list | tuple | set):
-        extra = given.get("na_values", [])
-        options["na_values"] = ["", *([extra] if isinstance(extra, str) else extra)]
-    head: dict[str, Any] = {**options, "skipfooter": 0, "chunksize": None, "nrows": 0}
-    names = list(pd.read_csv(path, **head).columns)
-    own = _left_to_pandas(source, style, names, given)
-    text = [name for name in names if name not in own]
-    if text:
-        options["dtype"] = dict.fromkeys(text, object) | given.get("dtype", {})
-
-    for_core = source.options("pandas")
-    for_core["infer_text"] = True
-    result = pd.read_csv(path, **options)
-    for frame in [result] if isinstance(result, pd.DataFrame) else result:
-        rows = source.folder.read(source.stream, from_pandas.to_rows(frame[text]), **for_core)
-        typed = to_frame(rows.take(), style)
-        typed.index, typed.columns = frame.index, pd.Index(text)
-        yield _with_dates_in_utc(pd.concat([typed, frame[own]], axis=1)[names], source, given.get("parse_dates"))
-
-
-def _frames_from_pandas(source: Source, given: dict[str, Any]) -> Iterator[pd.DataFrame]:
-    for path in source.paths:
-        try:
-            if is_parquet(path):
-                frames = read(replace(source, paths=[path]), given)
-                yield from [frames] if isinstance(frames, pd.DataFrame) else frames
-            else:
-                yield from _read_with_pandas(source, path, given)
-        except pd.errors.EmptyDataError:
-            continue
-        except (DataError, pd.errors.ParserError, UnicodeError) as error:
-            raise DataError(f"{path}: {error}") from error
-
-
-def read(source: Source, options: dict[str, Any]) -> pd.DataFrame | Iterator[pd.DataFrame]:
-    # To pandas, header=None is not the default.
-    given = {name: value for name, value in options.items() if value is not None or name in ("header", "sep")}
-    served = {name: value for name, value in given.items() if name in CORE_OPTIONS and CORE_OPTIONS[name](value)}
-    if len(served) < len(given) and not source.is_parquet:
-        frames = _frames_from_pandas(source, given)
-        if "chunksize" in given:
-            return frames
-        parts = list(frames) or [pd.DataFrame()]
-        whole = parts[0] if len(parts) == 1 else _unite(parts, keep_index="index_col" in given)
-        return whole[: given.get("nrows")]
-
-    for_core = core_options(source, served)
-    if "chunksize" in served:
-        rows = source.folder.scan(source.stream, **for_core).rows()
-        return _chunks(rows, chunk_rows(served["chunksize"]), style_of(source), served)
-    return _finish(to_frame(source.folder.read(source.stream, **for_core).take(), style_of(source)), served)
-
-
-def _unite(parts: list[pd.DataFrame], keep_index: bool) -> pd.DataFrame:
-    """As objects where the parts' dtypes differ, since pandas would round integers on the way to a common one."""
-    dtypes = [{name: str(dtype) for name, dtype in part.dtypes.items()} for part in parts]
-    uneven = {name for own in dtypes for name in own if len({other.get(name) for other in dtypes}) > 1}
-    parts = [part.astype({name: object for name in uneven if name in part}) for part in parts]
-    return pd.concat(parts, ignore_index=not keep_index)
+def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.DataFrame]:
+    options = Options(given)
+    size = chunk_rows(options.given["chunksize"]) if "chunksize" in options.given else None
+    if options.name_columns:
+        options.resolve(_names(source, options), source.paths[0])
+    frames: Iterator[pd.DataFrame]
+    if not source.is_parquet and (options.layout or options.spelling or options.date_hints):
+        frames = (_with_types(text, source, options) for text in _read_text(source, options, size))
+    else:
+        chosen = _core_options(source, options, _schema(options.fields()))
+        frames = _read_in_core(source, chosen, _style(source, options), size)
+    frames = (options.finish(frame) for frame in frames)
+    return frames if size or "iterator" in options.given else next(frames, pd.DataFrame())

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
@@ -10,7 +11,7 @@ import polars as pl
 from gluestick import _core
 from gluestick._frames.polars_frames import as_stream_frame, to_frame, to_lazy_frame, to_rows
 from gluestick._parquet import polars_port
-from gluestick._reading import Source, are_names, as_text, chunk_rows, iconv_name, is_parquet, is_separator
+from gluestick._reading import ALL_TEXT, Source, are_names, chunk_rows, iconv_name, is_parquet, is_separator
 from gluestick.errors import DataError
 
 _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
@@ -19,6 +20,7 @@ _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
     "encoding": lambda name: not name.endswith("lossy"),
     **dict.fromkeys(("n_rows", "low_memory", "infer_schema_length"), lambda _: True),
 }
+_CSV_OPTIONS = inspect.signature(pl.read_csv).parameters.keys() - inspect.signature(pl.read_parquet).parameters.keys()
 
 
 def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | None:
@@ -28,7 +30,7 @@ def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | 
     ):
         return None
     options: _core.ReadOptions = {
-        "schema": '{"additionalProperties": {"type": "string"}}' if given.get("infer_schema_length") == 0 else None,
+        "schema": ALL_TEXT if given.get("infer_schema_length") == 0 else None,
         "columns": given.get("columns"),
         "row_limit": given.get("n_rows"),
         "separator": given.get("separator"),
@@ -43,21 +45,40 @@ def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
     options = {"infer_schema_length": None if infers else 0, "raise_if_empty": False, **given}
     try:
         with open(path, "rb") as file:
-            return pl.read_parquet(file, **given) if is_parquet(path) else pl.read_csv(file, **options)
+            if is_parquet(path):
+                return pl.read_parquet(file, **{name: given[name] for name in given if name not in _CSV_OPTIONS})
+            return pl.read_csv(file, **options)
     except pl.exceptions.PolarsError as error:
         raise DataError(f"{path}: {error}") from error
 
 
-def _read_with_polars(source: Source, given: dict[str, Any]) -> _core.Rows:
+def _asked_types(names: list[str], given: dict[str, Any]) -> dict[str, Any]:
+    """The columns whose type an option decides, which wins over the catalog."""
+    index = given.get("row_index_name")
+    asked: dict[str, Any] = {index: pl.get_index_type()} if index else {}
+    names = [name for name in names if name != index]
+    if not given.get("infer_schema", True):
+        asked |= dict.fromkeys(names, pl.String)
+    for types in given.get("schema") or {}, given.get("schema_overrides") or {}:
+        asked |= types.items() if isinstance(types, Mapping) else zip(names, types, strict=False)
+    return {name: dtype for name, dtype in asked.items() if name == index or name in names}
+
+
+def _read_with_polars(source: Source, given: dict[str, Any]) -> pl.DataFrame:
     """Polars cuts the files into text, and the core gives that its types."""
     frame = pl.concat([_read_file(path, given) for path in source.paths], how="diagonal_relaxed")
-    typed = {**(given.get("schema") or {}), **(given.get("schema_overrides") or {})}
-    options = source.options("polars") | {
-        "schema": as_text(name for name in typed if frame.schema.get(name) == pl.String),
-        "row_limit": given.get("n_rows"),
-        "infer_text": not source.is_parquet and given.get("infer_schema", True),
-    }
-    return source.folder.read(source.stream, to_rows(frame), **options)
+    frame = frame[: given.get("n_rows")]
+    asked = _asked_types(frame.columns, given)
+    options = source.options("polars")
+    options["infer_text"] = not source.is_parquet
+    try:
+        parts = [frame.select(frame[name].cast(dtype) for name, dtype in asked.items())]
+        if len(asked) < frame.width:
+            parts.append(to_frame(source.folder.read(source.stream, to_rows(frame.drop(asked)), **options).take()))
+    except (DataError, pl.exceptions.PolarsError) as error:
+        raise DataError(f"{', '.join(source.paths)}: {error}") from error
+    columns = {column.name: column for part in parts for column in part}
+    return pl.DataFrame({name: columns[name] for name in frame.columns})
 
 
 def _chunks(rows: _core.Rows, size: int) -> Iterator[pl.DataFrame]:
@@ -70,12 +91,11 @@ def read(source: Source, options: dict[str, Any]) -> pl.DataFrame | Iterator[pl.
     chunksize = given.pop("chunksize", None)
     core_options = _core_options(source, given)
     if core_options is None:
-        rows = _read_with_polars(source, given)
-    elif chunksize is None:
-        rows = source.folder.read(source.stream, **core_options)
-    else:
-        rows = source.folder.scan(source.stream, **core_options).rows()
-    return to_frame(rows.take()) if chunksize is None else _chunks(rows, chunk_rows(chunksize))
+        frame = _read_with_polars(source, given)
+        return frame if chunksize is None else frame.iter_slices(chunk_rows(chunksize))
+    if chunksize is None:
+        return to_frame(source.folder.read(source.stream, **core_options).take())
+    return _chunks(source.folder.scan(source.stream, **core_options).rows(), chunk_rows(chunksize))
 
 
 def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.LazyFrame]:
