@@ -26,9 +26,23 @@ typedef struct sample {
     gs_buffer scratch;
 } sample;
 
+/* Spreadsheets and web pages also pad with no-break spaces. */
+static gs_text without_outer_spaces(gs_text name)
+{
+    for (;;) {
+        name = gs_text_trim(name);
+        if (gs_text_starts_with(name, GS_TEXT("\xc2\xa0")))
+            name = gs_text_from(name, 2);
+        else if (name.size >= 2 && gs_text_is(gs_text_from(name, name.size - 2), "\xc2\xa0"))
+            name.size -= 2;
+        else
+            return name;
+    }
+}
+
 gs_text gs_fold_name(gs_buffer *folded, gs_text name)
 {
-    name = gs_text_trim(name);
+    name = without_outer_spaces(name);
     folded->size = 0;
     for (size_t i = 0; i < name.size; i++) {
         unsigned char byte = (unsigned char)name.data[i];
@@ -57,13 +71,17 @@ static size_t count_filled(const sample *s, size_t row)
     return count;
 }
 
+static bool is_number(gs_text cell)
+{
+    cell = gs_text_trim(cell);
+    return cell.size > 0 && gs_is_digit(cell.data[cell.size > 1 && (cell.data[0] == '-' || cell.data[0] == '+')]);
+}
+
 static bool has_number(const sample *s, size_t row)
 {
-    for (size_t column = 0; column < row_at(s, row).width; column++) {
-        gs_text cell = gs_text_trim(cell_at(s, row, column));
-        if (cell.size > 0 && gs_is_digit(cell.data[cell.size > 1 && (cell.data[0] == '-' || cell.data[0] == '+')]))
+    for (size_t column = 0; column < row_at(s, row).width; column++)
+        if (is_number(cell_at(s, row, column)))
             return true;
-    }
     return false;
 }
 
@@ -91,11 +109,14 @@ static bool follows_blank_row(const sample *s, size_t row)
 }
 
 /* Without names to go by, a header below a title must be unmistakable: a column of "Smith, John" is none. */
-static bool looks_like_header(const sample *s, size_t row, size_t most_filled_above)
+static bool looks_like_header(const sample *s, size_t row, size_t most_filled_above, char separator)
 {
     size_t width = row_at(s, row).width;
-    if (2 * count_filled(s, row) <= width || has_number(s, row) || !rows_below_fit(s, row))
+    if (2 * count_filled(s, row) <= width || !rows_below_fit(s, row))
         return false;
+    if (has_number(s, row)) /* As in region,2023,2024. Only a row that would otherwise be an error gets the benefit. */
+        return separator == ',' && most_filled_above == 1 && row_at(s, 0).width == 1 && follows_blank_row(s, row) &&
+               !is_number(cell_at(s, row, 0));
     if (follows_blank_row(s, row))
         return most_filled_above == 1 || row_at(s, 0).width != width;
     gs_text title = gs_text_trim(cell_at(s, 0, 0));
@@ -103,8 +124,11 @@ static bool looks_like_header(const sample *s, size_t row, size_t most_filled_ab
     bool has_numbers_below = row + 1 < gs_csv_row_count(&s->chunk) && has_number(s, row + 1);
     if (most_filled_above > 1) /* Headings that each span several columns. */
         return is_padded && 2 * most_filled_above <= width && count_filled(s, row) == width && has_numbers_below;
-    return title.size > 0 && (has_numbers_below || (is_phrase && (is_padded || width > 2)) ||
-                              gs_text_starts_with(title, GS_TEXT("sep=")));
+    if (title.size == 0 || gs_text_starts_with(title, GS_TEXT("sep=")))
+        return title.size > 0;
+    if (separator != ',' && !is_padded) /* The file also reads well as one column of lists such as a|b. */
+        return has_numbers_below && (is_phrase || gs_to_lower(title.data[0]) != title.data[0]);
+    return has_numbers_below || (is_phrase && (is_padded || width > 2));
 }
 
 static bool is_better(candidate a, candidate b)
@@ -126,11 +150,14 @@ static gs_status find_candidate(candidate *best, sample *s, char separator, gs_e
     size_t most_filled = 0;
     for (size_t row = 0; row < gs_csv_row_count(&s->chunk) && row <= MOST_TITLE_ROWS; row++) {
         size_t filled = count_filled(s, row);
-        if (filled <= most_filled)
-            continue;
         candidate here = {separator, row, count_known(s, row), rows_below_fit(s, row), row_at(s, row).width};
+        if (filled <= most_filled) { /* A title with commas can be as wide as the header. */
+            if (best->known_count == 0 && filled > 0 && here.known_count == filled && filled == here.width)
+                *best = here;
+            continue;
+        }
         if (most_filled == 0 || here.known_count > best->known_count ||
-            (best->known_count == 0 && looks_like_header(s, row, most_filled)))
+            (best->known_count == 0 && looks_like_header(s, row, most_filled, separator)))
             *best = here;
         most_filled = filled;
     }

@@ -81,6 +81,8 @@ def test_files_as_people_save_them(job, cells, text, has_catalog):
     "text, expected",
     [
         ("tags\na;b\nc;d\n", {"tags": ["a;b", "c;d"]}),
+        ("tags\na|b|c\n1|2|3\n", {"tags": ["a|b|c", "1|2|3"]}),
+        ("mailing list\nA;B;C\nD;E;F\n", {"mailing list": ["A;B;C", "D;E;F"]}),
         ("id,path\n1,a|b|c\n2,d|e|f\n", {"id": [1, 2], "path": ["a|b|c", "d|e|f"]}),
         (",name\nx,a\n", {"Unnamed: 0": ["x"], "name": ["a"]}),
         ("a,a,a.1\n1,2,3\n", {"a": [1], "a.2": [2], "a.1": [3]}),
@@ -90,6 +92,22 @@ def test_files_as_people_save_them(job, cells, text, has_catalog):
 def test_a_plain_header_is_not_second_guessed(job, cells, text, expected):
     job.csv("t.csv", text)
     assert cells(gs.Reader().get("t")) == expected
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("Customers, March\nid,name\n1,a\n", {"id": [1], "name": ["a"]}),
+        ("Customers, March, all\n\nID,name\n1,a\n", {"id": [1], "name": ["a"]}),
+        ("Customers\n\nid\n1\n", {"id": [1]}),
+        ("\xa0id \xa0,name\n1,a\n", {"id": [1], "name": ["a"]}),
+        ("Sales\n\nregion,2024\nNorth,1\n", {"region": ["North"], "2024": ["1"]}),
+    ],
+)
+def test_headers_that_are_hard_to_tell(job, kind, text, expected):
+    job.csv("t.csv", text)
+    job.catalog("t", id="integer", name="string")
+    assert kind.read("t") == expected
 
 
 def test_one_column_with_unquoted_commas_is_refused(job):
