@@ -80,6 +80,32 @@ static bool is_passed_on(const writer *w, gs_text keyword)
            !(w->drops_titles && gs_text_is(keyword, "title"));
 }
 
+/* Validators refuse a whole schema for an annotation of the wrong type. */
+static bool is_well_formed(gs_text keyword, const gs_json *value)
+{
+    static const char *const texts[] = {"title", "description", "$comment", "contentEncoding", "contentMediaType"};
+    static const char *const flags[] = {"readOnly", "writeOnly", "deprecated"};
+    if (is_among(keyword, texts, GS_COUNT(texts)))
+        return value->kind == GS_JSON_STRING;
+    if (is_among(keyword, flags, GS_COUNT(flags)))
+        return value->kind == GS_JSON_BOOLEAN;
+    return gs_text_is(keyword, "examples") ? value->kind == GS_JSON_ARRAY : value->kind != GS_JSON_NULL;
+}
+
+/* Writes an item of a list that the drafts allow no repeats in, unless `written` has it. */
+static void write_once(const writer *w, gs_names *written, const gs_json *item)
+{
+    size_t before = w->out->size, count = written->count;
+    gs_json_write_comma(w->out);
+    size_t start = w->out->size;
+    gs_json_write(w->out, item);
+    gs_error error;
+    if (w->out->failed || gs_names_add(NULL, written, gs_text_from(gs_buffer_text(w->out), start), &error) != GS_OK)
+        w->out->failed = true;
+    else if (written->count == count)
+        w->out->size = before;
+}
+
 static void write_key(const writer *w, const char *key)
 {
     gs_json_write_key(w->out, gs_text_of(key));
@@ -187,19 +213,19 @@ static void write_properties(const writer *w, place at)
 static void write_required(const writer *w, place at)
 {
     const gs_json *names = gs_shape_keyword(at.shape, GS_TEXT("required"));
-    size_t count = 0;
+    gs_names written = {0};
     GS_JSON_EACH_ITEM (name, names) {
         if (name->kind != GS_JSON_STRING || was_ever_absent(at.seen, gs_json_text(name)))
             continue;
-        if (count++ == 0) { /* Draft 4 refuses an empty list. */
+        if (written.count == 0) { /* Draft 4 refuses an empty list. */
             write_key(w, "required");
             gs_buffer_append_char(w->out, '[');
         }
-        gs_json_write_comma(w->out);
-        gs_json_write(w->out, name);
+        write_once(w, &written, name);
     }
-    if (count > 0)
+    if (written.count > 0)
         gs_buffer_append_char(w->out, ']');
+    gs_names_free(&written);
 }
 
 static void write_object_parts(const writer *w, place at, unsigned kinds)
@@ -241,11 +267,12 @@ static void write_choices(const writer *w, const gs_json *list, const gs_json *o
     write_key(w, "enum");
     gs_buffer_append_char(w->out, '[');
     const gs_json *first = only ? only : list + 1, *end = only ? only + only->span : list + list->span;
+    gs_names written = {0};
     for (const gs_json *choice = first; choice < end; choice += choice->span) {
-        gs_json_write_comma(w->out);
-        gs_json_write(w->out, choice);
+        write_once(w, &written, choice);
         allows_null &= choice->kind != GS_JSON_NULL;
     }
+    gs_names_free(&written);
     gs_buffer_append_string(w->out, allows_null ? ",null]" : "]");
 }
 
@@ -263,7 +290,7 @@ static void write_keywords(const writer *w, place at)
     const gs_json *sources[] = {shape->outer, shape->sole == shape->outer ? NULL : shape->sole};
     for (size_t i = 0; i < GS_COUNT(sources); i++)
         GS_JSON_EACH_MEMBER (key, sources[i])
-            if (is_passed_on(w, gs_json_text(key)) && key[1].kind != GS_JSON_NULL &&
+            if (is_passed_on(w, gs_json_text(key)) && is_well_formed(gs_json_text(key), key + 1) &&
                 gs_shape_keyword(shape, gs_json_text(key)) == key + 1)
                 write_member(w, gs_json_text(key), key + 1);
 }

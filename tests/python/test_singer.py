@@ -227,3 +227,11 @@ gs.to_export(pa.Table.from_batches([pa.record_batch({"x": [1 / 3] * 100_000})] *
         child.send_signal(signal.SIGINT)
         assert child.stderr.read().rstrip().endswith("KeyboardInterrupt")
     assert (job.output / "data.singer").read_bytes() == before
+
+
+def test_flaws_of_a_given_schema_do_not_reach_the_target(job):
+    field = {"type": "string", "enum": ["a", "b", "a"], "title": 5, "examples": "a", "readOnly": "yes", "$comment": "x"}
+    schema = {"properties": {"v": field}, "required": ["v", "v"]}
+    gs.to_singer(pd.DataFrame({"v": ["a"]}), "t", job.output, schema=schema)
+    assert job.records() == [{"v": "a"}]
+    assert job.lines()[0]["schema"]["properties"]["v"] == {"type": "string", "enum": ["a", "b"], "$comment": "x"}
