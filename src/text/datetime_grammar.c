@@ -263,9 +263,10 @@ static bool take_time(written_time *time, gs_text *rest)
             return false;
     } else if (take_clock(time, rest)) {
         take_half_of_day(&time->hour, rest);
-    } else { /* Only AM or PM shows that a lone number is an hour. */
+    } else { /* Only ISO 8601's T, or AM or PM, shows that a lone number is an hour. */
         *rest = start;
-        if (!take_number(&time->hour, rest, 1, 2) || !take_half_of_day(&time->hour, rest))
+        bool is_iso = marked && digits_ahead(start) == 2;
+        if (!take_number(&time->hour, rest, 1, 2) || !(take_half_of_day(&time->hour, rest) || is_iso))
             return false;
     }
 

@@ -46,6 +46,7 @@ static void every_date_goes_with_every_time(void **state)
         bool has_zone;
     } times[] = {
         {"", "2024-03-01T00:00:00.000000Z", false},
+        {"T12", "2024-03-01T12:00:00.000000Z", false},
         {"T12:30", "2024-03-01T12:30:00.000000Z", false},
         {" 12:30:45", "2024-03-01T12:30:45.000000Z", false},
         {"t12:30:45,25z", "2024-03-01T12:30:45.250000Z", true},
