@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import habits_of, is_dask, to_rows
-from gluestick._parquet.settings import row_groups_of
+from gluestick._parquet.settings import noting_for_pandas, row_groups_of
 from gluestick._plugins import execute_custom_plugins
 from gluestick.errors import ArgumentError
 
@@ -130,6 +130,14 @@ def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
     return to_rows(frame)
 
 
+def _pandas_note(frame: Any, export_format: str) -> str | None:
+    if export_format.lower() != "parquet" or is_dask(frame) or habits_of(frame) != "pandas":
+        return None
+    from gluestick._frames.from_pandas import note_for_parquet
+
+    return note_for_parquet(frame)
+
+
 def to_export(
     data: Frame | dd.DataFrame,
     name: str,
@@ -159,7 +167,7 @@ def to_export(
     data, unified_model, keys = execute_custom_plugins(name, data, unified_model, keys, output_dir)
     x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
     export_format = export_format or os.environ.get("DEFAULT_EXPORT_FORMAT") or "singer"
-    with row_groups_of(row_group_size):
+    with row_groups_of(row_group_size), noting_for_pandas(_pandas_note(data, export_format)):
         _export(
             data,
             partial(rows_for_format, export_format=export_format.lower()),

@@ -82,3 +82,9 @@ def test_prefix_variables_are_inserted_literally(job, monkeypatch):
 def test_a_name_that_would_leave_the_folder_is_refused(job, name):
     with pytest.raises(gs.ArgumentError, match="name"):
         gs.to_export(pd.DataFrame({"id": [1]}), name, job.output, export_format="csv")
+
+
+def test_pandas_reads_nullable_columns_back_from_parquet(job):
+    frame = pd.DataFrame({"id": pd.array([2**53 + 1, None]), "ok": pd.array([True, None]), "n": [1, 2]})
+    gs.to_export(frame, "t", job.output, export_format="parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet(job.output / "t.parquet"), frame)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gluestick._parquet.settings import row_group_size
+from gluestick._parquet.settings import pandas_note, row_group_size
 
 if TYPE_CHECKING:
     from gluestick._core import ArrowStream
@@ -132,6 +132,8 @@ def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
         "dictionary_pagesize_limit": DICTIONARY_BYTES,
         "write_statistics": not is_snapshot,
     }
+    if note := pandas_note.get():
+        pairs = {**pairs, "pandas": note}
     group_rows, behind = row_group_size.get(), _Behind()
     with pa.RecordBatchReader.from_stream(rows) as batches:
         schema = pa.schema([field.with_type(_without_views(field.type)) for field in batches.schema], pairs)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 row_group_size: ContextVar[int | None] = ContextVar("row_group_size", default=None)
+pandas_note: ContextVar[str | None] = ContextVar("pandas_note", default=None)
 
 
 @contextmanager
@@ -16,3 +17,12 @@ def row_groups_of(rows: int | None) -> Iterator[None]:
         yield
     finally:
         row_group_size.reset(token)
+
+
+@contextmanager
+def noting_for_pandas(note: str | None) -> Iterator[None]:
+    token = pandas_note.set(note)
+    try:
+        yield
+    finally:
+        pandas_note.reset(token)
