@@ -61,6 +61,12 @@ bool gs_path_has_extension(const char *path, const char *extension)
     return dot && gs_text_equal_any_case(gs_text_of(dot), gs_text_of(extension));
 }
 
+bool gs_path_is_empty_file(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size == 0;
+}
+
 gs_status gs_path_make_folders(const char *path, gs_error *error)
 {
     char *folder;

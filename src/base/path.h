@@ -32,6 +32,9 @@ const char *gs_path_name(const char *path);
 
 bool gs_path_has_extension(const char *path, const char *extension);
 
+/* Whether the file is there and has no bytes. */
+bool gs_path_is_empty_file(const char *path);
+
 /* Creates the folder that holds `path`, and those above it. */
 gs_status gs_path_make_folders(const char *path, gs_error *error);
 

@@ -160,7 +160,9 @@ static gs_status add_files(gs_scan *plan, const gs_reader *reader, const char *s
     for (size_t i = 0; i < count; i++) {
         gs_part *part = &plan->parts[plan->part_count++];
         GS_TRY(gs_string_copy(&part->path, paths[i], error));
-        part->kind = gs_path_has_extension(part->path, ".parquet") ? GS_PART_PARQUET : GS_PART_CSV;
+        /* A stream's file without bytes has no rows, whatever its name. As CSV it reads so. */
+        bool is_parquet = gs_path_has_extension(part->path, ".parquet") && !(own && gs_path_is_empty_file(part->path));
+        part->kind = is_parquet ? GS_PART_PARQUET : GS_PART_CSV;
         part->csv = (gs_csv_file){.path = part->path, .encoding = plan->encoding, .separator = options->separator};
     }
     return GS_OK;

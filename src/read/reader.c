@@ -88,7 +88,7 @@ static void add_pair(void *json, gs_pair pair)
 gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *path, gs_error *error)
 {
     gs_buffer_append_char(json, '{');
-    if (gs_path_has_extension(path, ".parquet")) {
+    if (gs_path_has_extension(path, ".parquet") && !gs_path_is_empty_file(path)) {
         const gs_parquet_port *port;
         GS_TRY(gs_host_parquet(&port, host, path, error));
         GS_TRY(gs_error_locate(error, port->metadata(port->context, path, add_pair, json, error), "%s", path));

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import codecs
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from gluestick import _core
 from gluestick.errors import ArgumentError
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 OnBadCell = Literal["error", "null"]
 
@@ -67,11 +64,6 @@ def iconv_name(encoding: str | None) -> str | None:
     except LookupError:
         raise ArgumentError(f"the encoding {encoding!r} is unknown") from None
     return _ICONV_NAMES.get(name) or name.replace("_", "-").replace("-le", "le").replace("-be", "be")
-
-
-def as_text(names: Iterable[str]) -> str:
-    """The schema that has the core leave these columns as text."""
-    return _core.to_json({"properties": {name: {"type": "string"} for name in names}})
 
 
 def chunk_rows(chunksize: Any) -> int:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from gluestick._reading import is_separator
 from gluestick.errors import ArgumentError, DataError
+
+if TYPE_CHECKING:
+    from gluestick._core import Habits
 
 _DEFAULTS = {name: parameter.default for name, parameter in inspect.signature(pd.read_csv).parameters.items()}
 _WITHOUT_EFFECT = {"low_memory", "memory_map", "float_precision", "cache_dates", "infer_datetime_format", "engine"}
@@ -74,12 +77,19 @@ class Options:
         if self.layout:
             self.layout |= {name: options[name] for name in ("header", "sep", "delimiter") if name in options}
             self.layout |= {"engine": "python"} if options.get("engine") == "python" else {}
+        if "names" in self.layout and "usecols" in self.given:  # The names may be for just those columns.
+            self.layout["usecols"] = self.given.pop("usecols")
         self.date_hints = {name: options[name] for name in ("dayfirst", "date_format") if options.get(name) is not None}
         self.columns: list[Any] | None = None
         self.dtypes: dict[Any, Any] = {}
         self.converters: dict[Any, Callable[[Any], Any]] = {}
         self.dates: list[Any] = []
         self.index: list[Any] = []
+
+    @property
+    def habits(self) -> Habits:
+        """pandas' habit is to make floats of integers with gaps, but not with a backend that has nulls."""
+        return "arrow" if "dtype_backend" in self.given else "pandas"
 
     @property
     def name_columns(self) -> bool:
@@ -128,11 +138,14 @@ class Options:
                     frame[name] = pd.Series([self.converters[name](cell) for cell in cells], frame.index)
                 elif name in self.dtypes:
                     frame[name] = _with_dtype(column, self.dtypes[name])
+                elif backend and column.dtype.kind == "f":  # convert_dtypes would make integers of whole ones.
+                    frame[name] = column.astype("double[pyarrow]" if backend == "pyarrow" else "Float64")
                 elif backend:
-                    frame[name] = column.convert_dtypes(convert_integer=column.dtype.kind != "f", dtype_backend=backend)
+                    frame[name] = column.convert_dtypes(dtype_backend=backend)
             except (ValueError, TypeError, SyntaxError, OverflowError) as error:
                 raise DataError(f"column {name!r}: {error}") from error
         if not self.index:
             return frame
         frame = frame.set_index(self.index)
-        return frame.rename_axis(index=[None if str(name).startswith("Unnamed: ") else name for name in self.index])
+        frame.index.names = [None if str(name).startswith("Unnamed: ") else name for name in self.index]
+        return frame

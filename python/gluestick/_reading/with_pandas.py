@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,10 +12,27 @@ import pandas as pd
 from gluestick import _core
 from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame
-from gluestick._reading import ALL_TEXT, Source, chunk_rows, iconv_name, is_parquet, pandas_text
+from gluestick._reading import (
+    ALL_TEXT,
+    Source,
+    are_names,
+    chunk_rows,
+    iconv_name,
+    is_parquet,
+    is_separator,
+    pandas_text,
+)
 from gluestick._reading.pandas_options import Options
 from gluestick.errors import DataError
 
+# What the core takes without a look at the files, and for which values.
+CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
+    "usecols": are_names,
+    "columns": are_names,
+    "sep": is_separator,
+    "delimiter": is_separator,
+    "encoding": lambda _: True,
+}
 _JSON_TYPES = {"int": "integer", "float": "number", "boolean": "boolean", "timestamp": "date-time"}
 _AS_OBJECTS = Style(catalog_types=True)
 
@@ -24,10 +41,14 @@ def _has_catalog(source: Source) -> bool:
     return source.catalog_types and source.stream is not None and source.folder.has_schema(source.stream)
 
 
-def _style(source: Source, options: Options) -> Style:
-    if _has_catalog(source) or "dtype_backend" in options.given:
+def style_of(source: Source) -> Style:
+    if _has_catalog(source):
         return Style(True, source.is_parquet)
     return Style.of_parquet(json.loads(source.folder.metadata(source.paths[0]))) if source.is_parquet else Style()
+
+
+def _style(source: Source, options: Options) -> Style:
+    return Style(True, source.is_parquet) if "dtype_backend" in options.given else style_of(source)
 
 
 def _schema(fields: dict[Any, dict[str, str]]) -> str:
@@ -42,7 +63,14 @@ def _core_options(source: Source, options: Options, schema: str) -> _core.ReadOp
         "separator": None if options.layout else options.separator,
         "encoding": iconv_name(options.given.get("encoding")),
     }
-    return source.options("pandas") | chosen
+    return source.options(options.habits) | chosen
+
+
+def core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions:
+    """For options that are all among CORE_OPTIONS."""
+    chosen = _core_options(source, Options(given), "{}")
+    chosen["columns"] = given.get("usecols", given.get("columns"))
+    return chosen
 
 
 def _read_in_core(source: Source, chosen: _core.ReadOptions, style: Style, size: int | None) -> Iterator[pd.DataFrame]:
@@ -61,7 +89,7 @@ def _chunks(rows: _core.Rows, size: int, style: Style) -> Iterator[pd.DataFrame]
 def _cut(source: Source, options: Options, size: int | None, limit: int | None) -> Iterator[pd.DataFrame]:
     """The text of each file, in frames of any size."""
     layout = options.layout | {"encoding": options.given.get("encoding"), "chunksize": size, "nrows": limit}
-    if limit == 0:
+    if limit == 0:  # It takes a row to show whether the first cells are an index without a name.
         layout |= {"skipfooter": 0, "nrows": 0 if layout.get("skipfooter") else 1}
     if options.given.get("index_col") is False:
         layout["index_col"] = False
@@ -91,8 +119,8 @@ def _read_text(source: Source, options: Options, size: int | None) -> Iterator[p
     return pandas_text.regroup(frames, size, limit)
 
 
-def _cast(source: Source, text: pd.DataFrame, fields: dict[Any, dict[str, str]]) -> _core.Table:
-    chosen = source.options("pandas")
+def _cast(source: Source, options: Options, text: pd.DataFrame, fields: dict[Any, dict[str, str]]) -> _core.Table:
+    chosen = source.options(options.habits)
     chosen |= {"schema": _schema(fields), "infer_text": True}
     return source.folder.read(source.stream, from_pandas.to_rows(text), **chosen).take()
 
@@ -101,7 +129,7 @@ def _with_types(text: pd.DataFrame, source: Source, options: Options) -> pd.Data
     """Rewrites the cells as the options say, and has the core give them their types."""
     fields, spelling, has_catalog = options.fields(), options.spelling, _has_catalog(source)
     source = replace(source, catalog_types=has_catalog)
-    kinds = [kind for _, kind, *_ in _cast(source, text[:0], fields).columns()]
+    kinds = [kind for _, kind, *_ in _cast(source, options, text[:0], fields).columns()]
     columns = []
     for (name, read), kind in zip(text.items(), kinds, strict=True):
         json_type = _JSON_TYPES.get(kind, "string") if has_catalog or name in fields else None
@@ -114,13 +142,19 @@ def _with_types(text: pd.DataFrame, source: Source, options: Options) -> pd.Data
             cells = pandas_text.respell(cells, spelling, json_type)
         columns.append(cells)
     try:
-        table = _cast(source, pd.concat(columns, axis=1) if columns else text, fields)
+        table = _cast(source, options, pd.concat(columns, axis=1) if columns else text, fields)
     except DataError as error:
         chunk = f", in the chunk from row {text.index[0]}" if text.index[0] else ""
         raise DataError(f"{', '.join(source.paths)}{chunk}: {error}") from error
     frame = to_frame(table, replace(_style(source, options), from_parquet=False))
     frame.index, frame.columns = text.index, text.columns
     return frame
+
+
+def _without_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """pandas stores the labels of a filtered frame as a column, which is no field of the stream."""
+    labels = [name for name in frame.columns if name.startswith("__index_level_")]
+    return frame.drop(columns=labels) if labels else frame
 
 
 def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.DataFrame]:
@@ -134,5 +168,6 @@ def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.Da
     else:
         chosen = _core_options(source, options, _schema(options.fields()))
         frames = _read_in_core(source, chosen, _style(source, options), size)
+        frames = map(_without_row_labels, frames) if source.is_parquet else frames
     frames = (options.finish(frame) for frame in frames)
     return frames if size or "iterator" in options.given else next(frames, pd.DataFrame())
