@@ -5,9 +5,11 @@ $(VENV)/.installed: $(PACKAGE_FILES) | $(BIN)/python
 	touch $@
 
 example: $(VENV)/.installed
-	rm -rf examples/job/etl-output
-	ROOT_DIR=examples/job $(BIN)/python examples/etl.py
-	cat examples/job/etl-output/data.singer
+	rm -rf build/example
+	mkdir -p build
+	cp -R examples/job build/example
+	ROOT_DIR=build/example $(BIN)/python examples/etl.py
+	cat build/example/etl-output/data.singer
 
 .PHONY: test-python lint-python format-python
 test: test-python
