@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import pl, { type DataFrame, type ReadCsvOptions, type ReadParquetOptions } from "nodejs-polars";
 import { addon, type CoreReadOptions, type ReaderHandle, type ScanHandle } from "./addon";
-import { choosesSecond, columnsOfFormat, schemaOf, TEXT } from "./casts";
+import { choosesSecond, columnsOfFormat, TEXT } from "./casts";
 import { blamingData, GluestickError } from "./errors";
 import { toPieces, withColumns } from "./frames";
 
@@ -40,6 +40,7 @@ type PolarsOptions = Omit<ReadOptions, "catalogTypes" | "parseNested" | "onBadCe
 
 /** Options that only tune Polars' own reader. */
 const TUNING = ["batchSize", "chunkSize", "lowMemory", "numThreads", "parallel", "rechunk"];
+const TEMPORAL = ["Date", "Datetime", "Time"];
 
 const isParquet = (path: string) => path.toLowerCase().endsWith(".parquet");
 const isSeparator = (sep: unknown) => typeof sep === "string" && Buffer.byteLength(sep) === 1;
@@ -67,10 +68,15 @@ function readWithPolars(path: string, options: PolarsOptions): DataFrame {
   if (isParquet(path)) return pl.readParquet(fs.readFileSync(path), limited);
   // Left alone, Polars would drop leading zeros, cells that do not fit and the ends of long rows.
   const careful = { inferSchemaLength: 0, ignoreErrors: false, truncateRaggedLines: false, raiseIfEmpty: false };
-  const infers = options.tryParseDates ? { inferSchemaLength: 2 ** 32 - 1 } : {};
   const byPlace = options.columns && !areNames(options.columns) && { columns: undefined, projection: options.columns };
-  const all = { ...careful, ...infers, ...limited, ...byPlace };
-  return pl.readCSV(fs.readFileSync(path), all as Partial<ReadCsvOptions>);
+  const all = { ...careful, ...limited, ...byPlace } as Partial<ReadCsvOptions>;
+  const bytes = fs.readFileSync(path);
+  const text = pl.readCSV(bytes, all);
+  if (!options.tryParseDates || text.height === 0) return text;
+  // Polars finds dates only as it infers every column, and reserves memory for as many rows as it may look at.
+  const inferred = pl.readCSV(bytes, { ...all, inferSchemaLength: text.height });
+  const dates = inferred.getColumns().filter((column) => TEMPORAL.includes(column.dtype.variant));
+  return dates.length === 0 ? text : withColumns(text, dates);
 }
 
 /** JavaScript has no use for the nanoseconds that the core keeps where a cell has them. */
@@ -118,17 +124,15 @@ export class Reader {
 
     // Polars cuts the files into text, and the core gives that its types.
     const parts = paths.map((path) => blamingData(path, () => readWithPolars(path, others)));
-    const text = blamingData(stream, () => pl.concat(parts, { how: "diagonalRelaxed" }));
-    const givenAsText = Object.entries({ ...others.schema, ...others.dtypes }).flatMap(([name, type]) =>
-      type.equals(pl.String) || type.equals(pl.Utf8) ? [name] : [],
-    );
-    return addon.cast({
-      ...typing,
-      rows: toPieces(text),
-      schema: schemaOf(givenAsText, TEXT),
-      nRows: others.nRows ?? others.numRows,
-      inferText: !paths.every(isParquet) && others.inferSchemaLength !== 0,
-    });
+    const whole = blamingData(stream, () => pl.concat(parts, { how: "diagonalRelaxed" }));
+    const text = whole.head(others.nRows ?? others.numRows ?? whole.height);
+    // A type that the caller gave wins over the catalog.
+    const given = Object.keys({ ...others.schema, ...others.dtypes });
+    const open = text.columns.filter((name) => !given.includes(name));
+    if (open.length === 0) return text;
+    const inferText = !paths.every(isParquet) && others.inferSchemaLength !== 0;
+    const rows = toPieces(pl.DataFrame(open.map((name) => text.getColumn(name))));
+    return withColumns(text, addon.cast({ ...typing, rows, inferText }).getColumns());
   }
 
   /** A stream for the exports, which read it in flat memory without making a frame, or null if it has no files. */

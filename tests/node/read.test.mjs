@@ -53,6 +53,14 @@ test("options of Polars keep the core's types and refusals", () => {
   assertRefused(() => read(content, { ...options, catalogTypes: true }), "DATA", /zip.*007|007.*zip/);
 });
 
+test("given types win over the catalog, and finding dates changes no other column", () => {
+  const content = "zip,day,n\n007,2024-03-01,1\n";
+  const dated = read(content, { tryParseDates: true });
+  assert.deepEqual([dated.dtypes[1].variant, dated.row(0)[0]], ["Date", "007"]);
+  writeCatalog("items", { n: { type: "string" } });
+  assert.equal(read(content, { catalogTypes: true, dtypes: { n: pl.Int32 } }).dtypes[2].variant, "Int32");
+});
+
 test("options that the core serves", () => {
   assert.deepEqual(read(Buffer.from("name\nZoë\n", "latin1"), { encoding: "latin1" }).rows(), [["Zoë"]]);
   assert.deepEqual(read("n\n1\n", { inferSchemaLength: 0, rechunk: true }).rows(), [["1"]]);

@@ -122,6 +122,12 @@ def test_types_that_polars_is_given_win_over_the_catalog(job):
     assert frame.row(0)[:3] == (0, 1, "00501")
 
 
+def test_finding_dates_and_decimal_commas_changes_no_other_column(job):
+    job.csv("u.csv", "zip;day;total\n007;2024-03-01;1,5\n")
+    frame = gs.PolarsReader().get("u", separator=";", try_parse_dates=True, decimal_comma=True)
+    assert (frame.dtypes, frame["zip"][0]) == ([pl.String, pl.Date, pl.Float64], "007")
+
+
 def test_a_parquet_file_without_bytes_has_no_rows(job, kind):
     job.csv("u-1.parquet", b"")
     assert (kind.read("u"), kind.reader().get_pk("u")) == ({}, [])

@@ -39,15 +39,26 @@ def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | 
     return source.options("polars") | options
 
 
-def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
+def _read_csv(content: bytes, given: dict[str, Any]) -> pl.DataFrame:
     # Left alone, Polars would guess types from the first rows and drop leading zeros.
-    infers = given.get("try_parse_dates") or given.get("decimal_comma")
-    options = {"infer_schema_length": None if infers else 0, "raise_if_empty": False, **given}
+    options: dict[str, Any] = {"raise_if_empty": False, **given, "infer_schema_length": 0}
+    text = pl.read_csv(content, **options)
+    if not given.get("try_parse_dates") and not given.get("decimal_comma"):
+        return text
+    options["infer_schema_length"] = None
+    inferred = pl.read_csv(content, **options)
+    takes_floats = given.get("decimal_comma")
+    return text.with_columns(
+        column for column in inferred if column.dtype.is_temporal() or (takes_floats and column.dtype.is_float())
+    )
+
+
+def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
     try:
         with open(path, "rb") as file:
             if is_parquet(path):
                 return pl.read_parquet(file, **{name: given[name] for name in given if name not in _CSV_OPTIONS})
-            return pl.read_csv(file, **options)
+            return _read_csv(file.read(), given)
     except pl.exceptions.PolarsError as error:
         raise DataError(f"{path}: {error}") from error
 
@@ -57,7 +68,7 @@ def _asked_types(names: list[str], given: dict[str, Any]) -> dict[str, Any]:
     index = given.get("row_index_name")
     asked: dict[str, Any] = {index: pl.get_index_type()} if index else {}
     names = [name for name in names if name != index]
-    if not given.get("infer_schema", True):
+    if not given.get("infer_schema", True) or given.get("infer_schema_length") == 0:
         asked |= dict.fromkeys(names, pl.String)
     for types in given.get("schema") or {}, given.get("schema_overrides") or {}:
         asked |= types.items() if isinstance(types, Mapping) else zip(names, types, strict=False)
