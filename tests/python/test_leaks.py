@@ -17,7 +17,8 @@ import pytest
 
 LIBC = ctypes.CDLL(None)
 SMALLEST_ALLOCATION = 32
-TRIES = 6
+# The heap of a lazy query takes some hundreds of calls to settle.
+TRIES = 25
 
 
 class HeapFigures(ctypes.Structure):
@@ -84,7 +85,7 @@ ROWS = [
 ODD_VALUES = [Decimal("1.10"), 10**30, date(2024, 3, 1), b"bytes", {"a": (1, None)}, object(), float("nan")]
 TABLES = {"people": ROWS}
 MAPPING = {
-    "who": {"n": "name", "list": ["id", {"at": "at"}]},
+    "who": {"n": "name", "list": [{"id": "id"}, {"at": "at"}]},
     "custom": {"pickregex": {"regex_field": "cf_", "return_as_cf": True}},
     "same": {"pick": {"objects": "people", "id_field": "id", "filter_ids": "rec.id", "target_fields": "name"}},
 }
