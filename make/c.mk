@@ -6,7 +6,7 @@ SCRIPTS = $(shell git grep -lE '^.!/.*[/ ](ba)?sh$$')
 define c_tests
 	cmake -S . -B build/$(1) -DGLUESTICK_TESTS=ON -DGLUESTICK_WERROR=ON -DGLUESTICK_PARQUET=OFF \
 		-DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_RULE_MESSAGES=OFF $(2)
-	cmake --build build/$(1) --target c_tests --parallel $(JOBS)
+	MAKEFLAGS=--no-print-directory cmake --build build/$(1) --target c_tests --parallel $(JOBS)
 	ctest --test-dir build/$(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(3)
 endef
 
@@ -18,10 +18,10 @@ test: test-c
 test-c: $(VENV)/.extra-test cmocka
 	$(call c_tests,address,'-DGLUESTICK_SANITIZE=address;undefined')
 
-# Leaves out the tests that start no thread.
+# Leaves out the tests that are not about threads.
 test-thread: $(VENV)/.extra-test cmocka clang
 	$(call c_tests,thread,-DCMAKE_C_COMPILER=clang -DGLUESTICK_SANITIZE=thread,\
-		--exclude-regex 'allocations|datetime|json|number|simd')
+		--exclude-regex 'allocations|datetime|digest|durability|json|number|simd')
 
 AARCH64_ROOT := $(abspath build/aarch64-root)
 AARCH64_CMOCKA := $(AARCH64_ROOT)/usr/lib/aarch64-linux-gnu/libcmocka.so
@@ -32,10 +32,11 @@ AARCH64_OPTIONS := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -D
 $(AARCH64_CMOCKA):
 	tools/unpack-packages arm64 $(AARCH64_ROOT) libcmocka0 libcmocka-dev
 
+# Leaves out the tests of faults, which are slow to emulate.
 # The last line shows what test_simd has asserted: that the NEON kernels are the ones in use.
 test-aarch64: $(VENV)/.extra-test $(AARCH64_CMOCKA)
 	tools/install-packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-	$(call c_tests,aarch64,$(AARCH64_OPTIONS),--exclude-regex allocations)
+	$(call c_tests,aarch64,$(AARCH64_OPTIONS),--exclude-regex 'allocations|durability')
 	grep 'The kernels in use are neon' build/aarch64/Testing/Temporary/LastTest.log
 
 # The build is only configured, to give clang-tidy each file's options.

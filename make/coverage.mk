@@ -14,7 +14,7 @@ coverage: $(VENV)/.extra-test cmocka build/gcovr/.installed
 	mkdir -p $(COVERAGE)/site $(COVERAGE)/report
 	find $(COVERAGE) -name '*.gcda' -delete
 	$(call c_tests,coverage,$(COVERAGE_OPTIONS))
-	cmake --build $(COVERAGE) --target _core --parallel $(JOBS)
+	MAKEFLAGS=--no-print-directory cmake --build $(COVERAGE) --target _core --parallel $(JOBS)
 	cp -R python/gluestick python/_gluestick_command $(COVERAGE)/site
 	cmake --install $(COVERAGE) --prefix $(COVERAGE)/site
 	PYTHONPATH=$(COVERAGE)/site $(BIN)/pytest --quiet
