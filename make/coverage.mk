@@ -19,4 +19,5 @@ coverage: $(VENV)/.extra-test cmocka build/gcovr/.installed
 	cmake --install $(COVERAGE) --prefix $(COVERAGE)/site
 	PYTHONPATH=$(COVERAGE)/site $(BIN)/pytest --quiet
 	build/gcovr/bin/gcovr -j $(JOBS) --filter src/ --txt --html-details $(COVERAGE)/report/index.html \
-		--gcov-suspicious-hits-threshold 0 --print-summary --fail-under-line 90 $(COVERAGE)/CMakeFiles/gluestick_core.dir
+		--merge-mode-functions separate --gcov-suspicious-hits-threshold 0 --print-summary --fail-under-line 90 \
+		$(COVERAGE)/CMakeFiles/gluestick_core.dir
