@@ -11,6 +11,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import zlib
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -37,11 +38,19 @@ def ours(script: str, *arguments: object) -> str:
     return command(sys.executable, script, *arguments)
 
 
+def checksum_of(path: Path) -> int:
+    """In blocks, since the commands inherit this process's peak memory."""
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
 JOB_COMMANDS = {peer: ours("peer.py", peer.split()[1], "{job}") for peer in PEERS}
 JOB_COMMANDS |= {frame: ours("etl.py", frame) for frame in FRAMES}
-EXPORT = shlex.join(
-    [sys.executable, "-m", "gluestick", "export", "--set", "tenant=acme", "--keep-nulls", "--no-parse-nested"]
-)
+GLUESTICK = shlex.join([sys.executable, "-m", "gluestick"])
+EXPORT = f"{GLUESTICK} export --set tenant=acme --keep-nulls --no-parse-nested"
 
 
 class Bench:
@@ -68,10 +77,14 @@ class Bench:
         return folder
 
     def race(self, job: Path, commands: dict[str, str], checked: tuple[str, ...] = ()) -> dict[str, race.Figures]:
+        verified = set()
         for name in () if self.options.no_verify else checked:
             race.run_once(commands[name], job)
-            verify.verify(job)
-            (job / "etl-output/data.singer").unlink()
+            output = job / "etl-output/data.singer"
+            if (checksum := checksum_of(output)) not in verified:
+                verify.verify(job)
+                verified.add(checksum)
+            output.unlink()
         return race.race(job, commands, self.options.runs, self.options.place)
 
     def main_job(self, title: str, jobs: dict[str, Path]) -> list[tuple[str, list[float]]]:
@@ -136,6 +149,29 @@ class Bench:
             ratios.append(peer / own["wall"])
             report.print_row(name, f"{peer:.3f}", f"{own['wall']:.3f}", f"{ratios[-1]:.1f}x", f"{own['rss_mb']:.0f}")
         report.print_row("Geometric mean", "", "", f"**{geometric_mean(ratios):.2f}x**", "")
+
+    def suite_input(self) -> None:
+        """Our whole process against the peers' seconds after imports."""
+        report.print_head("Reading Singer", "File", "Faster peer", "check", "Ratio", "load", "Ratio")
+        commands = {peer: ours("singer_peer.py", peer.split()[1], "{job}/data.singer") for peer in PEERS}
+        commands["check"] = f"{GLUESTICK} check {{job}}/data.singer"
+        commands["load"] = f"{GLUESTICK} load {{job}}/data.singer --format csv --root {{job}}/etl-output"
+        for shape, rows in LARGE.items():
+            with tempfile.TemporaryDirectory(dir=self.options.place) as folder:
+                export = f"{GLUESTICK} export --root {shlex.quote(str(self.job(shape, rows, 'csv')))} --output {folder}"
+                subprocess.run(export, shell=True, check=True, capture_output=True)
+                found = self.race(Path(folder), commands)
+            peer = min(found[peer]["work"] for peer in PEERS)
+            times = [found[name]["wall"] for name in ("check", "load")]
+            report.print_row(shape, f"{peer:.3f}", *(c for own in times for c in (f"{own:.3f}", f"{peer / own:.1f}x")))
+
+    def suite_typescript(self) -> None:
+        report.print_head("TypeScript", "Job", "DuckDB", "etl.mjs", "Time against DuckDB's", "MB")
+        commands = {"duckdb": JOB_COMMANDS["peer duckdb"], "node": command("node", "etl.mjs")}
+        for name, job in self.jobs({"flat": LARGE["flat"]}).items():
+            peer, own = self.race(job, commands, ("node",)).values()
+            ratio = own["work"] / peer["work"]
+            report.print_row(name, f"{peer['work']:.3f}", f"{own['work']:.3f}", f"{ratio:.2f}", f"{own['rss_mb']:.0f}")
 
     def feature_seconds(self, python: object, feature: str, engine: str, runs: int) -> float | None:
         """None if the engine fails at the feature, as hotglue's package does at some."""
