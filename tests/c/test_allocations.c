@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "faults.h"
 
+#define MOST_PARTITIONS 4
+
 static const char orders[] =
     "id,name,at,cf_1,cf_2,L,F\n"
     "1,Ada,2024-03-01,7,x,\"[{'ref': {'v': 'x'}, 'n': 1}, {'n': 2.5, 'ref': None}]\",\"[{'k': 'a', 'v': 1}]\"\n"
@@ -249,6 +251,83 @@ static gs_status attempt_singer_input(size_t variant, gs_error *error)
     return status;
 }
 
+/* Has every partition surveyed, and opens the stream again with the findings. */
+static gs_status survey(gs_partitioned_stream **stream, const gs_reader *reader, const gs_read_options *options,
+                        const gs_partition *partitions, size_t count, gs_error *error)
+{
+    char *surveys[MOST_PARTITIONS] = {0}, *findings = NULL;
+    gs_status status = GS_OK;
+    for (size_t i = 0; i < count && status == GS_OK; i++)
+        status = gs_partitioned_survey(&surveys[i], *stream, partitions[i], error);
+    if (status == GS_OK)
+        status = gs_partitioned_merge(&findings, *stream, (const char *const *)surveys, count, error);
+    gs_partitioned_free(*stream);
+    *stream = NULL;
+    if (status == GS_OK)
+        status = gs_partitioned_open(stream, reader, "t", options, NULL, findings, error);
+    for (size_t i = 0; i < count; i++)
+        gs_free(surveys[i]);
+    gs_free(findings);
+    return status;
+}
+
+static gs_status partition_rows(struct ArrowArrayStream *rows, const gs_partitioned_stream *stream,
+                                const gs_partition *partition, gs_error *error)
+{
+    gs_scan *scan;
+    GS_TRY(gs_partitioned_scan(&scan, stream, partition, error));
+    gs_status status = gs_scan_rows(rows, scan, NULL, 0, error);
+    gs_scan_free(scan);
+    return status;
+}
+
+static gs_status export_partitions(const gs_partitioned_stream *stream, const gs_partition *partitions, size_t count,
+                                   gs_error *error)
+{
+    struct ArrowArrayStream rows;
+    gs_partitioned_export *begun;
+    char *receipts[MOST_PARTITIONS] = {0};
+    GS_TRY(partition_rows(&rows, stream, NULL, error));
+    GS_TRY(gs_partitioned_export_begin(&begun, "etl-output", NULL, "t", &rows, NULL, error));
+    gs_status status = GS_OK;
+    for (size_t i = 0; i < count && status == GS_OK; i++)
+        if ((status = partition_rows(&rows, stream, &partitions[i], error)) == GS_OK)
+            status =
+                gs_partitioned_export_write(&receipts[i], gs_partitioned_export_ticket(begun), i, &rows, NULL, error);
+    if (status == GS_OK)
+        status = gs_partitioned_export_commit(begun, (const char *const *)receipts, count, error);
+    for (size_t i = 0; i < count; i++)
+        gs_free(receipts[i]);
+    gs_partitioned_export_free(begun);
+    return status;
+}
+
+static gs_status attempt_partitions(size_t variant, gs_error *error)
+{
+    gs_read_options options = {
+        .catalog_types = true, .parse_nested = true, .habits = variant ? GS_HABITS_ARROW : GS_HABITS_POLARS};
+    gs_reader *reader;
+    gs_partitioned_stream *stream = NULL;
+    gs_partition *partitions = NULL;
+    size_t count = 0;
+    put_file("catalog.json", catalog);
+    put_file("sync-output/t.csv", "id,L\n1,[{'n': 1}]\n2,[{'m': 'x'}]\n");
+    assert_int_equal(gs_reader_open(&reader, NULL, NULL, NULL, error), GS_OK);
+    start_faults();
+    gs_status status = gs_partitioned_open(&stream, reader, "t", &options, NULL, NULL, error);
+    if (status == GS_OK)
+        status = gs_partitioned_split(&partitions, &count, stream, 0, 16, error);
+    assert_true(count <= MOST_PARTITIONS);
+    while (status == GS_OK && !gs_partitioned_is_settled(stream))
+        status = survey(&stream, reader, &options, partitions, count, error);
+    if (status == GS_OK)
+        status = export_partitions(stream, partitions, count, error);
+    gs_free(partitions);
+    gs_partitioned_free(stream);
+    gs_reader_free(reader);
+    return status;
+}
+
 #define ALLOCATION_TEST(name, attempt, variant_count)                                                                  \
     static void name(void **state)                                                                                     \
     {                                                                                                                  \
@@ -264,14 +343,15 @@ ALLOCATION_TEST(in_merges, attempt_merge, 3)
 ALLOCATION_TEST(in_snapshot_reads, attempt_snapshot_read, 2)
 ALLOCATION_TEST(in_jobs, attempt_job, 1)
 ALLOCATION_TEST(in_pending_changes, attempt_pending, 1)
+ALLOCATION_TEST(in_partitions, attempt_partitions, 2)
 ALLOCATION_TEST(in_singer_input, attempt_singer_input, 2)
 
 int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
-        job_test(in_mappings), job_test(in_reshaping),       job_test(in_casts),
-        job_test(in_schemas),  job_test(in_merges),          job_test(in_snapshot_reads),
-        job_test(in_jobs),     job_test(in_pending_changes), job_test(in_singer_input),
+        job_test(in_mappings),   job_test(in_reshaping),      job_test(in_casts), job_test(in_schemas),
+        job_test(in_merges),     job_test(in_snapshot_reads), job_test(in_jobs),  job_test(in_pending_changes),
+        job_test(in_partitions), job_test(in_singer_input),
     };
     if (count > 1)
         cmocka_set_test_filter(arguments[1]);
