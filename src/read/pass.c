@@ -44,7 +44,8 @@ static size_t chunk_size(const gs_pass *pass)
     long forced = strtol(gs_setting("GLUESTICK_CHUNK_BYTES", "0"), NULL, 10);
     bool is_lean = pass->plan->is_lean;
     size_t share = LEAN_BYTES / pass->threads;
-    size_t least = !is_lean ? CHUNK_BYTES : share > LEAST_LEAN_BYTES ? share : LEAST_LEAN_BYTES;
+    size_t usual = pass->plan->is_whole ? CHUNK_BYTES / 2 : CHUNK_BYTES;
+    size_t least = !is_lean ? usual : share > LEAST_LEAN_BYTES ? share : LEAST_LEAN_BYTES;
     size_t by_width = pass->part->csv.names.count * (is_lean ? LEAN_BYTES_A_COLUMN : CHUNK_BYTES_A_COLUMN);
     size_t size = forced > 0 ? (size_t)forced : by_width > least ? by_width : least;
     return size > MOST_CHUNK_BYTES ? MOST_CHUNK_BYTES : size;

@@ -35,7 +35,8 @@ struct gs_scan {
     gs_bad_cell on_bad_cell;
     int64_t row_limit;
     bool is_projected;
-    bool is_lean; /* Batches are small, and are not cut from slabs. */
+    bool is_whole; /* All batches go to the host at once, so they can be small enough for the cache. */
+    bool is_lean;  /* Batches are small, and are not cut from slabs. */
     char *encoding;
     char *rejects_path;
 

@@ -19,6 +19,7 @@ static bool can_guess_types(const gs_scan *plan)
 /* Takes the plan. Rows in memory can be thrown away, so the survey waits until a cell shows that it is needed. */
 static gs_status read_plan(struct ArrowArrayStream *rows, gs_scan *plan, gs_error *error)
 {
+    plan->is_whole = true;
     gs_status status = GS_ERROR_DATA;
     if (can_guess_types(plan)) {
         status = gs_plan_choose_types(plan, error);
