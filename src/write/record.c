@@ -68,6 +68,32 @@ GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
     return out + 2;
 }
 
+/* The high bit of each byte that is a control character, a quote or a backslash, and perhaps of bytes after one. */
+GS_ALWAYS_INLINE uint64_t find_escapes(uint64_t word)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    return ((word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) & ~word & ones << 7;
+}
+
+/* Text within a view is copied as two words, which costs less than a call. */
+GS_ALWAYS_INLINE char *write_view(encoding *e, char *out, const gs_view *view, const struct ArrowArray *array)
+{
+    if (view->size <= GS_VIEW_INLINE_BYTES) {
+        unsigned __int128 text;
+        memcpy(&text, view, sizeof text);
+        text >>= 8 * sizeof view->size;
+        unsigned __int128 escapes =
+            (unsigned __int128)find_escapes((uint64_t)(text >> 64)) << 64 | find_escapes((uint64_t)text);
+        if (GS_LIKELY((escapes & (((unsigned __int128)1 << 8 * view->size) - 1)) == 0)) {
+            *out = '"';
+            memcpy(out + 1, &text, sizeof text);
+            memcpy(out + 1 + view->size, "\",", 2);
+            return out + view->size + 3;
+        }
+    }
+    return write_text(e, out, gs_view_text(view, array));
+}
+
 /* For a value that turns out to be null once its key is written. */
 static char *write_null(const encoding *e, char *out, gs_lane *lane)
 {
@@ -102,7 +128,7 @@ GS_ALWAYS_INLINE char *write_value(encoding *e, char *out, gs_lane *lane, int64_
     gs_cell cell = {lane->first.type, lane->first.array, at};
     switch (lane->way) {
     case GS_WAY_VIEW:
-        return write_text(e, out, gs_view_text((const gs_view *)lane->values + at, cell.array));
+        return write_view(e, out, (const gs_view *)lane->values + at, cell.array);
     case GS_WAY_STRING:
         return write_text(e, out, gs_cell_text(cell));
     case GS_WAY_INT64:
