@@ -13,6 +13,7 @@ struct gs_slab {
     atomic_size_t references;
     size_t used;
     size_t size;
+    size_t earlier; /* What its thread cut from the slabs before it. */
     bool mapped;
 };
 
@@ -56,6 +57,7 @@ static gs_slab *new_slab(size_t needed, size_t batch_size, bool mapped)
         atomic_init(&slab->references, 1);
         slab->used = GS_SLAB_ALIGNMENT;
         slab->size = size;
+        slab->earlier = 0;
         slab->mapped = mapped;
     }
     return slab;
@@ -66,10 +68,13 @@ gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t 
 {
     size = round_up(size, GS_SLAB_ALIGNMENT);
     if (!*current || (*current)->size - (*current)->used < size) {
+        /* A huge page is cleared whole, which pays only for a thread that has shown it will fill one. */
+        size_t earlier = *current ? (*current)->earlier + (*current)->used : 0;
         gs_slab_release(*current);
-        *current = new_slab(size, batch_size, batch_size >= SMALL_BYTES);
+        *current = new_slab(size, batch_size, batch_size >= SMALL_BYTES && earlier + size >= HUGE_PAGE_BYTES);
         if (!*current)
             return gs_fail_memory(error);
+        (*current)->earlier = earlier;
     }
     gs_slab *slab = *current;
     *bytes = (char *)slab + slab->used;

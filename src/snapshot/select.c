@@ -64,9 +64,9 @@ static void select_text(int64_t *ends, char *bytes, selection s)
     }
 }
 
-static gs_status select_flat(struct ArrowArray *to, gs_builder *builder, gs_shared *batch, selection s, gs_error *error)
+static gs_status select_flat(struct ArrowArray *to, gs_layout layout, gs_slab **slab, gs_shared *batch, selection s,
+                             gs_error *error)
 {
-    gs_layout layout = builder->type->layout;
     size_t width = layout == GS_LAYOUT_VIEWS ? sizeof(gs_view) : 8, text_size = 0;
     size_t bits_size = aligned(s.count / 8), values_size = aligned((s.count + 1) * width);
     const int64_t *offsets = layout == GS_LAYOUT_OFFSETS_64 ? s.from->buffers[1] : NULL;
@@ -78,7 +78,7 @@ static gs_status select_flat(struct ArrowArray *to, gs_builder *builder, gs_shar
     GS_TRY(gs_allocate(held, 1, error));
     size_t size = bits_size + values_size + aligned(text_size);
     size_t batch_size = size * (size_t)gs_shared_array(batch)->n_children;
-    gs_status status = gs_slab_cut(&room, &held->slab, &builder->slab, size, batch_size, error);
+    gs_status status = gs_slab_cut(&room, &held->slab, slab, size, batch_size, error);
     if (status != GS_OK) {
         free(held);
         return status;
@@ -101,14 +101,14 @@ static gs_status select_flat(struct ArrowArray *to, gs_builder *builder, gs_shar
     return GS_OK;
 }
 
-gs_status gs_select_rows(struct ArrowArray *selected, gs_builder *builder, gs_shared *batch, size_t column,
-                         const int32_t *rows, size_t count, gs_error *error)
+gs_status gs_select_rows(struct ArrowArray *selected, gs_builder *builder, gs_slab **slab, gs_shared *batch,
+                         size_t column, const int32_t *rows, size_t count, gs_error *error)
 {
     const gs_type *type = builder->type;
     const struct ArrowArray *from = gs_shared_array(batch)->children[column];
     bool is_flat = type->layout == GS_LAYOUT_FIXED ? type->width == 8 : type->layout != GS_LAYOUT_OFFSETS_32;
     if (is_flat && !gs_kind_is_nested(type->kind))
-        return select_flat(selected, builder, batch, (selection){from, rows, count}, error);
+        return select_flat(selected, type->layout, slab, batch, (selection){from, rows, count}, error);
     for (size_t i = 0; i < count; i++)
         gs_builder_append_cell(builder, gs_cell_at(type, from, rows[i]));
     return gs_builder_finish(selected, builder, error);

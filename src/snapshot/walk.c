@@ -39,7 +39,8 @@ gs_status gs_slice_filter(gs_slice *slice, gs_error *error)
     struct ArrowArray batch = {0};
     gs_status status = count > 0 ? gs_batch_init(&batch, (int64_t)count, slice->type->child_count, error) : GS_OK;
     for (size_t i = 0; count > 0 && i < slice->type->child_count && status == GS_OK; i++)
-        status = gs_select_rows(batch.children[i], &slice->builders[i], slice->rows, i, rows, count, error);
+        status = gs_select_rows(batch.children[i], &slice->builders[i], &slice->builders->slab, slice->rows, i, rows,
+                                count, error);
     return replace_rows(slice, &batch, status, error);
 }
 
