@@ -15,6 +15,7 @@ function(find_parquet_in_pyarrow)
     add_library(Parquet::parquet_shared INTERFACE IMPORTED)
     target_include_directories(Parquet::parquet_shared INTERFACE ${wheel}/include)
     target_link_libraries(Parquet::parquet_shared INTERFACE ${libraries})
+    set(pyarrow_folder ${wheel} PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -38,6 +39,8 @@ if(GLUESTICK_PARQUET AND TARGET Parquet::parquet_shared)
   set_target_properties(gluestick-parquet PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                                      INSTALL_RPATH_USE_LINK_PATH ON)
   install_library(gluestick-parquet parquet "A Parquet port for gluestick on Arrow's libparquet" gluestick)
+  # INSTALL_RPATH_USE_LINK_PATH leaves out folders within the checkout, where a virtual environment often is.
+  set_property(TARGET gluestick-parquet APPEND PROPERTY INSTALL_RPATH ${pyarrow_folder})
   install(FILES include/gluestick/parquet.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gluestick)
 elseif(GLUESTICK_PARQUET AND NOT GLUESTICK_PARQUET STREQUAL AUTO)
   message(FATAL_ERROR "The Parquet port needs a C++20 compiler, and Arrow's libparquet or a Python with pyarrow.")
