@@ -18,6 +18,25 @@ gs_status gs_path_join(char **path, const char *folder, const char *name, gs_err
     return gs_string_printf(path, error, "%s%s%s", folder, slash_after(folder), name);
 }
 
+static char spelled(char letter)
+{
+    return letter == '/' ? (char)'_' : letter;
+}
+
+void gs_path_spell_name(char *name)
+{
+    for (; *name; name++)
+        *name = spelled(*name);
+}
+
+int gs_path_compare_names(gs_text a, gs_text b)
+{
+    for (size_t i = 0; i < a.size && i < b.size; i++)
+        if (spelled(a.data[i]) != spelled(b.data[i]))
+            return (unsigned char)spelled(a.data[i]) - (unsigned char)spelled(b.data[i]);
+    return (a.size > b.size) - (a.size < b.size);
+}
+
 static bool leads_out(const char *name, const char *suffix)
 {
     gs_text text = gs_text_of(name);
@@ -32,8 +51,7 @@ gs_status gs_path_inside(char **path, const char *folder, const char *name, cons
     if (leads_out(name, suffix))
         return gs_fail(error, GS_ERROR_ARGUMENT, "the name %s would lead out of %s", GS_QUOTE_STRING(name), folder);
     GS_TRY(gs_string_printf(path, error, "%s%s%s%s", folder, slash_after(folder), name, suffix));
-    for (char *slash = *path + strlen(folder) + strlen(slash_after(folder)); (slash = strchr(slash, '/'));)
-        *slash = '_';
+    gs_path_spell_name(*path + strlen(folder) + strlen(slash_after(folder)));
     return GS_OK;
 }
 

@@ -18,8 +18,14 @@ gs_short_path gs_path_parent(const char *path);
 
 gs_status gs_path_join(char **path, const char *folder, const char *name, gs_error *error);
 
-/* {folder}/{name}{suffix} for a name that comes from users or data. One that would lead out of the folder is
- * refused. Any other slash becomes "_", as it does in the names that loaders give their files. */
+/* Turns a stream's name into its files': loaders write "_" for a slash. */
+void gs_path_spell_name(char *name);
+
+/* Orders two names as strcmp would order their files'. */
+int gs_path_compare_names(gs_text a, gs_text b);
+
+/* {folder}/{name}{suffix} for a name that comes from users or data, spelled as its file's. One that would lead out
+ * of the folder is refused. */
 gs_status gs_path_inside(char **path, const char *folder, const char *name, const char *suffix, gs_error *error);
 
 /* A hidden neighbour of a file: .{name}{suffix} in the same folder. */

@@ -57,8 +57,8 @@ static gs_status claim(gs_catalog *catalog, const gs_json *name, bool as_file_na
         return GS_OK;
     char *spelling;
     GS_TRY(gs_text_copy(&spelling, gs_json_text(name), error));
-    for (char *slash = spelling; as_file_name && (slash = strchr(slash, '/'));)
-        *slash = '_';
+    if (as_file_name)
+        gs_path_spell_name(spelling);
     size_t count = catalog->names.count;
     gs_status status = gs_names_add(NULL, &catalog->names, gs_text_of(spelling), error);
     free(spelling);

@@ -4,6 +4,7 @@
 #include "arrow/stream.h"
 #include "base/host.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "commands/export.h"
 #include "text/json_write.h"
 
@@ -78,19 +79,10 @@ gs_status gs_sync_read_mappings(gs_sync_run *run, gs_error *error)
     return GS_OK;
 }
 
-/* Names of streams are the same if their files' would be. */
-static bool is_same_stream(gs_text a, gs_text b)
-{
-    for (size_t i = 0; a.size == b.size && i < a.size; i++)
-        if ((a.data[i] == '/' ? '_' : a.data[i]) != (b.data[i] == '/' ? '_' : b.data[i]))
-            return false;
-    return a.size == b.size;
-}
-
 const gs_json *gs_sync_mapping(const gs_sync_run *run, const char *stream)
 {
     GS_JSON_EACH_MEMBER (name, run->mappings.root)
-        if (is_same_stream(gs_json_text(name), gs_text_of(stream)))
+        if (gs_path_compare_names(gs_json_text(name), gs_text_of(stream)) == 0)
             return name + 1;
     return NULL;
 }

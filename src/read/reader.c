@@ -57,15 +57,9 @@ const gs_strings *gs_reader_streams(const gs_reader *reader)
     return &reader->streams;
 }
 
-/* A slash in the stream's name is "_" in its files'. */
 static int compare_names(const void *stream, const void *listed)
 {
-    const unsigned char *a = stream, *b = *(const unsigned char *const *)listed;
-    for (;; a++, b++) {
-        int order = (*a == '/' ? '_' : *a) - *b;
-        if (order || !*a)
-            return order;
-    }
+    return gs_path_compare_names(gs_text_of(stream), gs_text_of(*(const char *const *)listed));
 }
 
 const gs_strings *gs_reader_files(const gs_reader *reader, const char *stream)

@@ -101,12 +101,8 @@ static gs_status find_earlier_files(gs_load *load, gs_error *error)
 {
     gs_reader *folder;
     GS_TRY(gs_reader_open(&folder, NULL, load->root, load->reader.options.host, error));
-    for (size_t i = 0; i < load->reader.names.count; i++) {
-        gs_short_path name = gs_path_format("%s", load->reader.names.items[i].data);
-        for (char *slash = name.text; (slash = strchr(slash, '/'));)
-            *slash = '_';
-        gs_load_stream(load, i)->has_earlier_files = gs_reader_files(folder, name.text) != NULL;
-    }
+    for (size_t i = 0; i < load->reader.names.count; i++)
+        gs_load_stream(load, i)->has_earlier_files = gs_reader_files(folder, load->reader.names.items[i].data) != NULL;
     gs_reader_free(folder);
     return GS_OK;
 }

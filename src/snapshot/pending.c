@@ -90,10 +90,9 @@ static gs_status find_stem(char **stem, const char *folder, const char *name, gs
 
 static bool has_stem(const entry *e, const char *real_folder, const char *name)
 {
-    const char *file = gs_path_name(e->stem);
-    for (; *name && *file == (*name == '/' ? '_' : *name); name++)
-        file++;
-    return !*name && strcmp(file, ".") == 0 && strcmp(gs_path_parent(e->stem).text, real_folder) == 0;
+    gs_text file = gs_text_of(gs_path_name(e->stem));
+    file.size--; /* The stem's dot. */
+    return gs_path_compare_names(file, gs_text_of(name)) == 0 && strcmp(gs_path_parent(e->stem).text, real_folder) == 0;
 }
 
 /* Allocates nothing: a lack of memory must not pass for a lack of pending rows. */
