@@ -69,9 +69,12 @@ static inline bool is_dropped(PyObject *value, const walk *state)
 
 static PyObject *clean_dict(PyObject *dict, walk *state)
 {
+    gs_py_prefetch_later_rows(dict);
+    gs_py_prefetch_later_rows(((PyDictObject *)dict)->ma_keys);
     /* Copying the table whole and correcting a few entries is several times faster than inserting each. */
-    PyObject *copy = PyDict_Copy(dict), *key, *value;
+    PyObject *copy = gs_py_dict_copy(dict), *key, *value;
     for (Py_ssize_t at = 0; copy && PyDict_Next(dict, &at, &key, &value);) {
+        gs_py_prefetch_later_rows(value);
         if (stays(value, state))
             continue;
         Py_INCREF(key);
@@ -93,7 +96,7 @@ static PyObject *clean_dict(PyObject *dict, walk *state)
 
 static PyObject *clean_items(PyObject *items, walk *state)
 {
-    PyObject *list = PyList_CheckExact(items) ? PyList_GetSlice(items, 0, PY_SSIZE_T_MAX) : PySequence_List(items);
+    PyObject *list = gs_py_list_copy(items);
     if (!list)
         return NULL;
     Py_ssize_t count = PyList_GET_SIZE(list), kept = 0;

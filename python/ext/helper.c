@@ -18,29 +18,25 @@ static PyObject *only_argument(const char *function, const char *name, PyObject 
     return gs_py_unpack(&value, &(gs_py_signature){function, 1, {name}}, arguments, count, keywords) ? value : NULL;
 }
 
-static bool lend_text(gs_text *text, PyObject *string)
+/* Not PyUnicode_AsUTF8, which would leave a second copy in each of the caller's strings. */
+static PyObject *call_with_text(PyObject *(*function)(gs_text text), PyObject *string)
 {
-    Py_ssize_t size = 0;
-    text->data = PyUnicode_AsUTF8AndSize(string, &size);
-    text->size = (size_t)size;
-    if (text->data)
-        return true;
-    gs_error error;
-    gs_py_blame_data(&error);
-    return gs_py_raise(&error);
+    if (PyUnicode_IS_COMPACT_ASCII(string))
+        return function((gs_text){PyUnicode_DATA(string), (size_t)PyUnicode_GET_LENGTH(string)});
+    PyObject *bytes = PyUnicode_AsUTF8String(string);
+    if (!bytes) {
+        gs_error error;
+        gs_py_blame_data(&error);
+        return gs_py_raise(&error);
+    }
+    Py_SETREF(bytes, function(gs_py_bytes(bytes)));
+    return bytes;
 }
 
-static PyObject *parse_objs(PARAMETERS)
+static PyObject *parse_text(gs_text text)
 {
     static gs_json_parser spare_parser;
     static gs_py_strings strings;
-    PyObject *value = ONLY_ARGUMENT("x");
-    if (!value || !PyUnicode_Check(value))
-        return Py_XNewRef(value);
-    gs_text text;
-    if (!lend_text(&text, value))
-        return NULL;
-
     /* Taken, since making objects can run the collector, and so another call. */
     gs_json_parser parser = spare_parser;
     spare_parser = (gs_json_parser){0};
@@ -55,6 +51,12 @@ static PyObject *parse_objs(PARAMETERS)
     else
         gs_json_parser_free(&parser);
     return parsed;
+}
+
+static PyObject *parse_objs(PARAMETERS)
+{
+    PyObject *value = ONLY_ARGUMENT("x");
+    return value && PyUnicode_Check(value) ? call_with_text(parse_text, value) : Py_XNewRef(value);
 }
 
 static PyObject *clean_convert(PARAMETERS)
@@ -97,14 +99,8 @@ static size_t token_size(gs_text text)
     return size;
 }
 
-static PyObject *clean_obj_null_values(PARAMETERS)
+static PyObject *respell_nulls(gs_text rest)
 {
-    PyObject *value = ONLY_ARGUMENT("obj");
-    if (!value || !PyUnicode_Check(value))
-        return value && gs_py_is_missing(value) ? PyDict_New() : Py_XNewRef(value);
-    gs_text rest;
-    if (!lend_text(&rest, value))
-        return NULL;
     gs_buffer out = {0};
     while (rest.size > 0) {
         gs_text token = {rest.data, token_size(rest)};
@@ -114,6 +110,14 @@ static PyObject *clean_obj_null_values(PARAMETERS)
     PyObject *text = out.failed ? PyErr_NoMemory() : gs_py_from_text(gs_buffer_text(&out), NULL);
     gs_buffer_free(&out);
     return text;
+}
+
+static PyObject *clean_obj_null_values(PARAMETERS)
+{
+    PyObject *value = ONLY_ARGUMENT("obj");
+    if (value && PyUnicode_Check(value))
+        return call_with_text(respell_nulls, value);
+    return value && gs_py_is_missing(value) ? gs_py_dict_new() : Py_XNewRef(value);
 }
 
 static PyObject *process_custom_fields(PARAMETERS)

@@ -12,7 +12,7 @@ static PyObject *map_fields(PyObject *module, PyObject *const *arguments, Py_ssi
     gs_py_compiled *compiled = gs_py_compile(given[1]);
     gs_py_row_mapper mapper = {compiled, compiled ? gs_py_row_as_dict(given[0]) : NULL, given[2] ? given[2] : Py_None};
     if (mapper.row && gs_py_map_row(&mapped, &mapper, compiled->mapping.rules) && !mapped)
-        mapped = PyDict_New();
+        mapped = gs_py_dict_new();
     Py_XDECREF(mapper.row);
     gs_py_compiled_release(compiled);
     return mapped;
@@ -67,14 +67,6 @@ static PyObject *nulls_to_none(PyObject *module, PyObject *array)
     return holds_objects ? Py_NewRef(Py_None) : PyErr_Format(PyExc_TypeError, "expected an array of objects");
 }
 
-/* Takes the item, which is NULL after a failure. */
-static bool append_new(PyObject *list, PyObject *item)
-{
-    bool ok = item && PyList_Append(list, item) == 0;
-    Py_XDECREF(item);
-    return ok;
-}
-
 static bool list_sources(PyObject *fields, PyObject *matchers, PyObject *picks, const gs_py_compiled *compiled)
 {
     PyObject **words = compiled->words;
@@ -89,7 +81,7 @@ static bool list_sources(PyObject *fields, PyObject *matchers, PyObject *picks, 
         if (!is_pick)
             continue;
         ok = ok && (rule->partition == GS_NO_INDEX || PyList_Append(fields, words[rule->partition]) == 0) &&
-             append_new(picks, PyTuple_Pack(2, words[rule->table], compiled->extras[i]));
+             gs_py_append_new(picks, PyTuple_Pack(2, words[rule->table], compiled->extras[i]));
         i += rule->size; /* The fields that it holds are the table's. */
     }
     return ok;
@@ -140,7 +132,7 @@ static bool bind_to_frame(bool *has_source, gs_py_row_mapper *mapper)
             *has_source |=
                 rule->kind == GS_RULE_FIELD && rule->parent->kind != GS_RULE_PICK && has_column(mapper, rule->source);
         }
-        if (!append_new(mapper->lookups, found))
+        if (!gs_py_append_new(mapper->lookups, found))
             return false;
     }
     return true;
@@ -164,7 +156,7 @@ static PyObject *map_each_row(const gs_py_row_mapper *mapper, PyObject *columns,
     for (Py_ssize_t i = 0; values && i < count; i++)
         if ((i % 4096 == 0 && PyErr_CheckSignals() < 0) || !load_row(mapper->row, columns, i) ||
             !gs_py_map_row(&value, mapper, mapper->compiled->mapping.rules + 1) ||
-            !append_new(values, value ? value : Py_NewRef(Py_None)))
+            !gs_py_append_new(values, value ? value : Py_NewRef(Py_None)))
             Py_CLEAR(values);
     return values;
 }
@@ -251,7 +243,7 @@ static PyObject *columns_with_json(PyObject *module, PyObject *table)
     PyObject *names = status == GS_OK ? PyList_New(0) : NULL;
     for (size_t i = 0; names && i < input.type.child_count; i++) {
         const gs_type *column = &input.type.children[i];
-        if (gs_type_holds(column, GS_KIND_JSON) && !append_new(names, PyUnicode_FromString(gs_type_name(column))))
+        if (gs_type_holds(column, GS_KIND_JSON) && !gs_py_append_new(names, PyUnicode_FromString(gs_type_name(column))))
             Py_CLEAR(names);
     }
     gs_input_close(&input);

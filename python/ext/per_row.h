@@ -2,6 +2,7 @@
 #ifndef GS_PY_PER_ROW_H
 #define GS_PY_PER_ROW_H
 
+#include "containers.h"
 #include "values.h"
 
 /* `parameters` is the text between the brackets of the signature that help() and inspect show. */
@@ -18,6 +19,13 @@ typedef struct gs_py_signature {
 /* Lends the arguments of a METH_FASTCALL call in the signature's order. `values` starts as all NULL. */
 bool gs_py_unpack(PyObject **values, const gs_py_signature *signature, PyObject *const *arguments, Py_ssize_t count,
                   PyObject *keywords);
+
+/* Python lays blocks of one size side by side as they are made, so those of the next rows mostly follow this one. */
+static inline void gs_py_prefetch_later_rows(const void *block)
+{
+    __builtin_prefetch((const void *)((uintptr_t)block + 512)); /* NOLINT(performance-no-int-to-ptr) */
+    __builtin_prefetch((const void *)((uintptr_t)block + 576)); /* NOLINT(performance-no-int-to-ptr) */
+}
 
 bool gs_py_is_missing_rare(PyObject *value);
 

@@ -1,8 +1,11 @@
 import ast
+import gc
 import inspect
 import json
 import math
 import pickle
+import sys
+import weakref
 from collections import OrderedDict
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -133,3 +136,66 @@ def test_they_are_called_as_python_functions_are(function, parameter):
     for arguments, keywords in ((), {}), ((1, 2), {}), ((1,), {parameter: 1}), ((), {"other": 1}):
         with pytest.raises(TypeError, match=function.__name__):
             function(*arguments, **keywords)
+
+
+def test_parse_objs_leaves_no_copy_in_its_text():
+    text = str(["Zoë"] * 100)
+    size = sys.getsizeof(text)
+    assert gs.parse_objs(text) == ["Zoë"] * 100
+    assert sys.getsizeof(text) == size
+
+
+class Witness:
+    """Is freed with the cycle that holds it."""
+
+
+ROW_HELPERS = {
+    "parse_objs": (gs.parse_objs, "{'a': {'b': 1}}"),
+    "clean_convert": (gs.clean_convert, {"a": {"b": 1}}),
+    "deep_convert_datetimes": (gs.deep_convert_datetimes, {"a": {"b": 1}}),
+    "map_fields": (lambda row: gs.map_fields(row, MAPPING), {"b": 1}),
+}
+MAPPING = {"a": {"b": "b"}}
+
+
+@pytest.mark.parametrize("name", ROW_HELPERS)
+def test_a_loop_over_a_helper_spares_the_collector(name):
+    helper, row = ROW_HELPERS[name]
+    before = gc.get_stats()[0]["collections"]
+    results = list(map(helper, [row] * 50_000))
+    assert gc.get_stats()[0]["collections"] - before < 10
+    assert results[-1] == {"a": {"b": 1}}
+    assert gc.isenabled()
+
+
+@pytest.mark.parametrize("name", ROW_HELPERS)
+def test_a_helper_leaves_a_stopped_collector_stopped(name):
+    helper, row = ROW_HELPERS[name]
+    gc.disable()
+    try:
+        list(map(helper, [row] * 1000))
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
+
+
+def test_cycles_are_collected_in_a_loop_that_makes_no_container_of_its_own():
+    witness = Witness()
+    reference = weakref.ref(witness)
+    row = {"a": {"b": 1}}
+    kept = list(map(gs.clean_convert, [row] * 1000))  # Uses up the dicts that Python keeps spare.
+    turn = 0
+    while reference() is not None and turn < 1_100_000:
+        result = gs.clean_convert(row)
+        result["a"]["parent"], result["witness"] = result, witness
+        witness, turn = None, turn + 1
+    assert reference() is None
+    assert kept[0] == row
+
+
+def test_code_that_a_helper_calls_finds_the_collector_running():
+    class Moment(datetime):
+        def isoformat(self):
+            return gc.isenabled()
+
+    assert gs.clean_convert([{"at": Moment(2024, 1, 1)}] * 1000) == [{"at": True}] * 1000
