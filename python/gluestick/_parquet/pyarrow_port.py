@@ -20,23 +20,35 @@ SNAPSHOT_GROUP_BYTES = 4 << 20
 DICTIONARY_BYTES = 8 << 10
 
 
-def read(
-    path: str, columns: list[str] | None, batch_bytes: int = BATCH_BYTES, groups: range | None = None
+def open_file(path: str) -> Any:
+    return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False)
+
+
+def read_file(
+    file: Any,
+    columns: list[str] | None,
+    batch_bytes: int = BATCH_BYTES,
+    groups: range | None = None,
+    use_threads: bool = True,
 ) -> Iterator[ArrowStream]:
     """Yield an empty table, which gives the types, and then the batches."""
-    with pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False) as file:
-        schema = file.schema_arrow
-        if columns is not None:
-            schema = pa.schema([schema.field(name) for name in columns])
-        # Not empty_table(), which imports pandas.
-        yield pa.RecordBatchReader.from_batches(schema, [])
+    schema = file.schema_arrow
+    if columns is not None:
+        schema = pa.schema([schema.field(name) for name in columns])
+    # Not empty_table(), which imports pandas.
+    yield pa.RecordBatchReader.from_batches(schema, [])
 
-        footer = file.metadata
-        size = sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups))
-        rows = min(65_536, max(256, batch_bytes * footer.num_rows // max(size, 1)))
-        for batch in file.iter_batches(rows, groups, columns):
-            # A name with a dot also selects the nested field of that path.
-            yield batch if columns is None else batch.select(columns)
+    footer = file.metadata
+    size = sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups))
+    rows = min(65_536, max(256, batch_bytes * footer.num_rows // max(size, 1)))
+    for batch in file.iter_batches(rows, groups, columns, use_threads):
+        # A name with a dot also selects the nested field of that path.
+        yield batch if columns is None else batch.select(columns)
+
+
+def read(path: str, columns: list[str] | None, groups: range | None = None) -> Iterator[ArrowStream]:
+    with open_file(path) as file:
+        yield from read_file(file, columns, groups=groups)
 
 
 def read_row_groups(path: str, columns: list[str] | None, start: int, end: int) -> Iterator[ArrowStream]:
