@@ -167,7 +167,8 @@ def test_broken_parquet_is_bad_data(gluestick, job, place):
     pq.write_table(pa.table({"id": range(150_000)}), path, row_group_size=70_000)
     whole, at = path.read_bytes(), pq.read_metadata(path).row_group(2).column(0).data_page_offset
     path.write_bytes(whole[:-9] if place == "footer" else whole[:at] + b"\xff" * 40 + whole[at + 40 :])
-    assert "rows.parquet" in gluestick("export", status=1).stderr
+    complaint = gluestick("export", status=1).stderr
+    assert "rows.parquet" in complaint and "Traceback" not in complaint
     assert not (job.output / "data.singer").exists()
 
 
