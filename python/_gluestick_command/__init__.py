@@ -4,18 +4,28 @@ This lies outside the package so that it can skip the imports that the command h
 a small job does.
 """
 
+import gc
 import os
 import sys
-from importlib.util import find_spec, module_from_spec
+
+# pyarrow is built to do without these, and then loads in a third of the time.
+UNUSED = "numpy", "pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._hdfs", "pyarrow._s3fs"
+
+
+def _add_package_without_running_it(name: str) -> None:
+    """By hand, since importlib.util alone takes longer to import than the core."""
+    spec = next(filter(None, (finder.find_spec(name, None) for finder in sys.meta_path)))
+    package = type(sys)(name)
+    vars(package).update(__spec__=spec, __path__=spec.submodule_search_locations)
+    sys.modules.setdefault(name, package)
 
 
 def main() -> None:
-    spec = find_spec("gluestick")
-    assert spec
-    # The package's modules can be imported through this, though its __init__ has not run.
-    sys.modules.setdefault("gluestick", module_from_spec(spec))
-    # pyarrow does without NumPy if it is missing, and then loads in a third of the time.
-    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
+    # Imports make many objects and no garbage.
+    gc.set_threshold(100_000)
+    _add_package_without_running_it("gluestick")
+    for name in UNUSED:
+        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
 
     from gluestick._core import run_command
 
