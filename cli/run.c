@@ -7,6 +7,7 @@
 #include <malloc.h>
 #endif
 
+#include "base/host.h"
 #include "cli.h"
 #include "command.h"
 #include "commands/suggest.h"
@@ -47,6 +48,9 @@ static gs_status run_command(cli_console *console, const cli_command *command, c
     int64_t threads = 0;
     GS_TRY(cli_number(&threads, arguments, "threads", 1, error));
     console->host.threads = threads < UINT_MAX ? (unsigned)threads : UINT_MAX;
+    GS_TRY(gs_host_threads(&console->host.threads, &console->host, error));
+    if (console->host.threads > GS_MOST_USEFUL_THREADS)
+        console->host.threads = GS_MOST_USEFUL_THREADS;
     console->is_quiet = cli_flag(arguments, "quiet");
     return command->run(console, arguments, error);
 }
@@ -117,6 +121,7 @@ static void keep_freed_memory(void)
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_ARENA_MAX, 4); /* What is kept in one arena is of no use to the threads of another. */
     setenv("ARROW_DEFAULT_MEMORY_POOL", "system", false);
 #endif
 }

@@ -6,8 +6,6 @@
 
 #include "base/cores.h"
 
-/* Reading and writing a file are serial steps, which keep about this many cores busy. More would only hold memory. */
-#define MOST_USEFUL_THREADS 16
 #define MOST_THREADS 256
 
 const char *gs_version(void)
@@ -48,7 +46,7 @@ gs_status gs_host_threads(unsigned *threads, const gs_host *host, gs_error *erro
                            GS_QUOTE_STRING(setting));
     } else {
         unsigned cores = gs_allowed_cores();
-        count = cores < MOST_USEFUL_THREADS ? cores : MOST_USEFUL_THREADS;
+        count = cores < GS_MOST_USEFUL_THREADS ? cores : GS_MOST_USEFUL_THREADS;
     }
     *threads = count < MOST_THREADS ? (unsigned)count : MOST_THREADS;
     return GS_OK;

@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+/* Reading and writing a file are serial steps, which keep about this many cores busy. More would only hold memory. */
+#define GS_MOST_USEFUL_THREADS 16
+
 /* `host` may be NULL in all of these. */
 
 /* GS_ERROR_CANCELLED if the host wants the call to end. */

@@ -127,10 +127,11 @@ def test_csv_needs_no_python_library(gluestick, example, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-def test_memory_stays_flat_on_a_wide_csv(gluestick, job):
+@pytest.mark.parametrize("threads", ["4", "200"])
+def test_memory_stays_flat_on_a_wide_csv(gluestick, job, threads):
     job.catalog("rows", **{f"c{n}": "string" for n in range(300)})
     job.csv("rows.csv", ",".join(f"c{n}" for n in range(300)) + "\n" + (",".join(["some text"] * 300) + "\n") * 12_000)
-    with gluestick.start("export", "-o", "-", "--threads", "4", stdout=subprocess.PIPE) as run:
+    with gluestick.start("export", "-o", "-", "--threads", threads, stdout=subprocess.PIPE) as run:
         run.stdout.readline()
         with open(f"/proc/{run.pid}/status") as status:
             peak_kilobytes = int(re.search(r"VmHWM:\s*(\d+)", status.read())[1])
