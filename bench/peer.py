@@ -57,4 +57,4 @@ for entry in json.loads((job / "catalog.json").read_text())["streams"]:
     files = sorted((job / "sync-output").glob(f"{name}-*"))
     source = files[0] if len(files) == 1 else files[0].with_name(f"{name}-*{files[0].suffix}")
     run(name, column_kinds, source, job / "etl-output" / f"{name}.singer")
-print(f"seconds {time.perf_counter() - started:.4f}")
+print(f"seconds {time.perf_counter() - started:.6f}")

@@ -11,10 +11,34 @@ def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def print_head(title: str, *cells: str) -> None:
-    print(f"\n### {title}\n")
+def print_head(title: str, *cells: str, caption: str = "") -> None:
+    print(f"\n### {title}\n\n{caption}\n" if caption else f"\n### {title}\n")
     print_row(*cells)
     print_row("---", *["---:"] * (len(cells) - 1))
+
+
+def digits(value: float) -> str:
+    """Three significant digits, or all of the whole ones."""
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.0f}x" if ratio >= 99.95 else f"{ratio:.1f}x" if ratio >= 2 else f"{ratio:.2f}x"
+
+
+class Notes:
+    """The reasons for a table's empty cells."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def mark(self, reason: str) -> str:
+        return f"[{self.numbers.setdefault(reason, len(self.numbers) + 1)}]"
+
+    def print(self) -> None:
+        for reason, number in self.numbers.items():
+            print(f"\n[{number}] {reason}", end="")
+        print(flush=True)
 
 
 def _text(x: float, y: float, text: str, anchor: str = "start") -> str:

@@ -70,7 +70,7 @@ def main() -> None:
     read = engines[sys.argv[1]](path, record_schema(path))
     started = time.perf_counter()
     read()
-    print(f"seconds {time.perf_counter() - started:.4f}")
+    print(f"seconds {time.perf_counter() - started:.6f}")
 
 
 if __name__ == "__main__":

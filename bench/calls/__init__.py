@@ -1,0 +1,1 @@
+"""The call behind each feature, with its set-up."""

@@ -1,0 +1,1 @@
+"""Each suite prints tables, and can say beforehand which data it needs."""
