@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+# In the metadata of a snapshot. That is rewritten at every sync and read whole, so it needs no statistics.
+SNAPSHOT_KEY = "gluestick.snapshot"
+
 row_group_size: ContextVar[int | None] = ContextVar("row_group_size", default=None)
 pandas_note: ContextVar[str | None] = ContextVar("pandas_note", default=None)
 
