@@ -9,23 +9,19 @@ typedef struct room {
     size_t batch_size;
 } room;
 
-static size_t aligned(size_t size)
-{
-    return (size + GS_SLAB_ALIGNMENT - 1) / GS_SLAB_ALIGNMENT * GS_SLAB_ALIGNMENT;
-}
-
 static void *take(room *from, size_t size)
 {
-    from->next += aligned(size);
-    return from->next - aligned(size);
+    from->next += gs_slab_aligned(size);
+    return from->next - gs_slab_aligned(size);
 }
 
 /* The most that a builder's own buffers can take. */
 static size_t own_size(const gs_builder *builder)
 {
-    return aligned(builder->valid.size / 8 + 1) + aligned(builder->values.size + sizeof(int64_t)) +
-           aligned(builder->bytes.size) + aligned(sizeof(int64_t));
+    return gs_slab_aligned(builder->valid.size / 8 + 1) + gs_slab_aligned(builder->values.size + sizeof(int64_t)) +
+           gs_slab_aligned(builder->bytes.size) + gs_slab_aligned(sizeof(int64_t));
 }
+
 static gs_status measure(size_t *size, const gs_builder *builder, gs_error *error)
 {
     const gs_type *type = builder->type;

@@ -20,17 +20,12 @@ struct gs_slab {
 /* Exchanged without a lock, which a forked child could inherit closed. */
 static _Atomic(gs_slab *) spares[8];
 
-static size_t round_up(size_t size, size_t unit)
-{
-    return (size + unit - 1) / unit * unit;
-}
-
 static gs_slab *map_aligned(size_t size)
 {
     char *mapping = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
-    size_t lead = round_up((uintptr_t)mapping, HUGE_PAGE_BYTES) - (uintptr_t)mapping;
+    size_t lead = gs_round_up((uintptr_t)mapping, HUGE_PAGE_BYTES) - (uintptr_t)mapping;
     if (lead > 0)
         munmap(mapping, lead);
     munmap(mapping + lead + size, HUGE_PAGE_BYTES - lead);
@@ -42,10 +37,10 @@ static gs_slab *map_aligned(size_t size)
 
 static gs_slab *new_slab(size_t needed, size_t batch_size, bool mapped)
 {
-    size_t size = round_up(mapped ? needed : batch_size, GS_SLAB_ALIGNMENT) + GS_SLAB_ALIGNMENT;
+    size_t size = gs_slab_aligned(mapped ? needed : batch_size) + GS_SLAB_ALIGNMENT;
     gs_slab *slab = NULL;
     if (mapped) {
-        size = round_up(size > SLAB_BYTES ? size : SLAB_BYTES, HUGE_PAGE_BYTES);
+        size = gs_round_up(size > SLAB_BYTES ? size : SLAB_BYTES, HUGE_PAGE_BYTES);
         for (size_t i = 0; i < GS_COUNT(spares) && !slab && size == SLAB_BYTES; i++)
             slab = atomic_exchange(&spares[i], NULL);
         if (!slab)
@@ -66,7 +61,7 @@ static gs_slab *new_slab(size_t needed, size_t batch_size, bool mapped)
 gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, size_t batch_size,
                       gs_error *error)
 {
-    size = round_up(size, GS_SLAB_ALIGNMENT);
+    size = gs_slab_aligned(size);
     if (!*current || (*current)->size - (*current)->used < size) {
         /* A huge page is cleared whole, which pays only for a thread that has shown it will fill one. */
         size_t earlier = *current ? (*current)->earlier + (*current)->used : 0;

@@ -9,6 +9,16 @@
 
 #define GS_SLAB_ALIGNMENT 64
 
+static inline size_t gs_round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static inline size_t gs_slab_aligned(size_t size)
+{
+    return gs_round_up(size, GS_SLAB_ALIGNMENT);
+}
+
 /* Counts its references, which any thread may add or drop. */
 typedef struct gs_slab gs_slab;
 

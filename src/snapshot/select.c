@@ -22,25 +22,19 @@ static void let_go(void *owner)
     free(held);
 }
 
-static size_t aligned(size_t size)
+/* Returns how many of the selected bits are 0. */
+static int64_t select_bits(uint8_t *out, const uint8_t *bits, selection s)
 {
-    return (size / GS_SLAB_ALIGNMENT + 1) * GS_SLAB_ALIGNMENT;
-}
-
-static void select_validity(struct ArrowArray *to, uint8_t *bits, selection s)
-{
-    const uint8_t *validity = gs_array_validity(s.from);
-    if (!validity)
-        return;
+    int64_t zeros = (int64_t)s.count;
     for (size_t first = 0; first < s.count; first += 8) {
         size_t size = s.count - first < 8 ? s.count - first : 8;
         unsigned byte = 0;
         for (size_t i = 0; i < size; i++)
-            byte |= (unsigned)gs_bit(validity, s.from->offset + s.rows[first + i]) << i;
-        bits[first / 8] = (uint8_t)byte;
-        to->null_count += (int64_t)size - __builtin_popcount(byte);
+            byte |= (unsigned)gs_bit(bits, s.from->offset + s.rows[first + i]) << i;
+        out[first / 8] = (uint8_t)byte;
+        zeros -= __builtin_popcount(byte);
     }
-    to->buffers[0] = bits;
+    return zeros;
 }
 
 GS_ALWAYS_INLINE void select_values(char *out, selection s, size_t width)
@@ -64,11 +58,13 @@ static void select_text(int64_t *ends, char *bytes, selection s)
     }
 }
 
-static gs_status select_flat(struct ArrowArray *to, gs_layout layout, gs_slab **slab, gs_shared *batch, selection s,
+static gs_status select_flat(struct ArrowArray *to, const gs_type *type, gs_slab **slab, gs_shared *batch, selection s,
                              gs_error *error)
 {
+    gs_layout layout = type->layout;
     size_t width = layout == GS_LAYOUT_VIEWS ? sizeof(gs_view) : 8, text_size = 0;
-    size_t bits_size = aligned(s.count / 8), values_size = aligned((s.count + 1) * width);
+    size_t bits_size = gs_slab_aligned(s.count / 8 + 1);
+    size_t values_size = type->kind == GS_KIND_BOOLEAN ? bits_size : gs_slab_aligned((s.count + 1) * width);
     const int64_t *offsets = layout == GS_LAYOUT_OFFSETS_64 ? s.from->buffers[1] : NULL;
     for (size_t i = 0; offsets && i < s.count; i++)
         text_size += (size_t)(offsets[s.from->offset + s.rows[i] + 1] - offsets[s.from->offset + s.rows[i]]);
@@ -76,7 +72,7 @@ static gs_status select_flat(struct ArrowArray *to, gs_layout layout, gs_slab **
     holdings *held;
     char *room;
     GS_TRY(gs_allocate(held, 1, error));
-    size_t size = bits_size + values_size + aligned(text_size);
+    size_t size = bits_size + values_size + text_size;
     size_t batch_size = size * (size_t)gs_shared_array(batch)->n_children;
     gs_status status = gs_slab_cut(&room, &held->slab, slab, size, batch_size, error);
     if (status != GS_OK) {
@@ -84,10 +80,15 @@ static gs_status select_flat(struct ArrowArray *to, gs_layout layout, gs_slab **
         return status;
     }
     GS_TRY(gs_array_init(to, (int64_t)s.count, (size_t)s.from->n_buffers, 0, let_go, held, error));
-    select_validity(to, (uint8_t *)room, s);
+    if (gs_array_validity(s.from)) {
+        to->null_count = select_bits((uint8_t *)room, s.from->buffers[0], s);
+        to->buffers[0] = room;
+    }
     char *values = room + bits_size;
     to->buffers[1] = values;
-    if (layout == GS_LAYOUT_FIXED) {
+    if (type->kind == GS_KIND_BOOLEAN) {
+        select_bits((uint8_t *)values, s.from->buffers[1], s);
+    } else if (layout == GS_LAYOUT_FIXED) {
         select_values(values, s, 8);
     } else if (layout == GS_LAYOUT_VIEWS) {
         select_values(values, s, sizeof(gs_view));
@@ -107,8 +108,8 @@ gs_status gs_select_rows(struct ArrowArray *selected, gs_builder *builder, gs_sl
     const gs_type *type = builder->type;
     const struct ArrowArray *from = gs_shared_array(batch)->children[column];
     bool is_flat = type->layout == GS_LAYOUT_FIXED ? type->width == 8 : type->layout != GS_LAYOUT_OFFSETS_32;
-    if (is_flat && !gs_kind_is_nested(type->kind))
-        return select_flat(selected, type->layout, slab, batch, (selection){from, rows, count}, error);
+    if (type->kind == GS_KIND_BOOLEAN || (is_flat && !gs_kind_is_nested(type->kind)))
+        return select_flat(selected, type, slab, batch, (selection){from, rows, count}, error);
     for (size_t i = 0; i < count; i++)
         gs_builder_append_cell(builder, gs_cell_at(type, from, rows[i]));
     return gs_builder_finish(selected, builder, error);
