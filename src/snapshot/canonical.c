@@ -4,8 +4,11 @@
 
 #include "arrow/spell.h"
 #include "base/memory.h"
+#include "base/simd.h"
 #include "text/json_write.h"
 #include "text/number.h"
+
+#define SHORT_TEXT_BYTES ((size_t)256)
 
 /* A member of an object, by its value or its place. */
 typedef struct member {
@@ -68,16 +71,20 @@ static void close_object(gs_speller *s, size_t first)
     s->members.size = first * sizeof(member);
 }
 
+static char *format_double(char *out, double value)
+{
+    if (value >= -0x1p63 && value < 0x1p63 && value == (double)(int64_t)value)
+        return gs_int64_format(out, (int64_t)value);
+    if (value >= 0x1p63 && value < 0x1p64)
+        return gs_uint64_format(out, (uint64_t)value);
+    return isinf(value) ? stpcpy(out, value < 0 ? "-inf" : "inf") : gs_double_format(out, value);
+}
+
 static void spell_double(gs_buffer *out, double value)
 {
     char *room = gs_buffer_reserve(out, GS_NUMBER_ROOM);
-    if (!room)
-        return;
-    bool is_whole = value == floor(value);
-    gs_buffer_commit(out, isinf(value)                                ? stpcpy(room, value < 0 ? "-inf" : "inf")
-                          : is_whole && value >= -0x1p63 && value < 0 ? gs_int64_format(room, (int64_t)value)
-                          : is_whole && value >= 0 && value < 0x1p64  ? gs_uint64_format(room, (uint64_t)value)
-                                                                      : gs_double_format(room, value));
+    if (room)
+        gs_buffer_commit(out, format_double(room, value));
 }
 
 static void spell_json(gs_speller *s, const gs_json *value)
@@ -236,6 +243,69 @@ gs_status gs_spell_value(gs_speller *s, gs_cell cell, gs_error *error)
     default:
         return gs_spell_plain(s, cell, error);
     }
+}
+
+/* A shortcut past gs_spell_value for the commonest values. Returns the end of the text, or NULL for any other. */
+GS_ALWAYS_INLINE char *format_common(char *out, gs_cell cell, gs_kind kind, const gs_simd *simd)
+{
+    if (kind == GS_KIND_INT)
+        return gs_int64_format(out, gs_cell_int(cell));
+    if (kind == GS_KIND_FLOAT)
+        return format_double(out, gs_cell_double(cell));
+    if (kind == GS_KIND_BOOLEAN) {
+        size_t is_true = gs_cell_boolean(cell);
+        return (char *)memcpy(out, &"falsetrue"[5 * is_true], 5) + 5 - is_true;
+    }
+    *out++ = '"';
+    if (kind == GS_KIND_TEXT) {
+        gs_text text = gs_cell_text(cell);
+        if (text.size > SHORT_TEXT_BYTES)
+            return NULL;
+        out = simd->escape_json(out, text.data, text.size);
+    } else if (kind == GS_KIND_TIMESTAMP) {
+        gs_instant at = gs_cell_instant(cell);
+        if (at.nanos % 1000 || !gs_instant_is_writable(at))
+            return NULL;
+        out = gs_instant_format(out, at);
+    } else {
+        return NULL;
+    }
+    *out = '"';
+    return out + 1;
+}
+
+GS_ALWAYS_INLINE gs_status spell_column_of(gs_kind kind, gs_speller *spellers, size_t *count, gs_text label,
+                                           gs_cell cell, gs_error *error)
+{
+    const gs_simd *simd = gs_simd_best();
+    const gs_type type = *cell.type; /* Copies, which the bytes written cannot alias. */
+    const struct ArrowArray array = *cell.array;
+    cell = (gs_cell){&type, &array, cell.at};
+    for (size_t i = 0, end = *count; i < end; i++, cell.at++) {
+        if (gs_cell_is_missing(cell))
+            continue;
+        gs_buffer *text = &spellers[i].text;
+        char *out = gs_buffer_reserve(text, label.size + 6 * SHORT_TEXT_BYTES + 2);
+        if (!out)
+            return gs_fail_memory(error);
+        for (size_t done = 0; done < label.size; done += 32)
+            memcpy(out + done, label.data + done, 32);
+        char *value_end = format_common(out + label.size, cell, kind, simd);
+        gs_buffer_commit(text, value_end ? value_end : out + label.size);
+        gs_status status = value_end ? GS_OK : gs_spell_value(&spellers[i], cell, error);
+        if (status != GS_OK) {
+            *count = i;
+            return status;
+        }
+    }
+    return GS_OK;
+}
+
+gs_status gs_spell_column(gs_speller *spellers, size_t *count, gs_text label, gs_cell first, gs_error *error)
+{
+    /* A loop of its own for the commonest kind. */
+    return first.type->kind == GS_KIND_TEXT ? spell_column_of(GS_KIND_TEXT, spellers, count, label, first, error)
+                                            : spell_column_of(first.type->kind, spellers, count, label, first, error);
 }
 
 void gs_speller_free(gs_speller *speller)

@@ -19,6 +19,10 @@ gs_status gs_spell_value(gs_speller *speller, gs_cell cell, gs_error *error);
 /* The same for a cell that is not missing, but a string has no quotes or escapes: 7, 7.0 and "7" are all 7. */
 gs_status gs_spell_plain(gs_speller *speller, gs_cell cell, gs_error *error);
 
+/* Gives each of `count` spellers `label` and the value of one cell, unless that is missing. The cells follow each other
+ * in an array without a dictionary. The label lies in a gs_buffer. A value that fails leaves its place in `count`. */
+gs_status gs_spell_column(gs_speller *spellers, size_t *count, gs_text label, gs_cell first, gs_error *error);
+
 void gs_speller_free(gs_speller *speller);
 
 /* The indexes of a struct's fields, by the bytes of their names. For free(). */

@@ -10,7 +10,8 @@
 typedef struct detector {
     const gs_snapshot_options *options;
     gs_key key;
-    gs_table batch, prints;
+    gs_table batch; /* Left empty unless its rows may be needed again. */
+    gs_table prints;
     char *name; /* Of the fingerprints' snapshot. */
     gs_stored stored;
     gs_type type; /* Holds both the stored fingerprints and the batch's. */
@@ -113,9 +114,9 @@ static gs_status compare_legacy_prints(void *context, gs_slice *slice, gs_error 
 static gs_status honour_legacy(detector *d, gs_error *error)
 {
     int64_t row = 0;
-    while (row < d->batch.row_count && !may_be_legacy(d, row))
+    while (row < d->prints.row_count && !may_be_legacy(d, row))
         row++;
-    if (row == d->batch.row_count)
+    if (row == d->prints.row_count)
         return GS_OK;
 
     gs_table respelled = {0};
@@ -125,7 +126,7 @@ static gs_status honour_legacy(detector *d, gs_error *error)
     gs_status status = GS_OK;
     if (d->options->respell && (status = d->options->respell(&rows, d->options->respell_context, error)) == GS_OK)
         status = gs_table_collect(&respelled, &rows, error);
-    if (status == GS_OK && table->row_count != d->batch.row_count)
+    if (status == GS_OK && table->row_count != d->prints.row_count)
         status = gs_fail(error, GS_ERROR_ARGUMENT, "the batch changed while it was being read");
     if (status == GS_OK)
         status = gs_type_copy_plain(&type, &table->type, NULL, error);
@@ -190,28 +191,45 @@ static gs_status compare(detector *d, const char *folder, gs_error *error)
     return honour_legacy(d, error);
 }
 
-static gs_status prepare(detector *d, const char *folder, const char *name, struct ArrowArrayStream *batch,
-                         gs_error *error)
+static gs_status print_batch(detector *d, gs_input *batch, const char *target, gs_error *error)
 {
-    char *target;
-    GS_TRY(gs_table_collect(&d->batch, batch, error));
-    int64_t count = d->batch.row_count;
+    int64_t ready;
+    GS_TRY(gs_input_peek(&ready, batch, error));
+    gs_status status = ready > 0 ? gs_key_check(d->key, &batch->type, "the batch", "a key", error) : GS_OK;
+    for (size_t i = 0; i < d->key.count; i++)
+        if (strcmp(d->key.names[i], GS_HASH_COLUMN) == 0)
+            status = gs_fail(error, GS_ERROR_ARGUMENT, "a key cannot be named \"hash\", as the fingerprints are");
+    if (status == GS_OK)
+        status = gs_fingerprint_rows(&d->prints, batch, d->key, GS_HASH_COLUMN, d->options->host, error);
+    return gs_error_locate(error, status, "%s", target);
+}
+
+static gs_status prepare(detector *d, const char *folder, const char *name, struct ArrowArrayStream *batch,
+                         bool keeps_batch, gs_error *error)
+{
+    char *target = NULL;
+    gs_input input = {0};
+    gs_status status =
+        keeps_batch ? gs_table_collect(&d->batch, batch, error) : gs_input_open_table(&input, batch, error);
+    if (status == GS_OK && keeps_batch)
+        status = gs_table_open(&input, &d->batch, error);
+    if (status == GS_OK)
+        status = gs_string_printf(&d->name, error, "%s.hash", name);
+    if (status == GS_OK)
+        status = gs_stored_target(&target, folder, d->name, d->options->use_csv, error);
+    if (status == GS_OK)
+        status = print_batch(d, &input, target, error);
+    gs_input_close(&input);
+    free(target);
+    GS_TRY(status);
+
+    int64_t count = d->prints.row_count;
     GS_TRY(gs_allocate(d->is_kept, count, error));
     GS_TRY(gs_allocate(d->changes, count, error));
     GS_TRY(gs_allocate(d->has_key, count, error));
     GS_TRY(gs_allocate(d->stored_print, count, error));
     memset(d->is_kept, 1, (size_t)count);
-    GS_TRY(gs_string_printf(&d->name, error, "%s.hash", name));
-    GS_TRY(gs_stored_target(&target, folder, d->name, d->options->use_csv, error));
-    gs_status status = count > 0 ? gs_key_check(d->key, &d->batch.type, "the batch", "a key", error) : GS_OK;
-    for (size_t i = 0; i < d->key.count; i++)
-        if (strcmp(d->key.names[i], GS_HASH_COLUMN) == 0)
-            status = gs_fail(error, GS_ERROR_ARGUMENT, "a key cannot be named \"hash\", as the fingerprints are");
-    if (status == GS_OK)
-        status = gs_fingerprint_rows(&d->prints, &d->batch, d->key, GS_HASH_COLUMN, d->options->host, error);
-    gs_error_locate(error, status, "%s", target);
-    free(target);
-    return status;
+    return GS_OK;
 }
 
 /* The walk has made the last column null. */
@@ -262,9 +280,9 @@ static gs_status detect(detector *d, struct ArrowArrayStream *changed, bool upda
     static const gs_snapshot_options defaults;
     d->options = options ? options : &defaults;
     d->key = (gs_key){d->options->keys, d->options->key_count};
-    GS_TRY(prepare(d, folder, name, batch, error));
+    GS_TRY(prepare(d, folder, name, batch, changed || !d->options->respell, error));
     gs_pending_lock();
-    gs_status status = d->batch.row_count > 0 ? compare(d, folder, error) : GS_OK;
+    gs_status status = d->prints.row_count > 0 ? compare(d, folder, error) : GS_OK;
     if (status == GS_OK && changed)
         status = select_changed(changed, d, updated_flag, error);
     if (status == GS_OK && (status = remember_prints(d, folder, error)) != GS_OK && changed)
@@ -307,7 +325,7 @@ gs_status gs_find_changes(uint8_t **changes, int64_t *row_count, const char *fol
     gs_status status = detect(&d, NULL, false, folder, name, batch, options, error);
     if (status == GS_OK) {
         *changes = d.changes;
-        *row_count = d.batch.row_count;
+        *row_count = d.prints.row_count;
         d.changes = NULL;
     }
     free_detector(&d);

@@ -12,51 +12,91 @@ static inline uint64_t rotate64(uint64_t word, int bits)
     return word << bits | word >> (64 - bits);
 }
 
-GS_ALWAYS_INLINE void sip_rounds(uint64_t v[4], int count)
+typedef struct sip_state {
+    uint64_t v0, v1, v2, v3;
+} sip_state;
+
+GS_ALWAYS_INLINE void sip_round(sip_state *s)
 {
-    for (int i = 0; i < count; i++) {
-        v[0] += v[1];
-        v[2] += v[3];
-        v[1] = rotate64(v[1], 13) ^ v[0];
-        v[3] = rotate64(v[3], 16) ^ v[2];
-        v[2] += v[1];
-        v[0] = rotate64(v[0], 32) + v[3];
-        v[1] = rotate64(v[1], 17) ^ v[2];
-        v[3] = rotate64(v[3], 21) ^ v[0];
-        v[2] = rotate64(v[2], 32);
-    }
+    s->v0 += s->v1;
+    s->v2 += s->v3;
+    s->v1 = rotate64(s->v1, 13) ^ s->v0;
+    s->v3 = rotate64(s->v3, 16) ^ s->v2;
+    s->v2 += s->v1;
+    s->v0 = rotate64(s->v0, 32) + s->v3;
+    s->v1 = rotate64(s->v1, 17) ^ s->v2;
+    s->v3 = rotate64(s->v3, 21) ^ s->v0;
+    s->v2 = rotate64(s->v2, 32);
 }
 
-GS_ALWAYS_INLINE void sip_absorb(uint64_t v[4], uint64_t word)
+GS_ALWAYS_INLINE sip_state sip_start(void)
 {
-    v[3] ^= word;
-    sip_rounds(v, 2);
-    v[0] ^= word;
+    const uint64_t k0 = UINT64_C(0x0706050403020100), k1 = UINT64_C(0x0f0e0d0c0b0a0908);
+    return (sip_state){k0 ^ UINT64_C(0x736f6d6570736575), k1 ^ UINT64_C(0x646f72616e646f6d) ^ 0xee,
+                       k0 ^ UINT64_C(0x6c7967656e657261), k1 ^ UINT64_C(0x7465646279746573)};
+}
+
+GS_ALWAYS_INLINE void sip_absorb(sip_state *s, uint64_t word)
+{
+    s->v3 ^= word;
+    sip_round(s);
+    sip_round(s);
+    s->v0 ^= word;
+}
+
+static inline uint64_t word_at(gs_text bytes, size_t at)
+{
+    uint64_t word;
+    memcpy(&word, bytes.data + at, sizeof word);
+    return word;
+}
+
+/* Absorbs the bytes from `at` on, and their count. */
+GS_ALWAYS_INLINE void sip_absorb_rest(sip_state *s, gs_text bytes, size_t at)
+{
+    for (; at + 8 <= bytes.size; at += 8)
+        sip_absorb(s, word_at(bytes, at));
+    uint64_t last = 0;
+    if (bytes.size >= 8) /* In two shifts, since all of the word may have to go. */
+        last = word_at(bytes, bytes.size - 8) >> 8 >> 8 * (7 - bytes.size % 8);
+    else
+        for (size_t i = 0; i < bytes.size; i++)
+            last |= (uint64_t)(unsigned char)bytes.data[i] << 8 * i;
+    sip_absorb(s, last | (uint64_t)bytes.size << 56);
+}
+
+GS_ALWAYS_INLINE uint64_t sip_squeeze(sip_state *s, uint64_t *marked, uint64_t mark)
+{
+    *marked ^= mark;
+    for (int i = 0; i < 4; i++)
+        sip_round(s);
+    return s->v0 ^ s->v1 ^ s->v2 ^ s->v3;
 }
 
 gs_digest gs_siphash(gs_text bytes)
 {
-    const uint64_t k0 = UINT64_C(0x0706050403020100), k1 = UINT64_C(0x0f0e0d0c0b0a0908);
-    uint64_t v[4] = {k0 ^ UINT64_C(0x736f6d6570736575), k1 ^ UINT64_C(0x646f72616e646f6d) ^ 0xee,
-                     k0 ^ UINT64_C(0x6c7967656e657261), k1 ^ UINT64_C(0x7465646279746573)};
-    size_t at = 0;
-    for (uint64_t word; at + 8 <= bytes.size; at += 8) {
-        memcpy(&word, bytes.data + at, 8);
-        sip_absorb(v, word);
-    }
-    uint64_t last = (uint64_t)bytes.size << 56;
-    for (int shift = 0; at < bytes.size; at++, shift += 8)
-        last |= (uint64_t)(unsigned char)bytes.data[at] << shift;
-    sip_absorb(v, last);
-
     gs_digest digest;
-    v[2] ^= 0xee;
-    sip_rounds(v, 4);
-    digest.words[0] = v[0] ^ v[1] ^ v[2] ^ v[3];
-    v[1] ^= 0xdd;
-    sip_rounds(v, 4);
-    digest.words[1] = v[0] ^ v[1] ^ v[2] ^ v[3];
+    sip_state s = sip_start();
+    sip_absorb_rest(&s, bytes, 0);
+    digest.words[0] = sip_squeeze(&s, &s.v2, 0xee);
+    digest.words[1] = sip_squeeze(&s, &s.v1, 0xdd);
     return digest;
+}
+
+void gs_siphash_pair(gs_digest digests[2], gs_text first, gs_text second)
+{
+    sip_state a = sip_start(), b = a;
+    size_t at = 0;
+    for (size_t shared = first.size < second.size ? first.size : second.size; at + 8 <= shared; at += 8) {
+        sip_absorb(&a, word_at(first, at));
+        sip_absorb(&b, word_at(second, at));
+    }
+    sip_absorb_rest(&a, first, at);
+    sip_absorb_rest(&b, second, at);
+    digests[0].words[0] = sip_squeeze(&a, &a.v2, 0xee);
+    digests[1].words[0] = sip_squeeze(&b, &b.v2, 0xee);
+    digests[0].words[1] = sip_squeeze(&a, &a.v1, 0xdd);
+    digests[1].words[1] = sip_squeeze(&b, &b.v1, 0xdd);
 }
 
 /* RFC 1321. */
@@ -116,24 +156,35 @@ gs_digest gs_md5(gs_text bytes)
 
 void gs_digest_to_hex(char out[GS_DIGEST_HEX_SIZE], gs_digest digest, bool upper_case)
 {
-    const char *digits = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
-    const unsigned char *bytes = (const unsigned char *)&digest;
-    for (size_t i = 0; i < sizeof digest; i++) {
-        out[2 * i] = digits[bytes[i] >> 4];
-        out[2 * i + 1] = digits[bytes[i] & 15];
+    /* By arithmetic and not from a table, so that the compiler does all bytes at once. */
+    unsigned char bytes[sizeof digest], past_nine = upper_case ? 'A' - '9' - 1 : 'a' - '9' - 1;
+    memcpy(bytes, &digest, sizeof bytes);
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        unsigned char high = bytes[i] >> 4, low = bytes[i] & 15;
+        out[2 * i] = (char)('0' + high + (high > 9 ? past_nine : 0));
+        out[2 * i + 1] = (char)('0' + low + (low > 9 ? past_nine : 0));
     }
 }
+
+#define LEAST_ENTRIES 64
+#define PAGE_BYTES 4096
 
 typedef struct gs_digest_entry {
     gs_digest digest;
     int64_t number_plus_one;
 } entry;
 
+/* Scales the digest to the capacity, which then need not be rounded up to a power of two. */
+static size_t first_place(const gs_digest_map *map, gs_digest digest)
+{
+    return (size_t)((unsigned __int128)digest.words[0] * map->capacity >> 64);
+}
+
 static entry *find_entry(const gs_digest_map *map, gs_digest digest)
 {
-    size_t at = digest.words[0] & (map->capacity - 1);
+    size_t at = first_place(map, digest);
     while (map->entries[at].number_plus_one && !gs_digest_equal(map->entries[at].digest, digest))
-        at = (at + 1) & (map->capacity - 1);
+        at = at + 1 < map->capacity ? at + 1 : 0;
     return &map->entries[at];
 }
 
@@ -141,10 +192,13 @@ gs_status gs_digest_map_reserve(gs_digest_map *map, size_t count, gs_error *erro
 {
     if (count <= map->capacity / 3 * 2)
         return GS_OK;
-    gs_digest_map grown = {.capacity = 64, .count = map->count};
-    while (count > grown.capacity / 3 * 2)
-        grown.capacity *= 2;
+    gs_digest_map grown = {.capacity = 2 * map->capacity + LEAST_ENTRIES, .count = map->count};
+    if (count > grown.capacity / 3 * 2)
+        grown.capacity = (count / 2 + 1) * 3;
     GS_TRY(gs_allocate(grown.entries, grown.capacity, error));
+    /* A fresh page that is read before it is written costs two faults. */
+    for (size_t at = 0; at < grown.capacity * sizeof(entry); at += PAGE_BYTES)
+        ((volatile char *)grown.entries)[at] = 0;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].number_plus_one)
             *find_entry(&grown, map->entries[i].digest) = map->entries[i];
@@ -172,7 +226,7 @@ int64_t gs_digest_map_get(const gs_digest_map *map, gs_digest digest)
 void gs_digest_map_prefetch(const gs_digest_map *map, gs_digest digest)
 {
     if (map->entries)
-        __builtin_prefetch(&map->entries[digest.words[0] & (map->capacity - 1)]);
+        __builtin_prefetch(&map->entries[first_place(map, digest)]);
 }
 
 void gs_digest_map_free(gs_digest_map *map)

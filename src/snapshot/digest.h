@@ -14,6 +14,9 @@ typedef struct gs_digest {
 /* SipHash-2-4 with 128 bits of output, under the key 00 01 ... 0f of its test vectors. */
 gs_digest gs_siphash(gs_text bytes);
 
+/* Two at once. Each step of one waits for the last, so the processor has room for the other. */
+void gs_siphash_pair(gs_digest digests[2], gs_text first, gs_text second);
+
 /* Only to recognise hotglue's fingerprints. */
 gs_digest gs_md5(gs_text bytes);
 

@@ -4,8 +4,9 @@
 
 #include "snapshot/key.h"
 
-/* Fills a zeroed table with a copy of the key's columns, then the fingerprints under the name `column`. */
-gs_status gs_fingerprint_rows(gs_table *prints, const gs_table *batch, gs_key key, const char *column,
-                              const gs_host *host, gs_error *error);
+/* Fills a zeroed table with a copy of the key's columns, then the fingerprints under the name `column`. Reads the batch
+ * to its end and closes it. */
+gs_status gs_fingerprint_rows(gs_table *prints, gs_input *batch, gs_key key, const char *column, const gs_host *host,
+                              gs_error *error);
 
 #endif

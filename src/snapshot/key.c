@@ -36,6 +36,10 @@ static gs_status digest_row(gs_row_key *key, gs_slice *slice, const size_t *colu
         gs_cell cell = gs_slice_cell(slice, columns[i], row);
         if (gs_cell_is_missing(cell))
             return GS_OK;
+        if (count == 1 && cell.type->kind == GS_KIND_TEXT) { /* It is its own spelling. */
+            *key = (gs_row_key){gs_siphash(gs_cell_text(cell)), true};
+            return GS_OK;
+        }
         if (i > 0)
             gs_buffer_append_char(text, '\xff'); /* UTF-8 has no such byte. */
         gs_status status = gs_spell_plain(&slice->speller, cell, error);

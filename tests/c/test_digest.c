@@ -18,8 +18,23 @@ static void siphash_matches_its_test_vectors(void **state)
         bytes[i] = (char)i;
     assert_digest(gs_siphash((gs_text){bytes, 0}), true, "A3817F04BA25A8E66DF67214C7550293");
     assert_digest(gs_siphash((gs_text){bytes, 1}), true, "DA87C1D86B99AF44347659119B22FC45");
+    assert_digest(gs_siphash((gs_text){bytes, 8}), true, "3B62A9BA6258F5610F83E264F31497B4");
     assert_digest(gs_siphash((gs_text){bytes, 15}), true, "5493E99933B0A8117E08EC0F97CFC3D9");
     assert_digest(gs_siphash((gs_text){bytes, 63}), true, "5150D1772F50834A503E069A973FBD7C");
+}
+
+static void a_pair_of_any_lengths_has_the_digests_of_each(void **state)
+{
+    (void)state;
+    const char *bytes = "The quick brown fox jumps over the lazy dog";
+    for (size_t i = 0; i < 30; i++) {
+        for (size_t j = 0; j < 30; j++) {
+            gs_digest digests[2];
+            gs_siphash_pair(digests, (gs_text){bytes, i}, (gs_text){bytes + 1, j});
+            assert_true(gs_digest_equal(digests[0], gs_siphash((gs_text){bytes, i})));
+            assert_true(gs_digest_equal(digests[1], gs_siphash((gs_text){bytes + 1, j})));
+        }
+    }
 }
 
 /* From RFC 1321. The last two need a second block for their padding and their bytes. */
@@ -57,6 +72,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(siphash_matches_its_test_vectors),
+        cmocka_unit_test(a_pair_of_any_lengths_has_the_digests_of_each),
         cmocka_unit_test(md5_matches_its_test_vectors),
         cmocka_unit_test(a_map_keeps_digests_that_share_a_slot),
     };

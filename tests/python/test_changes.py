@@ -80,6 +80,20 @@ def test_a_fingerprint_does_not_depend_on_the_kind_of_frame(kind, cells):
     assert cells(unchanged) == {name: [] for name in [*columns, "_updated"]}
 
 
+def test_typed_columns_have_the_fingerprints_of_the_same_values_in_json():
+    values = {
+        "text": ["", 'é"\n', "\x01" * 256, "\x01" * 257, None],
+        "number": [-0.0, 0.1, -(2.0**63), 2.0**63, 2.0**64, 1e300, None],
+        "flag": [True, False, None],
+        "a name that is longer than one vector": [-(2**63), 7],
+        "at": [MARCH, None],
+    }
+    columns = {"id": list(range(71))} | {name: (some * 71)[:71] for name, some in values.items()}
+    send(pa.table(columns))
+    mixed = pd.DataFrame({name: [*column, 71 if name == "id" else {}] for name, column in columns.items()})
+    assert send(mixed)["id"].tolist() == [71]
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [
