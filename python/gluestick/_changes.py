@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import habits_of, kind_of
+from gluestick._parquet.settings import reading_frugally
 from gluestick._snapshots import Columns, Folder, in_memory, names_of, snapshot_rows
 from gluestick.errors import GluestickError
 
@@ -33,16 +34,19 @@ def drop_redundant(
     flag = "_updated" if updated_flag and keys else None
     # Now, because a library may refuse to load while Python shuts down.
     import_module("gluestick._parquet.pyarrow_port")
-    find = partial(_core.find_changes, snapshot_rows(frame), output_dir, name, habits_of(frame), keys, use_csv)
+    respell = None
     if kind == "pandas":
         from gluestick._frames import pandas_snapshots
 
-        changes = find(partial(pandas_snapshots.respelled_rows, frame))
+        respell = partial(pandas_snapshots.respelled_rows, frame)
+    with reading_frugally():
+        changes = _core.find_changes(snapshot_rows(frame), output_dir, name, habits_of(frame), keys, use_csv, respell)
+    if kind == "pandas":
         return pandas_snapshots.keep_changed(frame, changes, _UPDATED, flag)
 
     import numpy as np
 
-    codes = np.frombuffer(find(None), np.uint8)
+    codes = np.frombuffer(changes, np.uint8)
     changed, updated = frame.filter(codes != _REDUNDANT), codes[codes != _REDUNDANT] == _UPDATED
     if kind == "arrow":
         return changed.append_column(flag, [updated]) if flag else changed

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gluestick import _core
 from gluestick._frames import Kind, habits_of, kind_of, to_rows
+from gluestick._parquet.settings import reading_frugally
 from gluestick._reading import Source, iconv_name, is_parquet
 from gluestick.errors import ArgumentError
 
@@ -138,22 +139,23 @@ def snapshot_records(
     returns_batch = just_new or (overwrite and not deleted)
     # Reading the result back keeps a lazy one out of memory, and gives CSV options their say.
     reads_back = (kind == "lazy" and not use_csv) or bool(kwargs and use_csv)
-    merged = _core.merge_snapshot(
-        snapshot_rows(batch),
-        snapshot_dir,
-        stream,
-        habits=habits_of(batch),
-        keys=names_of(pk),
-        replace_by=names_of(replace_by),
-        deleted=deleted,
-        use_csv=use_csv,
-        overwrite=overwrite,
-        coerce_types=coerce_types,
-        localize=localize_datetime_types,
-        nullable=nullable,
-        encoding=encoding,
-        wants_rows=not returns_batch and not reads_back,
-    )
+    with reading_frugally():
+        merged = _core.merge_snapshot(
+            snapshot_rows(batch),
+            snapshot_dir,
+            stream,
+            habits=habits_of(batch),
+            keys=names_of(pk),
+            replace_by=names_of(replace_by),
+            deleted=deleted,
+            use_csv=use_csv,
+            overwrite=overwrite,
+            coerce_types=coerce_types,
+            localize=localize_datetime_types,
+            nullable=nullable,
+            encoding=encoding,
+            wants_rows=not returns_batch and not reads_back,
+        )
     if returns_batch or (merged and merged[2]):
         return batch.lazy() if kind == "lazy" else batch
     return _to_frame(merged, kind) if merged else read(stream, snapshot_dir, kind, kwargs if use_csv else {})

@@ -10,7 +10,6 @@
 #include "snapshot/select.h"
 
 #define SLICE_ROWS 16384
-#define SLICES_AT_ONCE 4
 
 gs_status gs_slice_locate(gs_error *error, gs_status status, const gs_slice *slice, size_t column, int64_t row)
 {
@@ -145,7 +144,7 @@ gs_status gs_walk_run(gs_walk *walk, bool to_end, gs_error *error)
 {
     if (!walk->slices)
         GS_TRY(start(walk, error));
-    walk->slices_left = to_end ? INT64_MAX : SLICES_AT_ONCE;
+    walk->slices_left = to_end ? INT64_MAX : walk->threads;
     gs_pipeline pipeline = {.host = walk->host,
                             .threads = walk->threads,
                             .context = walk,

@@ -39,7 +39,7 @@ typedef struct gs_walk {
     int64_t next_row, slices_left;
 } gs_walk;
 
-/* Goes on for a few slices of the open input, so that memory stays flat, or to its end. */
+/* Goes on for one slice of the open input a thread, so that memory stays flat, or to its end. */
 gs_status gs_walk_run(gs_walk *walk, bool to_end, gs_error *error);
 
 /* Closes the input too. */

@@ -1,27 +1,33 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gluestick._parquet.settings import pandas_note, row_group_size
+from gluestick._parquet.feeding import feed
+from gluestick._parquet.settings import SNAPSHOT_KEY, frugal_reading, pandas_note, row_group_size
 
 if TYPE_CHECKING:
     from gluestick._core import ArrowStream
 
 BATCH_BYTES = 16 << 20
+FRUGAL_BATCH_BYTES = 1 << 20
 GROUP_BYTES = 32 << 20
 SNAPSHOT_GROUP_BYTES = 4 << 20
+# Row groups start at this size and double, so that the encoder does not wait long for its first.
+FIRST_GROUP_BYTES = 1 << 20
+# Each column of a batch or a row group has a fixed cost, so those of a wide table are larger.
+LEAST_COLUMN_BYTES = 16 << 10
 # Past this a column has too many values for a dictionary to repay its cost.
 DICTIONARY_BYTES = 8 << 10
 
 
 def open_file(path: str) -> Any:
-    return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=1 << 20, pre_buffer=False)
+    return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=64 << 10, pre_buffer=False)
 
 
 def read_file(
@@ -48,7 +54,9 @@ def read_file(
 
 def read(path: str, columns: list[str] | None, groups: range | None = None) -> Iterator[ArrowStream]:
     with open_file(path) as file:
-        yield from read_file(file, columns, groups=groups)
+        is_frugal = frugal_reading.get()
+        frugal_bytes = max(FRUGAL_BATCH_BYTES, LEAST_COLUMN_BYTES * file.metadata.num_columns)
+        yield from read_file(file, columns, frugal_bytes if is_frugal else BATCH_BYTES, groups, not is_frugal)
 
 
 def read_row_groups(path: str, columns: list[str] | None, start: int, end: int) -> Iterator[ArrowStream]:
@@ -84,61 +92,32 @@ def _without_views(kind: Any) -> Any:
     return kind
 
 
-def _groups(batches: Any, schema: Any, group_rows: int | None, group_bytes: int) -> Iterator[Any]:
+def _groups(batches: Any, schema: Any, group_rows: int | None, most_bytes: int) -> Iterator[Any]:
+    group_bytes = FIRST_GROUP_BYTES
+    must_cast = batches.schema != schema
     held: list[Any] = []
     size = count = 0
     for batch in batches:
-        held.append(batch.cast(schema))
+        held.append(batch.cast(schema) if must_cast else batch)
         size += held[-1].nbytes
         count += len(batch)
-        if count >= group_rows if group_rows else size >= group_bytes:
+        if count >= group_rows if group_rows else size >= max(group_bytes, LEAST_COLUMN_BYTES * len(schema)):
             table = pa.Table.from_batches(held, schema)
             whole = count - count % group_rows if group_rows else count
             yield table[:whole]
             held, size, count = table[whole:].to_batches(), 0, count - whole
+            group_bytes = min(2 * group_bytes, most_bytes)
     if count:
         yield pa.Table.from_batches(held, schema)
 
 
-class _Behind:
-    """Runs one call at a time on another thread. pyarrow encodes on one core, so the next rows are made meanwhile."""
-
-    def __init__(self) -> None:
-        self._done: threading.Event | None = None
-        self._failure: BaseException | None = None
-
-    def start(self, call: Callable[[], object]) -> None:
-        done = threading.Event()
-
-        def run() -> None:
-            try:
-                call()
-            except BaseException as failure:
-                self._failure = failure
-            done.set()
-
-        self.wait()
-        # Python starts no thread once it is shutting down, which is when fingerprints are written.
-        if threading.main_thread().is_alive():
-            threading.Thread(target=run).start()
-            self._done = done
-        else:
-            call()
-
-    def wait(self) -> None:
-        while self._done and not self._done.is_set():
-            try:
-                self._done.wait()
-            except BaseException as interrupt:  # Raised below: the file must not be closed under the call.
-                self._failure = interrupt
-        failure, self._failure = self._failure, None
-        if failure:
-            raise failure
+def _write_groups(writer: Any, group_rows: int | None, groups: Iterator[Any]) -> None:
+    for group in groups:
+        writer.write_table(group, group_rows)
 
 
 def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
-    # A snapshot is rewritten at every sync and read whole, so it needs no statistics and gains from an early start.
-    is_snapshot = "gluestick.snapshot" in pairs
+    is_snapshot = SNAPSHOT_KEY in pairs
     options = {
         "compression": "zstd",
         "dictionary_pagesize_limit": DICTIONARY_BYTES,
@@ -146,13 +125,15 @@ def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
     }
     if note := pandas_note.get():
         pairs = {**pairs, "pandas": note}
-    group_rows, behind = row_group_size.get(), _Behind()
+    group_rows = row_group_size.get()
     with pa.RecordBatchReader.from_stream(rows) as batches:
         schema = pa.schema([field.with_type(_without_views(field.type)) for field in batches.schema], pairs)
         # An open file, because pyarrow would take a path with a colon for a URL.
         with pa.OSFile(path, "wb") as file, pq.ParquetWriter(file, schema, **options) as writer:
-            try:
-                for group in _groups(batches, schema, group_rows, SNAPSHOT_GROUP_BYTES if is_snapshot else GROUP_BYTES):
-                    behind.start(partial(writer.write_table, group, group_rows))
-            finally:
-                behind.wait()
+            encode = partial(_write_groups, writer, group_rows)
+            groups = _groups(batches, schema, group_rows, SNAPSHOT_GROUP_BYTES if is_snapshot else GROUP_BYTES)
+            # Python starts no thread once it is shutting down, which is when fingerprints are written.
+            if threading.main_thread().is_alive():
+                feed(encode, groups, 1)  # pyarrow encodes on one core, so the next rows are made meanwhile.
+            else:
+                encode(groups)

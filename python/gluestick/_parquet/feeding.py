@@ -1,0 +1,55 @@
+"""Handing rows to a writer on another thread. The core's streams must be read on the thread that called it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from queue import SimpleQueue
+from threading import Event, Semaphore, Thread
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def feed(consume: Callable[[Iterator[T]], object], items: Iterable[T], ahead: int) -> None:
+    """Run `consume` on a thread of its own, and make its items on this one. It holds at most `ahead` of them.
+
+    Raises the failure of either side, but only once `consume` has returned, so that no file is closed under it.
+    """
+    handed: SimpleQueue[T | None] = SimpleQueue()
+    room, ended = Semaphore(ahead), Event()
+    failures: list[BaseException] = []
+
+    def taken() -> Iterator[T]:
+        while (item := handed.get()) is not None:
+            yield item
+            room.release()
+
+    def run() -> None:
+        try:
+            consume(taken())
+        except BaseException as failure:
+            failures.append(failure)
+        ended.set()
+        room.release()
+
+    try:
+        Thread(target=run).start()
+    except BaseException:
+        handed.put(None)
+        raise
+    try:
+        for item in items:
+            room.acquire()
+            if ended.is_set():
+                break
+            handed.put(item)
+    except BaseException as failure:
+        failures.insert(0, failure)
+    handed.put(None)
+    while not ended.is_set():
+        try:
+            ended.wait()
+        except BaseException as interrupt:
+            failures.insert(0, interrupt)
+    if failures:
+        raise failures[0]

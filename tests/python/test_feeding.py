@@ -1,0 +1,41 @@
+import threading
+from itertools import count
+
+import gluestick as gs
+import polars as pl
+import pytest
+from gluestick._parquet.feeding import feed
+
+
+def test_items_are_made_here_and_consumed_in_order_elsewhere():
+    seen = []
+    items = ((n, threading.get_ident()) for n in range(50))
+    feed(lambda taken: seen.extend((*item, threading.get_ident()) for item in taken), items, 2)
+    assert [n for n, _, _ in seen] == list(range(50))
+    assert all(maker == threading.get_ident() != taker for _, maker, taker in seen)
+
+
+def test_a_consumer_that_fails_stops_the_items():
+    def consume(taken):
+        next(taken)
+        raise OSError("full")
+
+    with pytest.raises(OSError, match="full"):
+        feed(consume, count(), 1)
+
+
+def test_an_interrupt_is_raised_once_the_consumer_has_ended():
+    def items():
+        yield 1
+        raise KeyboardInterrupt
+
+    ended = []
+    with pytest.raises(KeyboardInterrupt):
+        feed(lambda taken: ended.append(list(taken)), items(), 1)
+    assert ended == [[1]]
+
+
+def test_polars_streams_a_table_too_large_for_one_call(job):
+    frame = pl.select(id=pl.int_range(2_500_000, dtype=pl.Int32))
+    gs.to_export(frame.lazy(), "t", job.output, export_format="parquet")
+    assert pl.read_parquet(job.output / "t.parquet").equals(frame)
