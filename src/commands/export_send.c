@@ -11,7 +11,7 @@
 #include "base/path.h"
 #include "base/transaction.h"
 #include "commands/export.h"
-#include "text/json_write.h"
+#include "write/formats.h"
 
 #define BLOCK_BYTES ((size_t)256 << 10)
 #define WAIT_MILLISECONDS 100
@@ -69,13 +69,10 @@ static gs_status write_tap_state(gs_buffer *message, const char *root, gs_error 
     GS_TRY(gs_path_join(&path, root, "state.json", error));
     gs_document state = {0};
     gs_status status = gs_document_read(&state, path, error);
-    if (status == GS_OK && state.root) {
-        gs_buffer_append_text(message, GS_TEXT("{\"type\":\"STATE\",\"value\":"));
-        bool is_finite = gs_json_write(message, state.root);
-        gs_buffer_append_text(message, GS_TEXT("}\n"));
-        status =
-            is_finite ? gs_buffer_check(message, error) : gs_fail(error, GS_ERROR_DATA, "%s holds an infinity", path);
-    }
+    if (status == GS_OK && state.root)
+        status = gs_write_state_message(message, state.root)
+                     ? gs_buffer_check(message, error)
+                     : gs_fail(error, GS_ERROR_DATA, "%s holds an infinity", path);
     gs_document_free(&state);
     free(path);
     return status;

@@ -6,6 +6,7 @@
 
 #include "arrow/stream.h"
 #include "base/draft.h"
+#include "text/json.h"
 
 typedef enum gs_export_format {
     GS_EXPORT_SINGER,
@@ -41,6 +42,9 @@ typedef struct gs_singer_stream {
 
 gs_status gs_write_singer(const char *path, gs_singer_stream stream, gs_input *input, const gs_export_options *options,
                           gs_error *error);
+
+/* Appends a STATE and its line feed. False if the value holds an infinity. */
+bool gs_write_state_message(gs_buffer *out, const gs_json *value);
 
 /* These fill an open draft. `path` names the file in errors. */
 gs_status gs_write_file(const gs_draft *draft, const char *path, gs_export_format format, gs_input *input,

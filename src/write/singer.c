@@ -76,14 +76,20 @@ static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
     return gs_append_write(&w->append, gs_buffer_text(&task->text), error);
 }
 
+bool gs_write_state_message(gs_buffer *out, const gs_json *value)
+{
+    gs_buffer_append_text(out, GS_TEXT("{\"type\":\"STATE\",\"value\":"));
+    bool is_finite = gs_json_write(out, value);
+    gs_buffer_append_text(out, GS_TEXT("}\n"));
+    return is_finite;
+}
+
 static gs_status write_state(writer *w, gs_error *error)
 {
     gs_buffer *out = &w->held;
     out->size = 0;
-    gs_buffer_append_text(out, GS_TEXT("{\"type\":\"STATE\",\"value\":"));
-    if (!gs_json_write(out, w->state.root))
+    if (!gs_write_state_message(out, w->state.root))
         return gs_fail(error, GS_ERROR_ARGUMENT, "the state holds an infinity");
-    gs_buffer_append_text(out, GS_TEXT("}\n"));
     GS_TRY(gs_buffer_check(out, error));
     return gs_append_write(&w->append, gs_buffer_text(out), error);
 }
