@@ -106,6 +106,9 @@ gs_status gs_load_settle_types(gs_load *load, gs_loaded_stream *stream, const gs
 /* Replaces the draft of a stream's spool with a Parquet file of its settled types. */
 gs_status gs_load_write_parquet(gs_load *load, gs_loaded_stream *stream, gs_error *error);
 
+/* Gives the finished drafts, the catalog and the state their names, all or none. Fills the report only then. */
+gs_status gs_load_publish(gs_singer_report *report, gs_load *load, gs_error *error);
+
 /* Appends the `old` catalog, which may be NULL, with the entries of the loaded streams added or brought up to date. */
 gs_status gs_load_write_catalog(gs_buffer *out, const gs_load *load, const gs_json *old, gs_error *error);
 
