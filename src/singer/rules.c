@@ -66,8 +66,10 @@ gs_status gs_rule_compile(gs_rule *rule, const gs_shape *shape, size_t *mark_cou
     };
     if (rule->kinds & GS_HAS(GS_JSON_NUMBER))
         rule->kinds |= GS_HAS(GS_JSON_INTEGER);
-    GS_TRY(gs_finder_update(&rule->finder, &shape->names, error));
-    GS_TRY(gs_allocate(rule->fields, shape->names.count, error));
+    if (rule->kinds & GS_HAS(GS_JSON_OBJECT) || shape->names.count > 0) {
+        GS_TRY(gs_finder_update(&rule->finder, &shape->names, error));
+        GS_TRY(gs_allocate(rule->fields, shape->names.count, error));
+    }
     for (size_t i = 0; i < shape->names.count; i++)
         GS_TRY(gs_rule_compile(&rule->fields[i], gs_shape_property_at(shape, i), mark_count, error));
     find_required(rule);
