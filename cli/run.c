@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -126,9 +127,20 @@ static void keep_freed_memory(void)
 #endif
 }
 
+/* A load keeps a file open for each stream, and the usual soft limit is below some taps' number of them. */
+static void allow_open_files(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return;
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
 int cli_main(size_t count, char *const *words, gs_parquet_port parquet)
 {
     keep_freed_memory();
+    allow_open_files();
     cli_console console;
     cli_console_open(&console, parquet);
     const cli_command *command = NULL;

@@ -119,6 +119,15 @@ def test_load_does_not_wait_for_a_keyboard(gluestick):
         assert "name a file" in gluestick("load", stdin=keyboard, status=2).stderr
 
 
+def test_load_takes_more_streams_than_the_soft_limit_on_open_files(gluestick, job):
+    def lower_the_limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+    tap = "".join(f'{{"type":"RECORD","stream":"s{n}","record":{{"id":1}}}}\n' for n in range(50))
+    gluestick("load", input=tap, preexec_fn=lower_the_limit)
+    assert len(list(job.input.glob("*.csv"))) == 50
+
+
 def test_csv_needs_no_python_library(gluestick, example, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = re.findall(r"\| +(\S+)$", gluestick("export").stderr, re.MULTILINE)
