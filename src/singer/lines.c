@@ -8,6 +8,7 @@
 
 /* With what is made of it, a chunk fits a core's own cache. */
 #define CHUNK_BYTES ((size_t)256 << 10)
+#define PROBE_BYTES ((size_t)2 << 10)
 #define MILLISECONDS_OF_PATIENCE 50
 
 gs_status gs_lines_open(gs_lines *lines, const char *path, int descriptor, gs_error *error)
@@ -45,6 +46,13 @@ static gs_status read_more(gs_lines *lines, gs_error *error)
     return GS_OK;
 }
 
+static void end_chunk(gs_buffer *chunk, size_t size)
+{
+    chunk->size = size;
+    chunk->data[size] = '\n';
+    memset(chunk->data + size + 1, 0, GS_SLACK);
+}
+
 gs_status gs_lines_next(gs_buffer *chunk, gs_lines *lines, gs_error *error)
 {
     size_t searched = lines->rest.size;
@@ -64,10 +72,49 @@ gs_status gs_lines_next(gs_buffer *chunk, gs_lines *lines, gs_error *error)
     *chunk = lines->rest;
     lines->rest = emptied;
     gs_buffer_append_text(&lines->rest, gs_text_from(all, whole));
-    chunk->size = whole;
-    chunk->data[whole] = '\n';
-    memset(chunk->data + whole + 1, 0, GS_SLACK);
+    end_chunk(chunk, whole);
     return gs_buffer_check(&lines->rest, error);
+}
+
+/* The size of the whole lines in a chunk's worth of a file. 0 also after a failure, which reading will then report. */
+static size_t size_of_whole_lines(int fd, off_t start)
+{
+    char probe[PROBE_BYTES];
+    for (size_t size = CHUNK_BYTES; size > 0; size--) {
+        if (size % PROBE_BYTES == 0 &&
+            pread(fd, probe, PROBE_BYTES, start + (off_t)(size - PROBE_BYTES)) != PROBE_BYTES)
+            break;
+        if (probe[(size - 1) % PROBE_BYTES] == '\n')
+            return size;
+    }
+    return 0;
+}
+
+gs_line_span gs_lines_claim(gs_lines *lines)
+{
+    off_t start = lines->may_block || lines->rest.size > 0 ? -1 : lseek(lines->fd, 0, SEEK_CUR);
+    size_t size = start < 0 ? 0 : size_of_whole_lines(lines->fd, start);
+    if (size == 0 || lseek(lines->fd, (off_t)size, SEEK_CUR) < 0)
+        return (gs_line_span){0};
+    lines->byte_count += (int64_t)size;
+    return (gs_line_span){start, size};
+}
+
+gs_status gs_lines_fetch(gs_buffer *chunk, const gs_lines *lines, gs_line_span span, gs_error *error)
+{
+    chunk->size = 0;
+    if (!gs_buffer_reserve(chunk, CHUNK_BYTES + 1))
+        return gs_fail_memory(error);
+    for (size_t done = 0; done < span.size;) {
+        ssize_t got = pread(lines->fd, chunk->data + done, span.size - done, span.start + (off_t)done);
+        if (got == 0)
+            return gs_fail(error, GS_ERROR_DATA, "the file was cut short while it was being read");
+        if (got < 0 && errno != EINTR)
+            return gs_fail_errno(error, "cannot read %s", lines->name);
+        done += got > 0 ? (size_t)got : 0;
+    }
+    end_chunk(chunk, span.size);
+    return GS_OK;
 }
 
 void gs_lines_close(gs_lines *lines)

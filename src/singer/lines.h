@@ -21,6 +21,19 @@ gs_status gs_lines_open(gs_lines *lines, const char *path, int descriptor, gs_er
  * last line of all may lack its own line feed. It returns soon, so the chunk may be empty before `is_done`. */
 gs_status gs_lines_next(gs_buffer *chunk, gs_lines *lines, gs_error *error);
 
+/* Whole lines of a file that are yet to be read. */
+typedef struct gs_line_span {
+    int64_t start;
+    size_t size;
+} gs_line_span;
+
+/* Passes over the next lines of a file without reading them, so that many threads can. The span is empty where only
+ * gs_lines_next will do: in a pipe, near the end, and after a very long line. */
+gs_line_span gs_lines_claim(gs_lines *lines);
+
+/* Replaces the chunk with a span's lines, as gs_lines_next would. Runs on any thread. */
+gs_status gs_lines_fetch(gs_buffer *chunk, const gs_lines *lines, gs_line_span span, gs_error *error);
+
 void gs_lines_close(gs_lines *lines);
 
 /* Cuts the first line, with its line feed, off the text. */

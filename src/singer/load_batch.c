@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/simd.h"
 #include "singer/load.h"
 
 typedef struct batch_file {
@@ -43,11 +44,16 @@ static gs_status find_path(char **path, const gs_json *entry, gs_error *error)
 
 static gs_status load_line(gs_load *load, gs_loaded_stream *stream, batch_file *file, gs_text line, gs_error *error)
 {
-    const gs_json *record;
     if (line.size == 0)
         return GS_OK;
-    GS_TRY(gs_line_parse(&record, &file->parser, line, error));
     stream->stream.tally.record_count++;
+    const char *limit = file->chunk.data + file->chunk.size;
+    load->skimmer.output.size = 0;
+    if (*line.data == '{' && gs_simd_best()->utf8_is_valid(line.data, line.size) &&
+        gs_load_skim(&stream->stream, line.data, limit, &load->skimmer) == line.data + line.size)
+        return gs_load_rows(load, stream, gs_buffer_text(&load->skimmer.output), error);
+    const gs_json *record;
+    GS_TRY(gs_line_parse(&record, &file->parser, line, error));
     return gs_load_record(load, stream, record, error);
 }
 

@@ -23,6 +23,7 @@ typedef struct run {
 } run;
 
 typedef struct chunk {
+    gs_line_span span; /* Where its text is, if that is left for a worker to read into its own cache. */
     gs_buffer text;
     gs_error failure; /* To read it, which is reported in its turn, when the line's number is known. */
     bool is_utf8;
@@ -59,9 +60,12 @@ static gs_status read_chunk(void *context, void *slot, bool *finished, gs_error 
     gs_problems_tell(&c->problems, r->reader);
     r->oldest = (size_t)(c - r->chunks + 1) % r->chunk_count;
     *finished = lines->is_done;
-    if (!*finished && gs_lines_next(&c->text, lines, &c->failure) != GS_OK)
+    if (*finished)
+        return GS_OK;
+    c->span = gs_lines_claim(lines);
+    if (c->span.size == 0 && gs_lines_next(&c->text, lines, &c->failure) != GS_OK)
         lines->is_done = true;
-    tell_progress(r, c->text.size == 0 ? 1 : BYTES_BETWEEN_REPORTS);
+    tell_progress(r, c->span.size == 0 && c->text.size == 0 ? 1 : BYTES_BETWEEN_REPORTS);
     return GS_OK;
 }
 
@@ -93,6 +97,8 @@ static gs_status skim_chunk(void *context, void *slot, gs_error *error)
     gs_singer_reader *reader = ((reading *)context)->reader;
     chunk *c = slot;
     c->runs.size = c->skimmer.output.size = 0;
+    if (c->span.size > 0 && gs_lines_fetch(&c->text, &reader->lines, c->span, &c->failure) != GS_OK)
+        return GS_OK;
     c->is_utf8 = gs_simd_best()->utf8_is_valid(gs_buffer_text(&c->text).data, c->text.size);
     pthread_rwlock_rdlock(&reader->lock);
     skim_lines(c, reader);

@@ -243,6 +243,26 @@ def test_batches_of_local_lines():
     assert (text_of(report), report.records) == ("id\n1\n2\n3\n2\n3\n", 5)
 
 
+@pytest.mark.parametrize("line", [b'{"id":"a"}x', b'{"id":"\xff"}', b'["id"]', b'{"id":"a' + b" " * 100_000])
+def test_a_broken_line_of_a_batch_is_named(line):
+    Path("a.jsonl").write_bytes(b'{"id":"a"}\n{"id":"b"}\n' + line + b"\n")
+    with pytest.raises(gs.GluestickError, match=r'"a\.jsonl": line 3'):
+        load(batch(["a.jsonl"]))
+
+
+@pytest.mark.parametrize("longest", [5_000, 600_000])
+def test_a_large_file_is_read_from_where_its_descriptor_stands(longest):
+    texts = ["x" * (longest if n == 700 else 1 + n * 37 % 5_000) for n in range(1_000)]
+    lines = [json.dumps(record(id=n, text=text)) for n, text in enumerate(texts)]
+    Path("tap.singer").write_text("passed over\n" + "\n".join([*lines[:400], "a log line", *lines[400:]]))
+    with open("tap.singer", "rb", buffering=0) as file:
+        file.readline()
+        report = gs.load_singer(file, "out")
+        assert file.read() == b""
+    assert [problem.line for problem in report.problems] == [401]
+    assert text_of(report) == "id,text\n" + "".join(f"{n},{text}\n" for n, text in enumerate(texts))
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
