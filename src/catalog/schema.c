@@ -280,7 +280,7 @@ static void write_keywords(const writer *w, place at)
 {
     const gs_shape *shape = at.shape;
     const gs_json *const *limits = shape->limits;
-    if (at.depth > 0 && (limits[GS_LIMIT_ENUM] || limits[GS_LIMIT_CONST]))
+    if ((at.depth > 0 || !w->is_stream) && (limits[GS_LIMIT_ENUM] || limits[GS_LIMIT_CONST]))
         write_choices(w, limits[GS_LIMIT_ENUM], limits[GS_LIMIT_CONST],
                       at.needs_null || shape->kinds & GS_HAS(GS_JSON_NULL));
     for (gs_limit limit = GS_LIMIT_MINIMUM; limit < GS_LIMIT_COUNT; limit++)

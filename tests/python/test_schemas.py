@@ -93,6 +93,10 @@ def test_unwrapping_keeps_a_field_named_title_and_ends_a_recursion():
     }
 
 
+def test_unwrapping_keeps_the_choices_of_a_single_field():
+    assert gs.unwrap_json_schema({"title": "Stage", "type": "string", "enum": ["lead"]})["enum"] == ["lead"]
+
+
 def test_malformed_schemas_are_refused():
     with pytest.raises(gs.ArgumentError, match="object"):
         gs.unwrap_json_schema([])
