@@ -29,6 +29,12 @@ def get_model_datetime_fields(model: type[BaseModel]) -> list[str]:
     return [name for name, field in model.model_fields.items() if _allows_datetime(field.annotation)]
 
 
+def _keys_of(model: type[BaseModel], name: str) -> list[str]:
+    """The keys under which a record can give a field."""
+    alias = model.model_fields[name].validation_alias
+    return [key for key in (name, *getattr(alias, "choices", [alias])) if isinstance(key, str)]
+
+
 def handle_validation_error(
     error_message: str, file_path: str | os.PathLike[str] = "error_log.txt", raise_error: bool = False
 ) -> None:
@@ -60,8 +66,7 @@ def validate_model(
     """
     from pydantic import ValidationError
 
-    names = get_model_datetime_fields(model)
-    names += [alias for name in names if (alias := model.model_fields[name].alias) and alias != name]
+    names = [key for name in get_model_datetime_fields(model) for key in _keys_of(model, name)]
     zone = config.get("timezone") or "UTC"
     title = getattr(model, "schema_name", model.__name__)
     valid = []

@@ -27,6 +27,15 @@ def test_date_time_fields_are_found_alone_and_in_unions():
     assert gs.get_model_datetime_fields(Invoice) == ["issued", "due"]
 
 
+@pytest.mark.parametrize("alias", ["paidAt", pydantic.AliasChoices("paid_on", "paidAt")])
+def test_a_date_time_under_a_validation_alias_gets_the_zone(alias):
+    class Payment(pydantic.BaseModel):
+        paid_at: datetime = pydantic.Field(validation_alias=alias)
+
+    [payment] = gs.validate_model([{"paidAt": "2024-03-01 13:00"}], Payment, {"timezone": "Europe/Oslo"})
+    assert payment.paid_at == NOON
+
+
 @pytest.mark.parametrize("moment", ["2024-03-01 13:00", datetime(2024, 3, 1, 13), "2024-03-01T12:00:00Z"])
 def test_a_date_time_with_no_zone_is_in_that_of_the_config(moment):
     record = {"issued": moment, "dueAt": moment}
