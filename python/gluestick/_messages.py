@@ -23,11 +23,18 @@ def _write(message: dict[str, Any], file: TextIO | None) -> None:
     sys.stdout.flush()  # A target may be waiting at the other end of a pipe.
 
 
+def _names(parameter: str, given: object) -> Sequence[str]:
+    names = [given] if isinstance(given, str) else given
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise ArgumentError(f"{parameter} is a name or a list of names, not {given!r}")
+    return names
+
+
 def write_schema(
     stream: str,
     schema: Mapping[str, Any],
     key_properties: Sequence[str] | str,
-    bookmark_properties: Sequence[str] | None = None,
+    bookmark_properties: Sequence[str] | str | None = None,
     fp: TextIO | None = None,
     x_hotglue: Mapping[str, Any] | None = None,
 ) -> None:
@@ -36,12 +43,10 @@ def write_schema(
     >>> write_schema("users", {"type": "object"}, "id")
     {"type":"SCHEMA","stream":"users","schema":{"type":"object"},"key_properties":["id"]}
     """
-    keys = [key_properties] if isinstance(key_properties, str) else key_properties
-    if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
-        raise ArgumentError(f"key_properties is a name or a list of names, not {key_properties!r}")
+    keys = _names("key_properties", key_properties)
     message: dict[str, Any] = {"type": "SCHEMA", "stream": stream, "schema": schema, "key_properties": keys}
     if bookmark_properties:
-        message["bookmark_properties"] = bookmark_properties
+        message["bookmark_properties"] = _names("bookmark_properties", bookmark_properties)
     if x_hotglue:
         message[X_HOTGLUE_KEY] = x_hotglue
     _write(message, fp)

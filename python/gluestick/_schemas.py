@@ -49,11 +49,12 @@ def combine_anyof_types(field_types: Iterable[Mapping[str, Any]]) -> list[str]:
     return _core.combine_types(_core.to_json(list(field_types)))
 
 
-def _nested_as_text(value: object) -> object:
+def _as_exported(value: object) -> object:
+    """Nested values, dates, decimals and the like become text."""
     if isinstance(value, str):
         return value
     text = _core.to_json(value)
-    return text if text[0] in "[{" else value
+    return text if text[0] in "[{" else json.loads(text) if text[0] == '"' else value
 
 
 def _spell_columns(frame: pd.DataFrame, fields: Mapping[str, Schema], allow_objects: bool) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def _spell_columns(frame: pd.DataFrame, fields: Mapping[str, Schema], allow_obje
         if field.get("format") in ("date-time", "date"):
             spell = deep_convert_datetimes
         elif not allow_objects and "string" in field["type"] and not pd.api.types.is_string_dtype(column):
-            spell = _nested_as_text
+            spell = _as_exported
         else:
             continue
         cells = column.astype(object).where(column.notna(), None)

@@ -66,6 +66,12 @@ def test_a_header_comes_with_a_frame_that_fits_it(cells):
     pd.testing.assert_frame_equal(frame, before)
 
 
+def test_a_frame_without_objects_has_text_where_its_header_says_so():
+    frame = pd.DataFrame({"v": [OSLO_NOON, Decimal("1.50"), b"hi", 7]})
+    spelled, _ = gs.gen_singer_header(frame, allow_objects=False)
+    assert spelled["v"].tolist() == ["2024-03-01T11:00:00.000000Z", "1.50", "aGk=", 7]
+
+
 def test_a_given_schema_replaces_the_header_and_a_catalog_schema_overrides_it():
     frame, schema = pd.DataFrame({"id": [1], "n": [2]}), {"properties": {"id": nullable("number")}}
     assert gs.gen_singer_header(frame, True, schema)[1] is schema
@@ -95,6 +101,11 @@ def test_unwrapping_keeps_a_field_named_title_and_ends_a_recursion():
 
 def test_unwrapping_keeps_the_choices_of_a_single_field():
     assert gs.unwrap_json_schema({"title": "Stage", "type": "string", "enum": ["lead"]})["enum"] == ["lead"]
+
+
+def test_one_bookmark_is_written_as_a_list(capsys):
+    gs.write_schema("t", {}, [], "at")
+    assert '"bookmark_properties":["at"]' in capsys.readouterr().out
 
 
 def test_malformed_schemas_are_refused():
