@@ -55,7 +55,11 @@ def read_tenant_custom_mapping(
     links = list(_links_by_connector(mapping) if mapping.get("version") == "1.0" else _links_by_flow(mapping, flow_id))
     if not links:
         _log.info("the tenant's config has no mapping for this job")
-    return {source: fields for source, _, fields in links}, {source: target for source, target, _ in links}
+    targets = {source: target for source, target, _ in links}
+    for source, target, _ in links:
+        if target != targets[source]:
+            _log.warning("%r maps only to its last target, %r, and not to %r", source, targets[source], target)
+    return {source: fields for source, _, fields in links}, targets
 
 
 def should_map_table(model_name: str, config: Mapping[str, Any]) -> bool:

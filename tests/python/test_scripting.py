@@ -125,6 +125,12 @@ def test_a_mapping_is_chosen_by_flow(capsys):
     assert capsys.readouterr().out == ""
 
 
+def test_a_target_that_a_later_one_hides_is_named(caplog):
+    config = tenant({"flow": {"a/A": {"x": "y"}, "a/B": {"z": "y"}}})
+    assert gs.read_tenant_custom_mapping(config) == ({"a": {"z": "y"}}, {"a": "B"})
+    assert caplog.messages == ["'a' maps only to its last target, 'B', and not to 'A'"]
+
+
 @pytest.mark.parametrize(
     ("mapping", "place"),
     [({"flow": {"users": {}}}, "users"), ({"flow": [1]}, "flow"), ({"version": "1.0", "crm": [{"source": 1}]}, "crm")],
