@@ -1,4 +1,4 @@
-PACKAGE_FILES := pyproject.toml CMakeLists.txt $(shell find cmake include src python $(wildcard cli) -type f -not -name '*.pyc')
+PACKAGE_FILES := pyproject.toml CMakeLists.txt $(shell find cmake include src python cli -type f -not -name '*.pyc' -not -name '*.so')
 
 $(VENV)/.installed: $(PACKAGE_FILES) | $(BIN)/python
 	$(BIN)/pip install --quiet --config-settings build-dir=$(VENV)/build .

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._reading import Source, is_parquet
-from gluestick.errors import ArgumentError, from_core
+from gluestick.errors import ArgumentError, NotFoundError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def _sources(path: str | os.PathLike[str], ignore: Collection[str], parquet: bool) -> Iterator[tuple[str, Source]]:
     if not os.path.exists(path):
-        raise from_core("not found", f"there is no folder or file {os.fspath(path)}", 0)
+        raise NotFoundError(errno.ENOENT, f"there is no folder or file {os.fspath(path)}")
     if not os.path.isdir(path) and is_parquet(os.fspath(path)) != parquet:
         raise ArgumentError(f"{os.fspath(path)} is not a {'.parquet' if parquet else 'CSV'} file")
     ignored = {ignore} if isinstance(ignore, str) else ignore
