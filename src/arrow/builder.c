@@ -20,6 +20,7 @@ void gs_builder_free(gs_builder *builder)
     gs_buffer_free(&builder->valid);
     gs_buffer_free(&builder->values);
     gs_buffer_free(&builder->bytes);
+    gs_names_free(&builder->field_names);
     gs_slab_release(builder->slab);
     *builder = (gs_builder){0};
 }

@@ -7,6 +7,7 @@
 
 #include "arrow/cell.h"
 #include "base/buffer.h"
+#include "base/names.h"
 #include "base/slab.h"
 
 /* Zeroed is safe to free. */
@@ -16,6 +17,7 @@ typedef struct gs_builder {
     gs_buffer values; /* Fixed-width values, a byte a boolean, views, or each row's end offset in 64 bits. */
     gs_buffer bytes;  /* What offsets and views of text point into. */
     struct gs_builder *children;
+    gs_names field_names; /* Of a struct, once a JSON object has been appended. */
     gs_slab *slab;
     bool is_short_lived; /* Its arrays are soon released, so each gets memory of its own. */
 } gs_builder;

@@ -44,17 +44,24 @@ gs_status gs_type_from_seen(gs_type *type, const gs_seen *seen, const gs_type *m
     return GS_OK;
 }
 
+/* The type is one from gs_type_from_seen, so no name occurs twice. */
 static gs_status append_struct(gs_builder *builder, const gs_json *object, gs_error *error)
 {
-    const gs_json *next = object + 1, *end = object + object->span;
-    for (size_t i = 0; i < builder->type->child_count; i++) {
-        gs_text name = gs_text_of(builder->type->children[i].name);
-        bool in_order = next < end && gs_text_equal(gs_json_text(next), name);
-        const gs_json *value = in_order ? next + 1 : gs_json_find(object, name);
-        if (value)
-            next = value + value->span;
-        GS_TRY(gs_builder_append_json(&builder->children[i], value, error));
+    const gs_type *type = builder->type;
+    for (size_t i = builder->field_names.count; i < type->child_count; i++)
+        GS_TRY(gs_names_add(NULL, &builder->field_names, gs_text_of(type->children[i].name), error));
+    size_t guess = 0, filled = 0;
+    GS_JSON_EACH_MEMBER (key, object) {
+        size_t field = gs_names_find_near(&builder->field_names, gs_json_text(key), guess);
+        if (field == GS_NO_INDEX)
+            continue;
+        GS_TRY(gs_builder_append_json(&builder->children[field], key + 1, error));
+        guess = field + 1;
+        filled++;
     }
+    for (size_t i = 0; filled < type->child_count && i < type->child_count; i++)
+        if (gs_builder_length(&builder->children[i]) == gs_builder_length(builder))
+            gs_builder_append_nulls(&builder->children[i], 1);
     gs_builder_end_nested(builder, 1);
     return GS_OK;
 }
