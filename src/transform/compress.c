@@ -12,7 +12,6 @@
 #define NO_ROW (-1)
 /* Dots past this depth stay in a field's name. Arrow's libraries refuse much deeper types. */
 #define MOST_LEVELS 32
-#define ROWS_BETWEEN_CHECKS 65536
 
 /* A place in an item: a column's value, or an object of further places. Zeroed is an empty object. */
 typedef struct field {
@@ -193,12 +192,12 @@ static gs_status group_rows(compression *c, const char *const *keys, size_t key_
     gs_buffer key = {0};
     gs_status status = GS_OK;
     for (size_t i = 0; i < key_count && status == GS_OK; i++)
-        status = gs_table_find_column(&columns[i], &c->source, keys[i], error);
+        status = gs_type_find_column(&columns[i], &c->source.type, keys[i], error);
     for (int64_t row = 0; row < c->source.row_count && status == GS_OK; row++) {
         status = spell_key(&key, c, row, columns, key_count, error);
         if (status == GS_OK)
             status = join_group(c, row, &known, gs_buffer_text(&key), error);
-        if (status == GS_OK && row % ROWS_BETWEEN_CHECKS == 0)
+        if (status == GS_OK && row % GS_ROWS_BETWEEN_CHECKS == 0)
             status = gs_host_check(c->host, error);
     }
     gs_buffer_free(&key);

@@ -4,57 +4,62 @@
 static const gs_transform_options defaults;
 
 /* `problem` follows the value in a sentence. */
-static gs_status refuse(gs_node value, gs_buffer *scratch, const char *problem, gs_error *error)
+static gs_status refuse(const gs_node *value, gs_buffer *scratch, const char *problem, gs_error *error)
 {
     scratch->size = 0;
     GS_TRY(gs_node_write_text(scratch, value, error));
     return gs_fail(error, GS_ERROR_DATA, "%s %s", GS_QUOTE(gs_buffer_text(scratch)), problem);
 }
 
-/* Puts the value under `path` and `key` or, if it is an object and levels are left, its members under longer paths. */
-static gs_status flatten(gs_spread_task *task, gs_text key, gs_node value, gs_buffer *path, int levels, gs_error *error)
+/* Puts the object's members under `path`, `key` and their own keys, and goes into them while levels are left. */
+static gs_status flatten(gs_spread_task *task, gs_text key, const gs_node *object, gs_buffer *path, int levels,
+                         gs_error *error)
 {
     size_t start = path->size;
     gs_buffer_append_text(path, key);
-    if (levels > 0 && gs_node_is_object(value)) {
-        gs_buffer_append_char(path, '.');
-        gs_node member;
-        for (gs_cursor members = gs_node_enter(value); gs_cursor_next_member(&key, &member, &members);)
-            GS_TRY(flatten(task, key, member, path, levels - 1, error));
-    } else {
+    gs_buffer_append_char(path, '.');
+    size_t stem = path->size;
+    gs_node member;
+    for (gs_cursor members = gs_node_enter(object); gs_cursor_next_member(&key, &member, &members);) {
+        if (levels > 1 && gs_node_is_object(&member)) {
+            GS_TRY(flatten(task, key, &member, path, levels - 1, error));
+            continue;
+        }
+        gs_buffer_append_text(path, key);
         GS_TRY(gs_buffer_check(path, error));
-        GS_TRY(gs_spread_put(task, gs_buffer_text(path), value, false, error));
+        GS_TRY(gs_spread_put(task, gs_buffer_text(path), &member, false, error));
+        path->size = stem;
     }
     path->size = start;
     return GS_OK;
 }
 
 /* An item's own values come before those of the objects in it, as in pandas.json_normalize. */
-static gs_status flatten_item(gs_spread_task *task, gs_node item, gs_buffer *path, int levels, gs_error *error)
+static gs_status flatten_item(gs_spread_task *task, const gs_node *item, gs_buffer *path, int levels, gs_error *error)
 {
     gs_text key;
     gs_node value;
     gs_cursor members = gs_node_enter(item), first_object = members;
     bool has_objects = false;
     while (gs_cursor_next_member(&key, &value, &members)) {
-        if (levels > 0 && gs_node_is_object(value))
+        if (levels > 0 && gs_node_is_object(&value))
             has_objects = true;
         else
-            GS_TRY(gs_spread_put(task, key, value, false, error));
+            GS_TRY(gs_spread_put(task, key, &value, false, error));
         if (!has_objects)
-            first_object.left = members.left;
+            first_object.left.start = members.left.start;
     }
     while (gs_cursor_next_member(&key, &value, &first_object))
-        if (gs_node_is_object(value))
-            GS_TRY(flatten(task, key, value, path, levels, error));
+        if (gs_node_is_object(&value))
+            GS_TRY(flatten(task, key, &value, path, levels, error));
     return GS_OK;
 }
 
-static gs_status add_item(gs_spread_task *task, gs_node item, gs_buffer *path, const gs_transform_options *options,
-                          gs_error *error)
+static gs_status add_item(gs_spread_task *task, const gs_node *item, gs_buffer *path,
+                          const gs_transform_options *options, gs_error *error)
 {
     bool is_object = gs_node_is_object(item);
-    bool has_type = item.cell.type ? item.cell.type->kind != GS_KIND_NULL : !gs_node_is_null(item);
+    bool has_type = item->cell.type ? item->cell.type->kind != GS_KIND_NULL : !gs_node_is_null(item);
     if (options->keep_values || (has_type && !is_object))
         gs_spread_keep(task, item);
     if (is_object)
@@ -62,7 +67,7 @@ static gs_status add_item(gs_spread_task *task, gs_node item, gs_buffer *path, c
     return gs_spread_end_row(task, error);
 }
 
-static gs_status walk_to_rows(gs_spread_task *task, gs_node value, gs_buffer *path, const gs_spread *spread,
+static gs_status walk_to_rows(gs_spread_task *task, const gs_node *value, gs_buffer *path, const gs_spread *spread,
                               gs_error *error)
 {
     if (!gs_node_is_array(value))
@@ -71,22 +76,22 @@ static gs_status walk_to_rows(gs_spread_task *task, gs_node value, gs_buffer *pa
     gs_node item = gs_node_absent_item(value);
     gs_cursor_next_item(&item, &items);
     do
-        GS_TRY(add_item(task, item, path, spread->options, error));
+        GS_TRY(add_item(task, &item, path, spread->options, error));
     while (gs_cursor_next_item(&item, &items));
     return GS_OK;
 }
 
-static gs_status put_members(gs_spread_task *task, gs_node object, gs_error *error)
+static gs_status put_members(gs_spread_task *task, const gs_node *object, gs_error *error)
 {
     gs_text key;
     gs_node value;
     for (gs_cursor members = gs_node_enter(object); gs_cursor_next_member(&key, &value, &members);)
-        GS_TRY(gs_spread_put(task, key, value, true, error));
+        GS_TRY(gs_spread_put(task, key, &value, true, error));
     return GS_OK;
 }
 
-static gs_status reduce_item(gs_spread_task *task, gs_node item, gs_buffer *name, const gs_transform_options *options,
-                             gs_error *error)
+static gs_status reduce_item(gs_spread_task *task, const gs_node *item, gs_buffer *name,
+                             const gs_transform_options *options, gs_error *error)
 {
     if (gs_node_is_null(item))
         return GS_OK;
@@ -96,16 +101,16 @@ static gs_status reduce_item(gs_spread_task *task, gs_node item, gs_buffer *name
         return put_members(task, item, error);
     gs_node key = gs_node_find(item, gs_text_of(options->key_field));
     gs_node value = gs_node_find(item, gs_text_of(options->value_field));
-    if (gs_node_is_null(key))
-        return gs_node_is_null(value) ? GS_OK
-                                      : gs_fail(error, GS_ERROR_DATA, "an item has a value but no %s to name it",
-                                                GS_QUOTE_STRING(options->key_field));
+    if (gs_node_is_null(&key))
+        return gs_node_is_null(&value) ? GS_OK
+                                       : gs_fail(error, GS_ERROR_DATA, "an item has a value but no %s to name it",
+                                                 GS_QUOTE_STRING(options->key_field));
     name->size = 0;
-    GS_TRY(gs_node_write_text(name, key, error));
-    return gs_spread_put(task, gs_buffer_text(name), value, true, error);
+    GS_TRY(gs_node_write_text(name, &key, error));
+    return gs_spread_put(task, gs_buffer_text(name), &value, true, error);
 }
 
-static gs_status walk_to_columns(gs_spread_task *task, gs_node value, gs_buffer *path, const gs_spread *spread,
+static gs_status walk_to_columns(gs_spread_task *task, const gs_node *value, gs_buffer *path, const gs_spread *spread,
                                  gs_error *error)
 {
     if (gs_node_is_object(value))
@@ -116,30 +121,32 @@ static gs_status walk_to_columns(gs_spread_task *task, gs_node value, gs_buffer 
     for (gs_cursor items = gs_node_enter(value); gs_cursor_next_item(&item, &items);) {
         if (!spread->options->reduce_arrays)
             return refuse(value, path, "is an array: pass a reducer, or explode it to rows", error);
-        GS_TRY(reduce_item(task, item, path, spread->options, error));
+        GS_TRY(reduce_item(task, &item, path, spread->options, error));
     }
     return GS_OK;
 }
 
-static gs_status walk_picks(gs_spread_task *task, gs_node value, gs_buffer *path, const gs_spread *spread,
+static gs_status walk_picks(gs_spread_task *task, const gs_node *value, gs_buffer *path, const gs_spread *spread,
                             gs_error *error)
 {
+    gs_node first;
     if (gs_node_is_array(value)) {
         gs_cursor items = gs_node_enter(value);
-        value = gs_node_absent_item(value);
-        gs_cursor_next_item(&value, &items);
+        first = gs_node_absent_item(value);
+        gs_cursor_next_item(&first, &items);
+        value = &first;
     }
     bool is_object = gs_node_is_object(value);
     if (!is_object && !gs_node_is_null(value))
         return refuse(value, path, "is not an object", error);
     for (const gs_pair *pick = spread->picks; pick < spread->picks + spread->pick_count; pick++) {
         gs_node member = is_object ? gs_node_find(value, gs_text_of(pick->key)) : (gs_node){0};
-        GS_TRY(gs_spread_put(task, gs_text_of(pick->value), member, false, error));
+        GS_TRY(gs_spread_put(task, gs_text_of(pick->value), &member, false, error));
     }
     return GS_OK;
 }
 
-static gs_status walk_nothing(gs_spread_task *task, gs_node value, gs_buffer *path, const gs_spread *spread,
+static gs_status walk_nothing(gs_spread_task *task, const gs_node *value, gs_buffer *path, const gs_spread *spread,
                               gs_error *error)
 {
     (void)task, (void)value, (void)path, (void)spread, (void)error;

@@ -1,7 +1,10 @@
 /* "pick" over columns: a left join with a lookup table. */
+#include <inttypes.h>
+
 #include "base/host.h"
 #include "base/memory.h"
 #include "transform/mapping_plan.h"
+#include "transform/ranges.h"
 
 struct gs_pick {
     size_t ids, partition; /* Columns of the plan, or GS_NO_INDEX. */
@@ -62,18 +65,13 @@ static gs_status index_table(gs_pick *pick, const gs_rule *rule, const gs_plan_t
     GS_TRY(find_column(&ids, table, gs_mapping_word(&plan->mapping, rule->id_field), error));
     if (rule->partition != GS_NO_INDEX)
         GS_TRY(find_column(&partition, table, gs_mapping_word(&plan->mapping, rule->partition), error));
-    GS_TRY(gs_allocate(pick->rows, table->rows.row_count, error));
-    gs_cell *row = pick->rows;
-    for (size_t i = 0; i < gs_table_batch_count(&table->rows); i++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(&table->rows, i));
-        GS_TRY(gs_host_check(plan->host, error));
-        for (int64_t at = 0; at < batch->length; at++, row++) {
-            *row = gs_cell_at(&table->rows.type, batch, at);
-            gs_status status = index_row(pick, *row, ids, partition, error);
-            if (status != GS_OK)
-                return gs_error_locate(error, status, "table %s, row %td", GS_QUOTE_STRING(table->name),
-                                       row - pick->rows);
-        }
+    GS_TRY(gs_table_list_rows(&pick->rows, &table->rows, error));
+    for (int64_t row = 0; row < table->rows.row_count; row++) {
+        if (row % GS_ROWS_BETWEEN_CHECKS == 0)
+            GS_TRY(gs_host_check(plan->host, error));
+        gs_status status = index_row(pick, pick->rows[row], ids, partition, error);
+        if (status != GS_OK)
+            return gs_error_locate(error, status, "table %s, row %" PRId64, GS_QUOTE_STRING(table->name), row);
     }
     return GS_OK;
 }

@@ -7,25 +7,24 @@
 gs_status gs_nested_text_parse(const gs_json **value, gs_json_parser *parser, gs_text text, gs_error *error)
 {
     *value = NULL;
-    if (gs_is_null_word(gs_text_trim(text)))
+    bool is_container = text.size > 0 && (text.data[0] == '{' || text.data[0] == '[');
+    if (!is_container && gs_is_null_word(gs_text_trim(text)))
         return GS_OK;
     gs_status status = gs_json_parse(value, parser, text, GS_JSON_OR_PYTHON, error);
     return status == GS_OK ? GS_OK : gs_error_locate(error, status, "cannot parse %s", GS_QUOTE(text));
 }
 
-gs_status gs_node_read(gs_node *node, gs_node_parser *parser, gs_cell cell, gs_error *error)
+gs_status gs_node_read(gs_node *node, gs_node_parser *parser, const gs_cell *row, size_t column, gs_error *error)
 {
-    *node = gs_node_of_cell(cell);
-    gs_kind kind = node->cell.type->kind;
-    if (gs_kind_is_nested(kind))
-        return GS_OK;
-    if (gs_node_is_null(*node)) {
-        *node = (gs_node){0}; /* The type of a column of nothing but nulls means nothing. */
+    gs_cell cell = gs_cell_field(*row, column);
+    gs_kind kind = gs_type_values(cell.type)->kind;
+    *node = (gs_node){0};
+    if (!gs_kind_is_nested(kind) && gs_cell_is_missing(cell))
+        return GS_OK; /* The type of a column of nothing but nulls means nothing. */
+    if (kind != GS_KIND_TEXT && kind != GS_KIND_JSON) {
+        *node = gs_node_of_cell(cell);
         return GS_OK;
     }
-    if (kind != GS_KIND_TEXT && kind != GS_KIND_JSON)
-        return GS_OK;
-    *node = (gs_node){0};
     GS_TRY(gs_nested_text_parse(&node->json, &parser->outer, gs_cell_text(cell), error));
     /* A host's column that mixes text with parsed values comes as JSON, with the text in strings. */
     if (kind == GS_KIND_JSON && gs_json_is(node->json, GS_JSON_STRING))
@@ -39,18 +38,18 @@ void gs_node_parser_free(gs_node_parser *parser)
     gs_json_parser_free(&parser->inner);
 }
 
-gs_status gs_node_write_text(gs_buffer *out, gs_node node, gs_error *error)
+gs_status gs_node_write_text(gs_buffer *out, const gs_node *node, gs_error *error)
 {
-    if (!node.json)
-        GS_TRY(gs_cell_write_text(out, node.cell, error));
-    else if (node.json->kind == GS_JSON_STRING)
-        gs_buffer_append_text(out, gs_json_text(node.json));
-    else if (!gs_json_write(out, node.json))
+    if (!node->json)
+        GS_TRY(gs_cell_write_text(out, node->cell, error));
+    else if (node->json->kind == GS_JSON_STRING)
+        gs_buffer_append_text(out, gs_json_text(node->json));
+    else if (!gs_json_write(out, node->json))
         return gs_fail_infinity(error);
     return gs_buffer_check(out, error);
 }
 
-gs_node gs_node_find(gs_node object, gs_text key)
+gs_node gs_node_find(const gs_node *object, gs_text key)
 {
     gs_text name;
     gs_node value;

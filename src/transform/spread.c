@@ -4,28 +4,18 @@
 
 #include "arrow/json_column.h"
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "transform/findings.h"
 #include "transform/ranges.h"
 
-/* What a column's values have been. */
-typedef struct findings {
-    gs_seen parsed;
-    const gs_type *stored;
-} findings;
-
-/* Zeroed is empty. */
-typedef struct survey {
-    findings kept;
-    gs_names paths;
-    gs_buffer columns; /* The findings of each path. */
-} survey;
+#define SAMPLE_ROWS 2048
 
 typedef struct spreading {
     const gs_spread *spread;
-    gs_table source, result;
-    gs_cell *rows;
+    gs_range_source *source;
     size_t column;
-    survey found;
+    gs_paths_found found;
+    bool is_guess; /* Only a sample was surveyed. */
+    gs_table result;
     size_t first_path; /* Its place among the result's columns. */
 } spreading;
 
@@ -38,7 +28,7 @@ typedef struct held {
 struct gs_spread_task {
     gs_range range;
     const spreading *whole;
-    survey found;
+    gs_paths_found found;
     gs_node_parser parser;
     gs_buffer path;
     int64_t parent;
@@ -48,45 +38,23 @@ struct gs_spread_task {
     size_t guess;
 };
 
-static findings *findings_at(const survey *s, size_t index)
-{
-    return (findings *)(void *)s->columns.data + index;
-}
-
-static void free_survey(survey *s)
-{
-    for (size_t i = 0; i < s->paths.count; i++)
-        gs_seen_free(&findings_at(s, i)->parsed);
-    gs_seen_free(&s->kept.parsed);
-    gs_names_free(&s->paths);
-    gs_buffer_free(&s->columns);
-    *s = (survey){0};
-}
-
-static gs_status add_path(size_t *index, survey *s, gs_text path, gs_error *error)
-{
-    if ((*index = gs_names_find(&s->paths, path)) != GS_NO_INDEX)
-        return GS_OK;
-    if (s->paths.count == GS_MAX_COLUMNS)
-        return gs_fail(error, GS_ERROR_LIMIT, "the keys give more than the limit of %d columns", GS_MAX_COLUMNS);
-    if (memchr(path.data, '\0', path.size) || gs_utf8_valid_size(path) != path.size)
-        return gs_fail(error, GS_ERROR_DATA, "the key %s cannot name a column", GS_QUOTE(path));
-    if (!gs_buffer_append_zeros(&s->columns, sizeof(findings)))
-        return gs_fail_memory(error);
-    return gs_names_add(index, &s->paths, path, error);
-}
-
 static bool is_building(const gs_spread_task *task)
 {
     return task->range.builder.type != NULL;
 }
 
-gs_status gs_spread_put(gs_spread_task *task, gs_text path, gs_node value, bool replaces, gs_error *error)
+/* No caller sees this failure. It starts the survey of all rows. */
+static gs_status fail_guess(gs_error *error)
 {
-    const survey *known = is_building(task) ? &task->whole->found : &task->found;
+    return gs_fail(error, GS_ERROR_DATA, "a value is unlike those of the first rows");
+}
+
+gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error)
+{
+    const gs_paths_found *known = is_building(task) ? &task->whole->found : &task->found;
     size_t index = gs_names_find_near(&known->paths, path, task->guess);
     if (GS_UNLIKELY(index == GS_NO_INDEX))
-        GS_TRY(add_path(&index, &task->found, path, error));
+        GS_TRY(is_building(task) ? fail_guess(error) : gs_paths_found_add(&index, &task->found, path, error));
     task->guess = index + 1;
     size_t room = (index + 1) * sizeof(held);
     if (GS_UNLIKELY(room > task->held.size) && !gs_buffer_append_zeros(&task->held, room - task->held.size))
@@ -95,37 +63,17 @@ gs_status gs_spread_put(gs_spread_task *task, gs_text path, gs_node value, bool 
     held *place = (held *)(void *)task->held.data + index;
     if (!place->is_set)
         gs_buffer_append(&task->set, &index, sizeof index);
-    else if (gs_node_is_null(value) && !(replaces && value.json)) /* A struct's null may be a field it never had. */
+    else if (gs_node_is_null(value) && !(replaces && value->json)) /* A struct's null may be a field it never had. */
         return GS_OK;
-    else if (!replaces && !gs_node_is_null(place->value))
+    else if (!replaces && !gs_node_is_null(&place->value))
         return gs_fail(error, GS_ERROR_DATA, "two values have the path %s", GS_QUOTE(path));
-    *place = (held){value, true};
+    *place = (held){*value, true};
     return GS_OK;
 }
 
-void gs_spread_keep(gs_spread_task *task, gs_node value)
+void gs_spread_keep(gs_spread_task *task, const gs_node *value)
 {
-    task->kept = (held){value, true};
-}
-
-static gs_status note_stored(findings *found, const gs_type *type, gs_error *error)
-{
-    if (!type || type == found->stored)
-        return GS_OK;
-    if (found->stored && !gs_type_equal(found->stored, type))
-        return gs_fail(error, GS_ERROR_DATA, "two fields of different types have the same path");
-    found->stored = type;
-    return GS_OK;
-}
-
-static gs_status note_value(findings *found, gs_node value, gs_habits habits, gs_error *error)
-{
-    gs_json_kind kind = value.json ? value.json->kind : GS_JSON_NULL;
-    /* Only Polars needs the types inside a nested value. */
-    if (kind == GS_JSON_INTEGER || (habits == GS_HABITS_POLARS && GS_HAS(kind) & GS_HAS_CONTAINERS))
-        return gs_seen_add(&found->parsed, value.json, error);
-    gs_seen_note(&found->parsed, kind);
-    return note_stored(found, value.cell.type, error);
+    task->kept = (held){*value, true};
 }
 
 /* Gaps are filled late, so a row costs only as much as the values it has. */
@@ -135,14 +83,19 @@ static void pad(gs_builder *column, int64_t length)
         gs_builder_append_nulls(column, (size_t)(length - gs_builder_length(column)));
 }
 
-static gs_status append_value(gs_builder *rows, size_t column, gs_node value, gs_error *error)
+static gs_status append_value(gs_spread_task *task, size_t column, const gs_findings *found, const gs_node *value,
+                              gs_error *error)
 {
+    const spreading *whole = task->whole;
+    if (whole->is_guess && !gs_findings_cover(found, value, whole->spread->options->habits))
+        return fail_guess(error);
     if (gs_node_is_null(value))
         return GS_OK;
+    gs_builder *rows = &task->range.builder;
     pad(&rows->children[column], gs_builder_length(rows));
-    if (value.json)
-        return gs_builder_append_json(&rows->children[column], value.json, error);
-    gs_builder_append_cell(&rows->children[column], value.cell);
+    if (value->json)
+        return gs_builder_append_json(&rows->children[column], value->json, error);
+    gs_builder_append_cell(&rows->children[column], value->cell);
     return GS_OK;
 }
 
@@ -153,14 +106,15 @@ gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
     gs_builder *rows = is_building(task) ? &task->range.builder : NULL;
     GS_TRY(gs_buffer_check(&task->set, error));
     if (task->kept.is_set)
-        GS_TRY(rows ? append_value(rows, whole->first_path - 1, task->kept.value, error)
-                    : note_value(&task->found.kept, task->kept.value, habits, error));
+        GS_TRY(rows ? append_value(task, whole->first_path - 1, &whole->found.kept, &task->kept.value, error)
+                    : gs_findings_note(&task->found.kept, &task->kept.value, habits, error));
     for (size_t i = 0; i < task->set.size / sizeof(size_t); i++) {
         size_t index = ((const size_t *)(void *)task->set.data)[i];
         held *place = (held *)(void *)task->held.data + index;
         place->is_set = false;
-        GS_TRY(rows ? append_value(rows, whole->first_path + index, place->value, error)
-                    : note_value(findings_at(&task->found, index), place->value, habits, error));
+        GS_TRY(rows ? append_value(task, whole->first_path + index, gs_paths_found_at(&whole->found, index),
+                                   &place->value, error)
+                    : gs_findings_note(gs_paths_found_at(&task->found, index), &place->value, habits, error));
     }
     task->kept.is_set = false;
     task->set.size = task->guess = 0;
@@ -171,7 +125,7 @@ gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
     return GS_OK;
 }
 
-static gs_status walk_value(gs_spread_task *task, gs_node value, gs_error *error)
+static gs_status walk_value(gs_spread_task *task, const gs_node *value, gs_error *error)
 {
     const gs_spread *spread = task->whole->spread;
     task->path.size = 0;
@@ -190,10 +144,10 @@ static gs_status walk_range(void *context, void *slot, gs_error *error)
     task->whole = whole;
     for (task->parent = task->range.start; task->parent < task->range.end; task->parent++) {
         gs_node value;
-        gs_cell cell = gs_cell_field(whole->rows[task->parent], whole->column);
-        gs_status status = gs_node_read(&value, &task->parser, cell, error);
+        const gs_cell *row = &task->range.rows[task->parent - task->range.start];
+        gs_status status = gs_node_read(&value, &task->parser, row, whole->column, error);
         if (status == GS_OK)
-            status = walk_value(task, value, error);
+            status = walk_value(task, &value, error);
         if (status != GS_OK)
             return gs_error_locate(error, status, "row %" PRId64 ", column %s", task->parent,
                                    GS_QUOTE_STRING(whole->spread->column));
@@ -204,30 +158,19 @@ static gs_status walk_range(void *context, void *slot, gs_error *error)
     return GS_OK;
 }
 
-static gs_status merge_findings(findings *found, const findings *later, gs_error *error)
-{
-    GS_TRY(gs_seen_merge(&found->parsed, &later->parsed, error));
-    return note_stored(found, later->stored, error);
-}
-
 static gs_status merge_survey(void *context, void *slot, gs_error *error)
 {
     spreading *whole = context;
-    survey *later = &((gs_spread_task *)slot)->found;
-    gs_status status = merge_findings(&whole->found.kept, &later->kept, error);
-    for (size_t i = 0, index; i < later->paths.count && status == GS_OK; i++) {
-        status = add_path(&index, &whole->found, later->paths.items[i], error);
-        if (status == GS_OK)
-            status = merge_findings(findings_at(&whole->found, index), findings_at(later, i), error);
-    }
-    free_survey(later);
+    gs_paths_found *later = &((gs_spread_task *)slot)->found;
+    gs_status status = gs_paths_found_merge(&whole->found, later, error);
+    gs_paths_found_free(later);
     return gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(whole->spread->column));
 }
 
 static void free_task(void *slot)
 {
     gs_spread_task *task = slot;
-    free_survey(&task->found);
+    gs_paths_found_free(&task->found);
     gs_node_parser_free(&task->parser);
     gs_buffer_free(&task->path);
     gs_buffer_free(&task->held);
@@ -237,11 +180,12 @@ static void free_task(void *slot)
 /* So that a table with no rows gets the columns that its type implies. */
 static gs_status survey_type(spreading *whole, gs_error *error)
 {
-    const gs_type *type = gs_type_values(&whole->source.type.children[whole->column]);
+    const gs_type *type = gs_type_values(&whole->source->input.type.children[whole->column]);
     if (!gs_kind_is_nested(type->kind))
         return GS_OK;
     gs_spread_task task = {.whole = whole};
-    gs_status status = walk_value(&task, gs_node_typed_null(type), error);
+    gs_node null = gs_node_typed_null(type);
+    gs_status status = walk_value(&task, &null, error);
     if (status == GS_OK)
         status = merge_survey(whole, &task, error);
     free_task(&task);
@@ -258,35 +202,15 @@ static gs_status add_expected_keys(spreading *whole, gs_error *error)
                    : whole->found.paths.count == 0 ? GS_COUNT(usual)
                                                    : 0;
     for (size_t i = 0; i < count; i++)
-        GS_TRY(add_path(&(size_t){0}, &whole->found, gs_text_of(keys[i]), error));
-    return GS_OK;
-}
-
-/* Leaves the type without a name. */
-static gs_status choose_type(gs_type *type, const findings *found, const gs_spread *spread, gs_error *error)
-{
-    gs_habits habits = spread->options->habits;
-    unsigned kinds = found->parsed.kinds & ~GS_HAS(GS_JSON_NULL);
-    if (found->stored) {
-        GS_TRY(gs_type_copy_plain(type, found->stored, NULL, error));
-        free(type->name);
-        type->name = NULL;
-    } else if (habits == GS_HABITS_POLARS) {
-        return gs_type_from_seen(type, &found->parsed, &GS_TYPE_TEXT(GS_LAYOUT_VIEWS), error);
-    } else if (habits == GS_HABITS_PANDAS && kinds == 0) { /* A column of NaN, or of None. */
-        *type = spread->adds_rows || found->parsed.count == 0 ? GS_TYPE_DOUBLE : GS_TYPE_JSON;
-    } else if (kinds & GS_HAS_CONTAINERS) {
-        *type = GS_TYPE_JSON;
-    } else {
-        return gs_type_from_seen(type, &found->parsed, &GS_TYPE_JSON, error);
-    }
+        GS_TRY(gs_paths_found_add(&(size_t){0}, &whole->found, gs_text_of(keys[i]), error));
     return GS_OK;
 }
 
 static gs_status choose_types(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
-    const survey *found = &whole->found;
+    const gs_paths_found *found = &whole->found;
+    gs_habits habits = spread->options->habits;
     bool has_kept = spread->options->keep_values || found->kept.parsed.count > 0;
     whole->first_path = (size_t)spread->adds_rows + has_kept;
     GS_TRY(gs_type_nest(&whole->result.type, GS_KIND_STRUCT, whole->first_path + found->paths.count, error));
@@ -296,56 +220,74 @@ static gs_status choose_types(spreading *whole, gs_error *error)
         GS_TRY(gs_string_printf(&type++->name, error, "%s:row", spread->column));
     }
     if (has_kept) {
-        GS_TRY(choose_type(type, &found->kept, spread, error));
+        GS_TRY(gs_findings_choose_type(type, &found->kept, habits, spread->adds_rows, error));
         GS_TRY(gs_string_copy(&type++->name, spread->column, error));
     }
     for (size_t i = 0; i < found->paths.count; i++, type++) {
         const char *path = found->paths.items[i].data;
-        GS_TRY(choose_type(type, findings_at(found, i), spread, error));
+        GS_TRY(gs_findings_choose_type(type, gs_paths_found_at(found, i), habits, spread->adds_rows, error));
         GS_TRY(spread->picks ? gs_string_copy(&type->name, path, error)
                              : gs_string_printf(&type->name, error, "%s.%s", spread->column, path));
     }
     return GS_OK;
 }
 
-static gs_status spread_source(spreading *whole, gs_error *error)
+static gs_status add_picks(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
-    GS_TRY(gs_table_find_column(&whole->column, &whole->source, spread->column, error));
-    GS_TRY(gs_table_list_rows(&whole->rows, &whole->source, error));
     for (size_t i = 0, index; i < spread->pick_count; i++) {
-        GS_TRY(add_path(&index, &whole->found, gs_text_of(spread->picks[i].value), error));
+        GS_TRY(gs_paths_found_add(&index, &whole->found, gs_text_of(spread->picks[i].value), error));
         if (index != i)
             return gs_fail(error, GS_ERROR_ARGUMENT, "two new columns are named %s",
                            GS_QUOTE_STRING(spread->picks[i].value));
     }
+    return GS_OK;
+}
+
+static gs_status survey_and_build(spreading *whole, gs_error *error)
+{
+    const gs_spread *spread = whole->spread;
+    GS_TRY(gs_type_find_column(&whole->column, &whole->source->input.type, spread->column, error));
+    GS_TRY(add_picks(whole, error));
     gs_range_pass pass = {.host = spread->options->host,
-                          .count = whole->source.row_count,
+                          .count = whole->is_guess ? SAMPLE_ROWS : INT64_MAX,
+                          .source = whole->source,
                           .context = whole,
                           .task_size = sizeof(gs_spread_task),
                           .work = walk_range,
                           .consume = merge_survey,
                           .free_task = free_task};
-    GS_TRY(pass.count == 0 ? survey_type(whole, error) : gs_range_pass_run(&pass, error));
+    GS_TRY(gs_range_pass_run(&pass, error));
+    if (whole->source->kept.row_count == 0)
+        GS_TRY(survey_type(whole, error));
     if (spread->expects_keys)
         GS_TRY(add_expected_keys(whole, error));
     GS_TRY(choose_types(whole, error));
+    pass.count = INT64_MAX;
     pass.result = &whole->result;
     return gs_range_pass_run(&pass, error);
+}
+
+static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_error *error)
+{
+    gs_status status = survey_and_build(&whole, error);
+    if (status == GS_OK)
+        status = gs_table_stream(result, &whole.result, error);
+    gs_paths_found_free(&whole.found);
+    gs_table_free(&whole.result);
+    return status;
 }
 
 gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream *rows, const gs_spread *spread,
                         gs_error *error)
 {
-    spreading whole = {.spread = spread};
-    gs_status status = gs_table_collect(&whole.source, rows, error);
-    if (status == GS_OK)
-        status = spread_source(&whole, error);
-    if (status == GS_OK)
-        status = gs_table_stream(result, &whole.result, error);
-    free(whole.rows);
-    free_survey(&whole.found);
-    gs_table_free(&whole.result);
-    gs_table_free(&whole.source);
+    gs_range_source source = {0};
+    gs_status status = gs_input_open_table(&source.input, rows, error);
+    if (status == GS_OK) {
+        status = attempt(result, (spreading){.spread = spread, .source = &source, .is_guess = true}, error);
+        if (status == GS_ERROR_DATA)
+            status = attempt(result, (spreading){.spread = spread, .source = &source}, error);
+    }
+    gs_range_source_free(&source);
     return status;
 }

@@ -1,7 +1,8 @@
 /* Spreads the values of a nested column over new columns, whose names and types only the values can tell.
  *
- * A walker says which value goes to which column. It sees every cell twice: first the columns are surveyed, then they
- * are built. Parsing again costs less than keeping what was parsed. */
+ * A walker says which value goes to which column. The columns are chosen by a survey of the first rows, and then built.
+ * If a later value does not fit them, all rows are surveyed and built again, so the result never depends on the sample.
+ * Parsing again costs less than keeping what was parsed. */
 #ifndef GS_TRANSFORM_SPREAD_H
 #define GS_TRANSFORM_SPREAD_H
 
@@ -19,7 +20,7 @@ typedef struct gs_spread {
     bool adds_rows;    /* The walker ends each row itself, and the result starts with the rows' parents. */
     bool expects_keys; /* The options' `expected_keys` apply. */
     /* `path` is empty, and the walker's to use. */
-    gs_status (*walk)(gs_spread_task *task, gs_node value, gs_buffer *path, const struct gs_spread *spread,
+    gs_status (*walk)(gs_spread_task *task, const gs_node *value, gs_buffer *path, const struct gs_spread *spread,
                       gs_error *error);
 } gs_spread;
 
@@ -28,10 +29,10 @@ gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream
                         gs_error *error);
 
 /* Gives a column its value in the current row. A second one is an error, unless it `replaces` the first. */
-gs_status gs_spread_put(gs_spread_task *task, gs_text path, gs_node value, bool replaces, gs_error *error);
+gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error);
 
 /* The same for the column that keeps the source's name. */
-void gs_spread_keep(gs_spread_task *task, gs_node value);
+void gs_spread_keep(gs_spread_task *task, const gs_node *value);
 
 gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error);
 
