@@ -84,8 +84,15 @@ static bool is_json(PyObject *value, int depth)
 
 PyObject *gs_py_holds_only_json(PyObject *module, PyObject *arguments)
 {
-    PyObject *cells;
-    return PyArg_ParseTuple(arguments, "O!", &PyList_Type, &cells) ? PyBool_FromLong(is_json(cells, 0)) : NULL;
+    PyObject *column;
+    gs_py_objects cells;
+    if (!PyArg_ParseTuple(arguments, "O", &column) || !gs_py_view_objects(&cells, column))
+        return NULL;
+    Py_ssize_t row = 0;
+    while (row < cells.count && is_json(gs_py_object_at(&cells, row), 1))
+        row++;
+    Py_DECREF(cells.owner);
+    return PyBool_FromLong(row == cells.count);
 }
 
 /* As gs_py_from_cell, but a struct's null fields are left out. */

@@ -170,7 +170,8 @@ PyObject *gs_py_pluck(PyObject *lookup, PyObject *ids, PyObject *partition, gs_p
 
     PyObject *result = NULL;
     bool are_many = gs_py_is_collection(ids);
-    if (start_key(&key, partition) && (are_many ? note_ids : note_id)(&rows, index, &key, ids)) {
+    if (start_key(&key, partition) &&
+        (are_many ? note_ids(&rows, index, &key, ids) : note_id(&rows, index, &key, ids))) {
         if (are_many || matches == GS_PY_ALL_MATCHES)
             gs_lookup_complete(&rows, index);
         result = values_of_rows(lookup, &rows, are_many);

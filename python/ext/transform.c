@@ -1,8 +1,8 @@
 /* Exploding, compressing and converting columns. */
 #include "cells.h"
 
-#include "read/reader.h"
 #include "text/words.h"
+#include "transform/convert.h"
 
 /* The arguments that the calls of gluestick/transform.h share. */
 typedef struct request {
@@ -96,10 +96,9 @@ static PyObject *cast_columns(PyObject *module, PyObject *arguments)
         !gs_py_take_stream(&given, table))
         return NULL;
     options.on_bad_cell = coerces ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
-    gs_reader no_folder = {.host = *gs_py_host(options.habits)};
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_cast(&rows, &given, &no_folder, NULL, &options, false, &error));
+    GS_PY_CALL(status, gs_convert_columns(&rows, &given, gs_py_host(options.habits), &options, &error));
     return gs_py_rows_result(status, &rows, &error);
 }
 

@@ -48,6 +48,25 @@ gs_py_kind gs_py_kind_of_rare(PyObject *value)
                                   : GS_PY_OTHER;
 }
 
+bool gs_py_view_objects(gs_py_objects *objects, PyObject *column)
+{
+    PyObject *owner = PyList_Check(column) ? PyList_AsTuple(column) : PyMemoryView_FromObject(column);
+    *objects = (gs_py_objects){0};
+    if (!owner)
+        return false;
+    if (PyTuple_Check(owner)) {
+        *objects = (gs_py_objects){owner, PySequence_Fast_ITEMS(owner), PyTuple_GET_SIZE(owner)};
+        return true;
+    }
+    const Py_buffer *view = PyMemoryView_GET_BUFFER(owner);
+    if (strcmp(view->format, "O") != 0 || !PyBuffer_IsContiguous(view, 'C')) {
+        Py_DECREF(owner);
+        return PyErr_Format(PyExc_TypeError, "expected a list or a contiguous array of objects");
+    }
+    *objects = (gs_py_objects){owner, (PyObject **)view->buf, view->len / view->itemsize};
+    return true;
+}
+
 gs_text gs_py_bytes(PyObject *value)
 {
     if (PyBytes_Check(value))

@@ -46,6 +46,25 @@ PyObject *gs_py_stand_in(PyObject *value);
 /* Of a datetime (in UTC), a date, a time or a timedelta. `has_zone` may be NULL. */
 bool gs_py_to_instant(gs_instant *at, bool *has_zone, PyObject *value, gs_py_kind kind);
 
+/* The objects of a column. An item may be NULL. */
+typedef struct gs_py_objects {
+    PyObject *owner; /* A new reference, which keeps the items where they are. */
+    PyObject **items;
+    Py_ssize_t count;
+} gs_py_objects;
+
+/* Of a list, as it is now, or of a contiguous NumPy array of dtype object, whose own items these are. */
+bool gs_py_view_objects(gs_py_objects *objects, PyObject *column);
+
+/* A column's objects lie all over the heap, so a walk fetches ahead. Lends None for NULL. */
+static inline PyObject *gs_py_object_at(const gs_py_objects *objects, Py_ssize_t row)
+{
+    enum { ROWS_AHEAD = 12 };
+    if (row + ROWS_AHEAD < objects->count)
+        __builtin_prefetch(objects->items[row + ROWS_AHEAD]);
+    return objects->items[row] ? objects->items[row] : Py_None;
+}
+
 /* Of GS_PY_BYTES. */
 gs_text gs_py_bytes(PyObject *value);
 

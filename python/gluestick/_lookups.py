@@ -80,13 +80,18 @@ def field_of(objects: list[Any], name: str) -> list[Any]:
 
 
 def as_objects(series: Any) -> Any:
-    """A pandas column as a new array of objects, with None for each null."""
-    values = series.to_numpy(object, copy=True)
+    """A pandas column with the dtype object and None for each null. It may be the column itself."""
+    import numpy as np
+    import pandas as pd
+
     if series.dtype == object:
-        _core.nulls_to_none(values)  # Several times faster than isna.
+        given = np.ascontiguousarray(series.to_numpy())
+        if (values := _core.with_nulls_as_none(given)) is given:
+            return series
     else:
-        values[series.isna().to_numpy()] = None
-    return values
+        values = series.to_numpy(object, copy=True)
+        values[series.array.isna()] = None
+    return pd.Series(values, index=series.index, dtype=object, copy=False)
 
 
 def column_of(frame: Any, name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gluestick import _core, _lookups
@@ -65,9 +65,11 @@ def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str
     return mapped
 
 
-def _columns_read(mapping: dict[str, Any], names: Iterable[Any]) -> list[str]:
+def _columns_read(mapping: dict[str, Any], names: Collection[Any]) -> list[str]:
     fields, matchers, _ = _core.mapping_sources(mapping)
-    named = set(fields)
+    named = dict.fromkeys(fields)
+    if not matchers:
+        return [name for name in named if name in names]
     return [name for name in names if name in named or (isinstance(name, str) and any(m(name) for m in matchers))]
 
 
@@ -80,26 +82,31 @@ def _map_pandas(frame: Any, mapping: dict[str, Any], other_data: Mapping[str, An
     import numpy as np
     import pandas as pd
 
+    from gluestick._transform import in_pandas
+
     tables = {name: _collected(other_data.get(name)) for name, _ in _core.mapping_sources(mapping)[2]}
+    # None stands for a column of the frame that has not been read yet.
+    sources: dict[Any, Any] = dict.fromkeys(in_pandas.names(frame))
     added: dict[str, Any] = {}
 
     def read(name: str) -> Any:
-        return _lookups.as_objects(_lookups.column_of(frame, name)) if name in frame.columns else added[name].copy()
+        if sources[name] is None:
+            sources[name] = _lookups.as_objects(_lookups.column_of(frame, name))
+        return sources[name]
 
     for name, source in sorted(mapping.items(), key=lambda item: not isinstance(item[1], str)):
         if isinstance(source, str):
-            if source in frame.columns or source in added:
-                added[name] = read(source)
-            continue
-        columns = {column: read(column).tolist() for column in _columns_read({name: source}, [*frame.columns, *added])}
-        values = _core.map_objects({name: source}, columns, len(frame), tables)
-        if values is not None:
-            added[name] = np.fromiter(values, object, len(values))
-
-    result = frame.copy(deep=int(pd.__version__.partition(".")[0]) < 3)  # pandas 3 copies when either is written to.
-    for name, column in added.items():
-        result[name] = pd.Series(column, index=frame.index, dtype=object, copy=False)
-    return result
+            if source not in sources:
+                continue
+            added[name] = read(source)
+        else:
+            field, values = {name: source}, np.empty(len(frame), object)
+            columns = {column: in_pandas.to_column(read(column)) for column in _columns_read(field, sources)}
+            if not _core.map_objects(values, field, columns, tables):
+                continue
+            added[name] = pd.Series(values, index=frame.index, dtype=object, copy=False)
+        sources.setdefault(name, added[name])
+    return in_pandas.beside(frame, pd.DataFrame(added, index=frame.index, copy=False))
 
 
 def _lookup_tables(mapping: dict[str, Any], other_data: Mapping[str, Any]) -> tuple[tuple[str, _core.Table], ...]:
@@ -117,7 +124,8 @@ def _as_table(table: Any, names: Iterable[str]) -> _core.Table:
         return _core.rows_from_columns(names, columns, len(table)).take()
     kind = kind_of(table)
     if kind != "arrow":
-        table = table[[name for name in names if name in table.columns] or list(table.columns[:1])]
+        present = set(table.columns)
+        table = table[[name for name in names if name in present] or list(table.columns[:1])]
     return _core.Rows(to_rows(table.copy() if kind == "pandas" else table)).take()
 
 
@@ -127,20 +135,22 @@ def _map_polars(frame: Any, mapping: dict[str, Any], other_data: Mapping[str, An
     from gluestick._frames.polars_frames import to_frame
 
     tables = _lookup_tables(mapping, other_data)
-    names = frame.collect_schema().names()
-    sources = _columns_read(mapping, names) or names[:1]  # With no column, Polars could not count the rows.
+    names = dict.fromkeys(frame.collect_schema().names())
+    sources = _columns_read(mapping, names) or list(names)[:1]  # With no column, Polars could not count the rows.
     mapping = _core.parse_objs(_core.to_json(mapping))  # A lazy frame reads it later, whatever the caller does to it.
+
+    copied = {name: source for name, source in mapping.items() if isinstance(source, str) and source in names}
 
     def map_batch(batch: pl.DataFrame) -> pl.DataFrame:
         mapped = _core.map_table(to_rows(batch[sources]), mapping, tables).take()
         if pl.__version__.startswith("1."):  # It would turn each value into the text of its JSON.
             for name in _core.columns_with_json(mapped):
-                if name in mapping and mapping[name] not in names:
+                if name in mapping and name not in copied:
                     raise DataError(f'mapping, at "{name}": values of different types need Polars 2, or pandas')
         changed = (column for column in to_frame(mapped).get_columns() if column.name in mapping)
         # A plain copy comes from the frame itself, so that it keeps a dtype that Arrow lacks.
         return batch.with_columns(
-            batch.get_column(source).alias(column.name) if (source := mapping[column.name]) in names else column
+            batch.get_column(copied[column.name]).alias(column.name) if column.name in copied else column
             for column in changed
         )
 

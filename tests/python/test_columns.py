@@ -190,3 +190,21 @@ def test_polars_casts_change_no_value(value, dtype):
     lazy = gs.cast_lf_from_schema(frame.lazy(), {"v": dtype})
     with pytest.raises(gs.DataError, match=str(value)):
         lazy.collect()
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_columns_are_converted(kind, cells):
+    names = [f"c{n}" for n in range(150)]
+    frame = kind.frame({"id": ["x"], **{name: [str(n)] for n, name in enumerate(names)}})
+    converted = gs.rename(frame, {name: {"type": "integer"} for name in names}, keep_others=True)
+    assert list(cells(converted).items()) == [("id", ["x"]), *((name, [n]) for n, name in enumerate(names))]
+    days = kind.frame({name: ["2024-03-01 14:00+02:00"] for name in names})
+    assert cells(gs.localize_datetime(days, names)) == {name: [NOON] for name in names}
+
+
+def test_many_lazy_casts_see_every_row():
+    frame = pl.LazyFrame({f"c{n}": ["1", "x" if n == 99 else "2"] for n in range(100)})
+    types = {f"c{n}": pl.Int64 for n in range(99)}
+    assert gs.cast_lf_from_schema(frame, types).filter(c0=2).select("c1", "c99").collect().rows() == [(2, "x")]
+    with pytest.raises(gs.DataError, match=r"row 1.*c99"):
+        gs.cast_lf_from_schema(frame, types | {"c99": pl.Int64}).collect()

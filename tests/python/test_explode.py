@@ -296,3 +296,92 @@ items = st.builds(lambda own, inner: own | inner, members, st.dictionaries(st.sa
 def test_compressing_undoes_exploding(lists, spell):
     frame = pd.DataFrame({"id": range(len(lists)), "L": pd.Series(spelled(lists, spell), dtype=object)})
     assert gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist() == lists
+
+
+LATE_CHANGES = [
+    ("{'a': 1}", "{'a': 1.5}"),
+    ("{'a': 1}", "{'a': 'x'}"),
+    ("{'a': 1}", f"{{'a': {2**64}}}"),
+    ("{'a': 1, 'b': 1}", "{'a': None}"),
+    ("{'a': None}", "{'a': True}"),
+    ("{'a': 'x'}", "{'a': [1]}"),
+    ("{'a': [1]}", "{'a': [{'b': 1}]}"),
+    ("{'a': []}", "{'a': [2]}"),
+    ("{'a': {'b': {'c': 1}}}", "{'a': {'b': {'d': 'x', 'c': 2}}}"),
+    ("{'a': 1}", "{'expected': None, 'b': 2}"),
+    ("{}", "{'a': 1}"),
+    (None, "{'a': 1}"),
+]
+
+
+@pytest.mark.parametrize("early, late", LATE_CHANGES)
+@pytest.mark.parametrize(
+    "explode", [gs.explode_json_to_rows, functools.partial(gs.explode_json_to_cols, expected_keys=["expected"])]
+)
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_columns_do_not_depend_on_how_late_a_value_comes(make, explode, early, late):
+    short, long = (explode(make({"L": [early] * count + [late]}), "L") for count in (1, 5000))
+    tail = long.tail(2).reset_index(drop=True) if make is pd.DataFrame else long.tail(2)
+    assert list(long.dtypes) == list(short.dtypes)
+    assert tail.equals(short)
+
+
+def test_a_late_item_that_is_no_object_is_kept():
+    exploded = gs.explode_json_to_rows(pd.DataFrame({"L": ["[{'a': 1}]"] * 5000 + ["['x']"]}), "L")
+    assert exploded["L"].dropna().tolist() == ["x"]
+
+
+def test_a_number_that_a_float_would_round_comes_late():
+    frame = pd.DataFrame({"L": ["{'a': 1}", "{'a': 0.5}"] * 2500 + [f"{{'a': {2**53 + 1}}}"]})
+    assert gs.explode_json_to_cols(frame, "L")["L.a"].tolist()[-3:] == [1, 0.5, 2**53 + 1]
+
+
+def test_text_that_cannot_be_read_is_named_after_a_late_key():
+    frame = pd.DataFrame({"L": ["{'a': 1}"] * 3000 + ["{'b': 1}"] * 3000 + ["\ud800"]}, dtype=object)
+    with pytest.raises(gs.DataError, match="row 6000,"):
+        gs.explode_json_to_cols(frame, "L")
+
+
+def test_a_column_in_many_chunks():
+    frame = pl.concat([pl.DataFrame({"L": [f"{{'n': {n}}}"] * 700}) for n in range(9)], rechunk=False)
+    assert gs.explode_json_to_cols(frame, "L")["L.n"].to_list() == [n for n in range(9) for _ in range(700)]
+
+
+def test_inner_keys_in_any_order():
+    texts = ["{'o': {'a': 1, 'b': {'x': 1}, 'c': 3}}", "{'o': {'c': 4, 'a': 2}}", "{'o': {}}"]
+    assert gs.explode_json_to_cols(pl.DataFrame({"L": texts}), "L")["L.o"].to_list() == [
+        {"a": 1, "b": {"x": 1}, "c": 3},
+        {"a": 2, "b": None, "c": 4},
+        {"a": None, "b": None, "c": None},
+    ]
+
+
+def test_a_cell_that_json_lacks_is_one_item():
+    exploded = gs.explode_json_to_rows(pd.DataFrame({"L": [Decimal("1.10"), [NOON, "x"]]}), "L")
+    assert exploded["L"].tolist() == [Decimal("1.10"), NOON, "x"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_many_keys_in_place(make, cells):
+    members = {f"k{n}": n for n in range(300)}
+    frame = make({"L.k7": ["old"], "L": [repr(members)], "id": [1]})
+    frame["id"]  # pandas 2 caches a column that was read.
+    gs.explode_json_to_cols(frame, "L", inplace=True)
+    assert list(frame.columns[:5]) == ["L.k7", "L", "id", "L.k0", "L.k1"]
+    assert cells(frame) == {"id": [1], "L": [members], **{f"L.{key}": [n] for key, n in members.items()}}
+
+
+@pytest.mark.parametrize("key_count", [1, 300])
+def test_pandas_keeps_its_labels_and_attributes(key_count):
+    frame = pd.DataFrame({"L": [{f"k{n}": n for n in range(key_count)}] * 2, "id": [1, 2]}, index=["a", "a"])
+    frame.attrs["source"], frame.columns.name = "crm", "field"
+    for each in gs.explode_json_to_cols(frame, "L", inplace=True), frame:
+        assert (each.attrs, each.columns.name, list(each.index)) == ({"source": "crm"}, "field", ["a", "a"])
+    frame.loc[:, "id"] = 0
+    assert frame["id"].tolist() == [0, 0]
+
+
+def test_booleans_that_come_after_many_nulls():
+    frame = pd.DataFrame({"L.a": [None, np.nan] * 100 + [True], "L.b": [True] * 200 + ["x"]})
+    assert gs.enforce_exploded_col_types(frame, "L").dtypes.tolist() == [pd.BooleanDtype(), object]

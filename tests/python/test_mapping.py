@@ -294,3 +294,24 @@ def test_rows_and_frames_agree(mapping):
         gs._core.export(table, folder, "out", format="jsonl", keys=[])
         from_arrow = [json.loads(line) for line in Path(folder, "out.jsonl").read_text().splitlines()]
     assert without_nulls(from_arrow) == without_nulls(from_pandas)
+
+
+@pytest.mark.parametrize("null", [None, math.nan])
+def test_a_copied_pandas_column_is_a_column_of_its_own(null):
+    frame = pd.DataFrame({"a": ["x", null], "b": [1, 2]}, dtype=object)
+    mapped = gs.map_fields_df(frame, {"b": "a", "c": "a", "d": "a"})
+    mapped.loc[0, "b"], mapped.loc[0, "c"] = "b", "c"
+    assert mapped.loc[0].tolist() == ["x", "b", "c", "x"]
+    assert frame.loc[0].tolist() == ["x", 1]
+    frame.loc[0, "a"] = "a"
+    assert mapped["d"].tolist() == ["x", None]
+    assert frame["a"][1] is null
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_mapping_of_many_fields(make):
+    frame = make({f"c{n}": [n] for n in range(200)})
+    mapping = {f"c{n + 100}": f"c{n}" for n in range(200)}
+    mapped = gs.map_fields_df(frame, mapping)
+    mapped = mapped.collect() if isinstance(mapped, pl.LazyFrame) else mapped
+    assert [mapped[name][0] for name in mapped.columns] == [*range(100), *range(200)]

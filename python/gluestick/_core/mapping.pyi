@@ -10,8 +10,8 @@ def map_fields(row: Any, mapping: dict[str, Any], other_data: Mapping[str, Any] 
 def pluck_fields_by_regex(row: Any, regex_field: str | Pattern[str], return_as_cf: bool = False) -> Any: ...
 def index_table(ids: Sequence[object], partitions: Sequence[object] | None, /) -> object: ...
 def pluck(lookup: Lookup, ids: object, partition: object = ..., /) -> Any: ...
-def nulls_to_none(objects: Any, /) -> None:
-    """In place, in a NumPy array."""
+def with_nulls_as_none(objects: Any, /) -> Any:
+    """A contiguous array of objects itself if None is its only kind of null, and else a copy of which that is true."""
 
 def mapping_sources(
     mapping: dict[str, Any], /
@@ -19,9 +19,9 @@ def mapping_sources(
     """Check a mapping. Return the fields that it names, its patterns' `match`, and what it asks of which table."""
 
 def map_objects(
-    mapping: dict[str, Any], columns: dict[str, list[Any]], row_count: int, tables: Mapping[str, Any] | None, /
-) -> list[Any] | None:
-    """The values of a mapping's one field, or None if it has no source among the columns and tables."""
+    results: Any, mapping: dict[str, Any], columns: dict[str, Any], tables: Mapping[str, Any] | None, /
+) -> bool:
+    """Put the values of a mapping's one field in an array of None. False if it has no source among the others."""
 
 def map_table(table: ArrowStream, mapping: dict[str, Any], tables: tuple[tuple[str, ArrowStream], ...], /) -> Rows:
     """gs_map_rows, keeping the columns."""

@@ -23,7 +23,9 @@ def compress_rows(table: ArrowStream, column: str, habits: Habits, *, keys: Iter
 def compressed_lists(table: ArrowStream, /) -> tuple[list[int], list[Any]]:
     """The two columns of `compress_rows`, with no null fields in the items."""
 
-def cast_columns(table: ArrowStream, schema: str, habits: Habits, bad_cells_as_null: bool, /) -> Rows: ...
+def cast_columns(table: ArrowStream, schema: str, habits: Habits, bad_cells_as_null: bool, /) -> Rows:
+    """Date-times are in UTC."""
+
 def nested_fields(schema: str, /) -> tuple[list[str], list[str]]: ...
 def exploded_schema(stream: str, column: str, /) -> str: ...
 def parse_datetime(text: str, /) -> tuple[int, int, bool] | None:
@@ -32,4 +34,5 @@ def parse_datetime(text: str, /) -> tuple[int, int, bool] | None:
 def parse_cells(cells: Iterable[object], column: str, keep_other_text: bool, /) -> list[Any]:
     """Parse the cells that are text or, with `keep_other_text`, only those that hold an object or an array."""
 
-def holds_only_json(cells: list[Any], /) -> bool: ...
+def holds_only_json(cells: object, /) -> bool:
+    """Of a list, or a contiguous array of objects."""

@@ -26,7 +26,7 @@ def _converted(frame: Any, fields: Mapping[Any, Any]) -> Any:
     if kind_of(frame) == "lazy":
         from gluestick._transform import in_polars
 
-        return frame.with_columns(in_polars.conversions(frame, fields))
+        return in_polars.convert_lazily(frame, fields)
     library = library_of(frame)
     return library.beside(frame, library.convert(frame, fields))
 
@@ -87,16 +87,17 @@ def parse_df_cols(df: AnyFrame, schema: Mapping[str, Any]) -> AnyFrame:
         from gluestick._transform import in_pandas
 
         frame: Any = df
-        parsed = {name: _core.parse_cells(frame[name].to_list(), name, name in or_text) for name in nested + or_text}
-        for name, cells in parsed.items():
-            library.assign(frame, in_pandas.from_cells(name, cells))
+        parsed = {name: _core.parse_cells(frame[name].to_list(), name, False) for name in nested}
+        parsed |= {name: _core.parse_cells(frame[name].to_list(), name, True) for name in or_text}
+        library.assign(frame, in_pandas.from_cells(parsed))
         return df
+    from gluestick._transform import in_polars
+
     # A Polars column cannot hold both text and objects, so the columns that allow both stay text.
-    frame = eager(df) if nested else df
-    for name in nested:
-        rows = _core.rows_from_columns([name], (library.to_column(frame[name]),), len(frame))
-        frame = library.beside(frame, library.to_frame(_core.parse_column(rows, name, library.HABITS)))
-    return like(df, frame)
+    if not nested:
+        return df
+    frame = eager(df)
+    return like(df, library.beside(frame, in_polars.parse(frame, nested)))
 
 
 def map_pd_type_to_polars(type_name: str | type) -> pl.DataType:

@@ -87,8 +87,9 @@ def _localize_frame(frame: Any, names: list[Any], is_one: bool, coerce: bool) ->
     if kind_of(frame) == "lazy":
         from gluestick._transform import in_polars
 
-        expressions = in_polars.conversions(frame, fields, coerce)
-        return expressions[0] if is_one else frame.with_columns(expressions)
+        if is_one:
+            return in_polars.conversion(frame, names[0], DATE_TIME, coerce)
+        return in_polars.convert_lazily(frame, fields, coerce)
     library = library_of(frame)
     library.assign(frame, library.convert(frame, fields, coerce))
     return frame[names[0]] if is_one else frame

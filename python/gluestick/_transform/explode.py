@@ -62,6 +62,15 @@ def _each_cell(function: Callable[[Any], Any], cells: list[Any], kind: Any, colu
     return results
 
 
+def _by_the_caller(cells: list[Any], column: str, parser: Parser | None, reducer: Reducer | None) -> list[Any]:
+    if parser:
+        cells = _each_cell(lambda text: parser(text) if text else None, cells, str, column)
+    if reducer:
+        cells = _core.parse_cells([cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells], column, False)
+        cells = _each_cell(lambda items: functools.reduce(reducer, items, {}), cells, list | tuple, column)
+    return cells
+
+
 def _spread(
     call: Callable[..., _core.Rows],
     frame: Any,
@@ -75,18 +84,11 @@ def _spread(
     stand_ins = StandIns(library)
     if parser is json.loads:
         parser = None  # The core reads JSON as that does.
-    if parser or reducer or library.holds_objects(frame[name]):
-        cells = frame[name].to_list()
-        if parser:
-            cells = _each_cell(lambda text: parser(text) if text else None, cells, str, label)
-        if reducer:
-            cells = [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
-            cells = _core.parse_cells(cells, label, False)
-            cells = _each_cell(lambda items: functools.reduce(reducer, items, {}), cells, list | tuple, label)
-        column: object = stand_ins.hide(cells)
-    else:
-        column = library.to_column(frame[name])
-    rows = call(_core.rows_from_columns([label], (column,), len(frame)), label, library.HABITS, **options)
+    column = frame[name]
+    cells = _by_the_caller(column.to_list(), label, parser, reducer) if parser or reducer else library.to_column(column)
+    if parser or reducer or library.holds_objects(column):
+        cells = stand_ins.hide(cells, as_nested_text=True)
+    rows = call(_core.rows_from_columns([label], (cells,), len(frame)), label, library.HABITS, **options)
     return stand_ins.restore(library.to_frame(rows))
 
 
@@ -231,7 +233,7 @@ def compress_rows_to_col(df: AnyFrame, column_prefix: str, pk: str | Iterable[st
     parts = _exploded_names(frame, column_prefix) + [column_prefix] * (column_prefix in library.names(frame))
     require_columns(frame, [*keys, *parts])
     columns = {
-        str(name): stand_ins.hide(frame[name].to_list())
+        str(name): stand_ins.hide(library.to_column(frame[name]))
         if name not in keys and library.holds_objects(frame[name])
         else library.to_column(frame[name])
         for name in [*keys, *parts]

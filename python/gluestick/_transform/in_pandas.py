@@ -13,6 +13,9 @@ from gluestick._frames import from_pandas, to_pandas
 
 HABITS: _core.Habits = "pandas"
 
+# Setting a column takes longer the more there are, and pandas warns once a hundred have been added.
+_MOST_SET_ONE_BY_ONE = 32
+
 
 def names(frame: pd.DataFrame) -> list[Any]:
     return frame.columns.tolist()
@@ -26,15 +29,32 @@ def take(frame: pd.DataFrame, rows: Any) -> pd.DataFrame:
     return frame.take(np.asarray(rows, np.intp))
 
 
+def _joined(frame: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """All columns of both, with the first one's index and attributes."""
+    joined: Any = pd.concat([frame, new.set_axis(frame.index)], axis=1)
+    joined.columns.name = frame.columns.name
+    finalized: pd.DataFrame = joined.__finalize__(frame)
+    return finalized
+
+
 def assign(frame: pd.DataFrame, new: pd.DataFrame) -> None:
-    for name, column in new.items():
-        frame[name] = column.set_axis(frame.index)
+    if len(new.columns) <= _MOST_SET_ONE_BY_ONE:
+        for name, column in new.items():
+            frame[name] = column.set_axis(frame.index)
+        return
+    places = {name: place for place, name in enumerate(names(new), len(frame.columns))}
+    order = [places.get(name, place) for place, name in enumerate(names(frame))]
+    order += sorted(set(places.values()).difference(order))
+    # Unpickling is the one public way to give an existing frame all of its columns at once.
+    frame.__setstate__(_joined(frame, new).iloc[:, order].__getstate__())  # type: ignore[operator]
 
 
 def beside(frame: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    replaces = new.columns.isin(frame.columns)
-    added = new.loc[:, ~replaces] if replaces.any() else new
-    joined = pd.concat([frame, added.set_axis(frame.index)], axis=1)
+    taken = set(names(frame))
+    replaces = np.array([name in taken for name in names(new)], bool)
+    if not replaces.any():
+        return _joined(frame, new)
+    joined = _joined(frame, new.loc[:, ~replaces])
     assign(joined, new.loc[:, replaces])
     return joined
 
@@ -52,30 +72,32 @@ def to_frame(rows: _core.Rows) -> pd.DataFrame:
     return to_pandas.to_frame(rows.take(), to_pandas.Style(from_parquet=True))
 
 
-def from_cells(name: Any, cells: list[Any]) -> pd.DataFrame:
+def _series_of(cells: list[Any]) -> pd.Series[Any]:
     column = pd.Series(cells, dtype=object)
     # Left to infer any type, pandas would round large integers beside gaps or floats.
     is_uniform = pd.api.types.infer_dtype(column, skipna=True) in ("datetime", "timedelta", "floating")
-    return (column.infer_objects() if is_uniform else column).to_frame(name)
+    return column.infer_objects() if is_uniform else column
+
+
+def from_cells(columns: Mapping[Any, list[Any]]) -> pd.DataFrame:
+    return pd.DataFrame({name: _series_of(cells) for name, cells in columns.items()}, copy=False)
 
 
 def compressed(rows: _core.Rows, name: str) -> tuple[list[int], pd.DataFrame]:
     first_rows, lists = _core.compressed_lists(rows)
-    return first_rows, from_cells(name, lists)
+    return first_rows, from_cells({name: lists})
+
+
+def _holds_booleans(column: pd.Series[Any]) -> bool:
+    if not holds_objects(column):
+        return bool(column.dtype == bool)
+    values = column.to_numpy()
+    may_hold_them = pd.api.types.infer_dtype(values[:100], skipna=True) in ("boolean", "empty")  # Spares most the walk.
+    return may_hold_them and pd.api.types.infer_dtype(values, skipna=True) == "boolean"
 
 
 def with_booleans(frame: pd.DataFrame, names: Iterable[Any]) -> pd.DataFrame:
-    found = [
-        name
-        for name in names
-        if frame[name].dtype in (bool, object) and pd.api.types.infer_dtype(frame[name], skipna=True) == "boolean"
-    ]
-    return frame[found].astype("boolean")
-
-
-def _in_utc(column: pd.Series[Any]) -> pd.Series[Any]:
-    utc: pd.Series[Any] = column.dt.tz_convert("UTC") if column.dt.tz else column.dt.tz_localize("UTC")
-    return utc
+    return frame[[name for name in names if _holds_booleans(frame[name])]].astype("boolean")
 
 
 def convert(frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pd.DataFrame:
@@ -83,8 +105,6 @@ def convert(frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool = False
     schema = _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
     rows = _core.cast_columns(_core.rows_from_columns(map(str, fields), columns, len(frame)), schema, HABITS, coerce)
     converted = to_pandas.to_frame(rows.take(), to_pandas.Style(catalog_types=True))
-    converted.columns = pd.Index(list(fields), tupleize_cols=False)
-    for name, column in converted.items():
-        if column.dtype.kind == "M":
-            converted[name] = _in_utc(column)
+    if not all(isinstance(name, str) for name in fields):
+        converted.columns = pd.Index(list(fields), tupleize_cols=False)
     return converted

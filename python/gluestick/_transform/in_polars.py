@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -14,6 +14,9 @@ from gluestick._transform.library import DATE_TIME
 from gluestick.errors import DataError
 
 HABITS: _core.Habits = "polars"
+
+# An expression is skipped if the query drops its column, but Polars 2 plans many in the square of their number.
+_MOST_EXPRESSIONS = 32
 
 
 def names(frame: pl.DataFrame | pl.LazyFrame) -> list[Any]:
@@ -36,11 +39,11 @@ def take(frame: pl.DataFrame, rows: Any) -> pl.DataFrame:
 
 
 def assign(frame: pl.DataFrame, new: pl.DataFrame) -> None:
+    places = {name: place for place, name in enumerate(frame.columns)}
     for column in new.get_columns():
-        if column.name in frame:
-            frame.replace_column(frame.get_column_index(column.name), column)
-        else:
-            frame.hstack([column], in_place=True)
+        if column.name in places:
+            frame.replace_column(places[column.name], column)
+    frame.hstack([column for column in new.get_columns() if column.name not in places], in_place=True)
 
 
 def beside(frame: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
@@ -68,40 +71,69 @@ def with_booleans(frame: pl.DataFrame, names: Iterable[Any]) -> pl.DataFrame:
     return pl.DataFrame()  # Polars has one boolean type, and it takes nulls.
 
 
-def _in_utc(column: pl.Series) -> pl.Series:
-    if not isinstance(column.dtype, pl.Datetime):
-        return column
-    return column.dt.convert_time_zone("UTC") if column.dtype.time_zone else column.dt.replace_time_zone("UTC")
-
-
 def convert(frame: pl.DataFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pl.DataFrame:
     given = polars_frames.to_rows(pl.DataFrame([frame[name] for name in fields]))
-    rows = _core.cast_columns(given, _core.to_json({"properties": dict(fields)}), HABITS, coerce)
-    return pl.DataFrame([_in_utc(column) for column in to_frame(rows).get_columns()])
+    return to_frame(_core.cast_columns(given, _core.to_json({"properties": dict(fields)}), HABITS, coerce))
 
 
-def _converted(column: pl.Series, name: str, field: object, dtype: Any, coerce: bool = False) -> pl.Series:
-    """Convert in the core, unless `field` is None, and then to the exact type."""
-    if field is not None:
-        column = convert(column.to_frame(name), {name: field}, coerce).to_series()
-    try:
-        if column.dtype == pl.String and dtype in (pl.Date, pl.Time):
-            return column.str.to_date("%F") if dtype == pl.Date else column.str.to_time("%T%.f")
-        return column.cast(dtype)
-    except pl.exceptions.PolarsError as error:
-        raise DataError(f"column {name!r}: {error}") from error
+def parse(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    """Just these columns, with their nested text parsed."""
+    given = ((name, _core.rows_from_columns([name], (to_column(frame[name]),), len(frame))) for name in names)
+    return pl.DataFrame([to_frame(_core.parse_column(rows, name, HABITS)).to_series() for name, rows in given])
 
 
-def conversions(frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool = False) -> list[pl.Expr]:
-    """`convert` for a lazy frame. It reads the columns once now, since their values decide the exact types."""
-    dtypes = convert(select(frame, list(fields), list(fields)).collect(), fields, coerce).schema
+class _Conversion(NamedTuple):
+    """Of one column: in the core, unless `field` is None, and then to the exact type."""
+
+    name: str
+    field: object
+    dtype: pl.DataType
+    coerce: bool = False
+
+    def run(self, column: pl.Series) -> pl.Series:
+        if self.field is not None:
+            column = convert(column.to_frame(self.name), {self.name: self.field}, self.coerce).to_series()
+        try:
+            if column.dtype == pl.String and self.dtype in (pl.Date, pl.Time):
+                return column.str.to_date("%F") if self.dtype == pl.Date else column.str.to_time("%T%.f")
+            return column.cast(self.dtype)
+        except pl.exceptions.PolarsError as error:
+            raise DataError(f"column {self.name!r}: {error}") from error
+
+
+def _expressions(frame: pl.LazyFrame, conversions: Iterable[_Conversion]) -> list[pl.Expr]:
     column = _columns(frame)
-    return [
-        column(name).map_batches(
-            partial(_converted, name=name, field=field, dtype=dtypes[name], coerce=coerce), dtypes[name]
-        )
-        for name, field in fields.items()
-    ]
+    return [column(each.name).map_batches(each.run, each.dtype) for each in conversions]
+
+
+def _applied(frame: polars_frames.AnyFrame, conversions: Sequence[_Conversion]) -> polars_frames.AnyFrame:
+    if isinstance(frame, pl.DataFrame):
+        return frame.with_columns([each.run(frame[each.name]) for each in conversions])
+    if len(conversions) <= _MOST_EXPRESSIONS:
+        return frame.with_columns(_expressions(frame, conversions))
+    return frame.map_batches(
+        partial(_applied, conversions=conversions),
+        schema=dict(frame.collect_schema()) | {each.name: each.dtype for each in conversions},
+        predicate_pushdown=False,
+        projection_pushdown=False,
+        slice_pushdown=False,
+    )
+
+
+def _surveyed(frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool) -> list[_Conversion]:
+    """Reads the columns once now, since their values decide the exact types."""
+    dtypes = convert(select(frame, list(fields), list(fields)).collect(), fields, coerce).schema
+    return [_Conversion(name, field, dtypes[name], coerce) for name, field in fields.items()]
+
+
+def convert_lazily(frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pl.LazyFrame:
+    """The whole frame, with these columns as `convert` gives them."""
+    return _applied(frame, _surveyed(frame, fields, coerce))
+
+
+def conversion(frame: pl.LazyFrame, name: str, field: object, coerce: bool) -> pl.Expr:
+    """The same for one column, as an expression."""
+    return _expressions(frame, _surveyed(frame, {name: field}, coerce))[0]
 
 
 def _field_for(source: pl.DataType, target: pl.DataType) -> object:
@@ -117,11 +149,7 @@ def _field_for(source: pl.DataType, target: pl.DataType) -> object:
 
 
 def cast(frame: polars_frames.AnyFrame, types: Mapping[str, Any]) -> polars_frames.AnyFrame:
-    schema, column = frame.collect_schema(), _columns(frame)
-    casts: list[pl.Series | pl.Expr] = []
-    for name, wanted in types.items():
-        dtype = pl.Series(dtype=wanted).dtype  # Python's types and bare classes as well.
-        run = partial(_converted, name=name, field=_field_for(schema[name], dtype), dtype=dtype)
-        if schema[name] != dtype:
-            casts.append(run(frame[name]) if isinstance(frame, pl.DataFrame) else column(name).map_batches(run, dtype))
-    return frame.with_columns(casts)
+    schema = frame.collect_schema()
+    dtypes = {name: pl.Series(dtype=wanted).dtype for name, wanted in types.items()}  # Also of Python's types.
+    changed = [(name, dtype) for name, dtype in dtypes.items() if schema[name] != dtype]
+    return _applied(frame, [_Conversion(name, _field_for(schema[name], dtype), dtype) for name, dtype in changed])

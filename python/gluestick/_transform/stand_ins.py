@@ -26,8 +26,14 @@ class StandIns:
         self._mark = f"<{os.urandom(8).hex()}:"
         self._values: dict[str, object] = {}
 
-    def hide(self, cells: list[Any]) -> list[Any]:
-        return cells if not self._is_used or _core.holds_only_json(cells) else [self._hidden(cell, 0) for cell in cells]
+    def hide(self, cells: Any, *, as_nested_text: bool = False) -> object:
+        """Takes and gives a list, or a column of objects as the library's `to_column` gives it."""
+        if not self._is_used or _core.holds_only_json(cells):
+            return cells
+        hidden = [self._hidden(cell, 0) for cell in cells]
+        if as_nested_text:  # The core parses a cell that is a string.
+            return [f'"{cell}"' if isinstance(cell, str) and cell in self._values else cell for cell in hidden]
+        return hidden
 
     def _hidden(self, value: Any, depth: int) -> object:
         if value is None or isinstance(value, str | int) or (isinstance(value, float) and not math.isinf(value)):
@@ -45,7 +51,7 @@ class StandIns:
         self._values[stand_in] = value
         return stand_in
 
-    def _restored(self, value: Any) -> object:
+    def _restored(self, value: Any) -> Any:
         if isinstance(value, str):
             return self._values.get(value, value)
         if isinstance(value, dict):
@@ -59,10 +65,8 @@ class StandIns:
         from gluestick._transform import in_pandas
 
         names = in_pandas.names(frame)
-        for name in names:
-            cells = frame[name].to_list()
-            restored = [self._restored(cell) for cell in cells]
-            if restored != cells:
-                in_pandas.assign(frame, in_pandas.from_cells(name, restored))
+        columns = ((name, frame[name].to_list()) for name in names)
+        changed = {name: restored for name, cells in columns if (restored := self._restored(cells)) != cells}
+        in_pandas.assign(frame, in_pandas.from_cells(changed))
         stand_in = re.compile(rf"{self._mark}\d+>")  # A reducer makes names of values.
         return in_pandas.select(frame, names, [stand_in.sub(lambda m: str(self._values[m[0]]), name) for name in names])
