@@ -151,7 +151,7 @@ static gs_status open_any(gs_append *append, const char *path, gs_text opening, 
         return fail_to_write(append, error);
     GS_TRY(gs_path_make_folders(path, error));
     if (joins)
-        GS_TRY(gs_transaction_redirect(&append->file, exists ? real : path, error));
+        GS_TRY(gs_transaction_redirect(&append->file, &append->is_held_back, exists ? real : path, error));
     if (!append->file)
         GS_TRY(gs_string_copy(&append->file, exists ? real : path, error));
     return open_file(append, opening, host, error);
@@ -224,12 +224,14 @@ gs_status gs_append_commit(gs_append *append, gs_error *error)
 {
     if (append->is_pipe)
         return copy_to_pipe(append, error);
-    GS_TRY(gs_file_sync(append->fd, append->path, error));
+    if (!append->is_held_back)
+        GS_TRY(gs_file_sync(append->fd, append->path, error));
     if (unlink(append->undo_path) != 0)
         return gs_fail_errno(error, "cannot remove %s", append->undo_path);
     append->unfinished = false;
     /* An undo file that came back after a power cut would take finished rows with it. */
-    gs_file_sync_folder(append->file);
+    if (!append->is_held_back)
+        gs_file_sync_folder(append->file);
     return GS_OK;
 }
 

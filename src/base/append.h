@@ -18,6 +18,7 @@ typedef struct gs_append {
     /* A pipe or a terminal cannot be cut back, so what is meant for one is collected in `fd` first. */
     int pipe_fd;
     bool is_pipe;
+    bool is_held_back; /* A transaction's commit will sync the lines, where they end up. */
     bool created;
     bool unfinished;
     int64_t old_size;

@@ -122,6 +122,15 @@ gs_status gs_file_sync(int fd, const char *path, gs_error *error)
     return fsync(fd) == 0 ? GS_OK : gs_fail_errno(error, "cannot write %s", path);
 }
 
+gs_status gs_file_sync_path(const char *file, const char *path, gs_error *error)
+{
+    int fd;
+    GS_TRY(gs_file_open_to_read(&fd, file, error));
+    gs_status status = gs_file_sync(fd, path, error);
+    close(fd);
+    return status;
+}
+
 void gs_file_sync_folder(const char *path)
 {
     char *folder;

@@ -34,6 +34,9 @@ void gs_file_start_flush(int64_t *flushed, int fd, int64_t end, int64_t least);
 /* Waits until the file's bytes are on the disk. */
 gs_status gs_file_sync(int fd, const char *path, gs_error *error);
 
+/* The same for a `file` that is not open. */
+gs_status gs_file_sync_path(const char *file, const char *path, gs_error *error);
+
 /* Makes the names in the folder of `path` last. Some file systems cannot, which is no failure. */
 void gs_file_sync_folder(const char *path);
 

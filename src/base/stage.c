@@ -57,6 +57,16 @@ static void write_way(gs_buffer *out, const char *from, const char *to)
     gs_buffer_append(out, to + shared, strlen(to + shared) + 1);
 }
 
+/* An empty part need not last, since a missing one is read as empty. */
+static void sync_part(const char *folder, const char *id, const char *part)
+{
+    gs_strings names = {0};
+    gs_short_path path = gs_stage_path(folder, id, part, ".");
+    if (gs_path_list(&names, path.text, &(gs_error){0}) != GS_OK || names.count > 0)
+        gs_file_sync_folder(path.text);
+    gs_strings_free(&names);
+}
+
 gs_status gs_stages_prepare(const gs_strings *folders, const char *id, gs_error *error)
 {
     gs_buffer ways = {0};
@@ -70,8 +80,8 @@ gs_status gs_stages_prepare(const gs_strings *folders, const char *id, gs_error 
         status = gs_buffer_check(&ways, error);
         if (status == GS_OK)
             status = gs_file_create(peers.text, gs_buffer_text(&ways), error);
-        gs_file_sync_folder(gs_stage_path(folder, id, GS_STAGE_NEW, ".").text);
-        gs_file_sync_folder(gs_stage_path(folder, id, GS_STAGE_GONE, ".").text);
+        sync_part(folder, id, GS_STAGE_NEW);
+        sync_part(folder, id, GS_STAGE_GONE);
         gs_file_sync_folder(peers.text);
         gs_file_sync_folder(gs_path_format("%s/" STAGES "/.", folder).text);
         gs_file_sync_folder(gs_path_format("%s/.", folder).text);
@@ -131,11 +141,16 @@ static gs_status remove_entry(const char *entry, const char *folder, const char 
 
 static gs_status carry_out(const char *folder, const char *id, gs_error *error)
 {
-    GS_TRY(gs_stage_mark_committed(folder, id, error));
     GS_TRY(each_entry(folder, id, GS_STAGE_NEW, move_in, error));
     GS_TRY(each_entry(folder, id, GS_STAGE_GONE, remove_namesake, error));
     gs_file_sync_folder(gs_path_format("%s/.", folder).text);
     return GS_OK;
+}
+
+static gs_status mark_and_carry_out(const char *folder, const char *id, gs_error *error)
+{
+    GS_TRY(gs_stage_mark_committed(folder, id, error));
+    return carry_out(folder, id, error);
 }
 
 static gs_status clear(const char *folder, const char *id, gs_error *error)
@@ -170,9 +185,10 @@ gs_status gs_stages_settle(const gs_strings *folders, const char *id, gs_lock *l
     bool is_committed = false;
     for (size_t i = 0; i < folders->count && status == GS_OK && !is_committed; i++)
         status = gs_file_exists(&is_committed, gs_stage_path(folders->items[i], id, "", "committed").text, error);
-    /* No mark goes before every folder has changed. */
+    /* No mark goes before every folder has changed. The owner has just marked the first. */
     for (size_t i = 0; i < folders->count && status == GS_OK && is_committed; i++)
-        status = with_lock(carry_out, folders->items[i], id, locks != NULL, host, error);
+        status = with_lock(locks && i == 0 ? carry_out : mark_and_carry_out, folders->items[i], id, locks != NULL, host,
+                           error);
     for (size_t i = 0; i < folders->count; i++) {
         if (status == GS_OK)
             status = with_lock(clear, folders->items[i], id, locks != NULL, host, error);

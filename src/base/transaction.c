@@ -165,20 +165,21 @@ gs_status gs_transaction_remove(const char *target, gs_error *error)
     return leave(t ? stage_removal(t, target, error) : gs_file_remove(target, error));
 }
 
-static gs_status redirect(char **staged, gs_transaction *t, const char *target, gs_error *error)
+static gs_status redirect(char **staged, bool *is_synced_later, gs_transaction *t, const char *target, gs_error *error)
 {
     size_t stage;
     bool is_replaced;
     GS_TRY(find_stage(&stage, t, gs_path_parent(target).text, true, error));
     GS_TRY(gs_file_exists(&is_replaced, staged_path(t, stage, GS_STAGE_NEW, target).text, error));
+    *is_synced_later = !is_replaced;
     return gs_string_copy(staged, staged_path(t, stage, is_replaced ? GS_STAGE_NEW : GS_STAGE_ADD, target).text, error);
 }
 
-gs_status gs_transaction_redirect(char **staged, const char *target, gs_error *error)
+gs_status gs_transaction_redirect(char **staged, bool *is_synced_later, const char *target, gs_error *error)
 {
     *staged = NULL;
     gs_transaction *t = enter();
-    return leave(t ? redirect(staged, t, target, error) : GS_OK);
+    return leave(t ? redirect(staged, is_synced_later, t, target, error) : GS_OK);
 }
 
 static gs_status find(char **current, gs_transaction *t, const char *target, gs_error *error)
@@ -332,8 +333,11 @@ static gs_status write_addition(addition *a, gs_error *error)
 {
     if (!a->append.created || a->append.old_size > 0)
         return gs_append_copy(&a->append, a->lines.text, error);
-    return rename(a->lines.text, a->replacement.text) == 0 ? GS_OK
-                                                           : gs_fail_errno(error, "cannot write %s", a->target.text);
+    GS_TRY(gs_file_sync_path(a->lines.text, a->target.text, error));
+    if (rename(a->lines.text, a->replacement.text) != 0)
+        return gs_fail_errno(error, "cannot write %s", a->target.text);
+    gs_file_sync_folder(a->replacement.text);
+    return GS_OK;
 }
 
 /* All that can run out of space comes before the commit point. Files are locked in one order, and before
@@ -349,10 +353,8 @@ static gs_status reach_commit_point(gs_buffer *additions, gs_transaction *t, con
     for (size_t i = 0; i < count; i++)
         GS_TRY(open_addition(&all[i], host, error));
     GS_TRY(gs_stages_prepare(&t->folders, t->id.text, error));
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         GS_TRY(write_addition(&all[i], error));
-        gs_file_sync_folder(all[i].replacement.text);
-    }
     return t->folders.count > 0 ? gs_stage_mark_committed(t->folders.items[0], t->id.text, error) : GS_OK;
 }
 

@@ -29,8 +29,9 @@ gs_status gs_transaction_replace(const char *from, const char *target, gs_error 
 /* Removes the file, if there is one. */
 gs_status gs_transaction_remove(const char *target, gs_error *error);
 
-/* The file to append to in place of `target`, or NULL if no transaction is open. */
-gs_status gs_transaction_redirect(char **staged, const char *target, gs_error *error);
+/* The file to append to in place of `target`, or NULL if no transaction is open. Sets `is_synced_later` if the commit
+ * sees to it that the lines last. */
+gs_status gs_transaction_redirect(char **staged, bool *is_synced_later, const char *target, gs_error *error);
 
 /* Where `target` is as the transaction sees it, or NULL if it was removed. The file need not exist. */
 gs_status gs_transaction_find(char **current, const char *target, gs_error *error);

@@ -40,11 +40,8 @@ gs_status gs_snapshot_prepare_write(char **draft, const char *path, const gs_hos
 
 static gs_status publish(const char *draft, const char *path, gs_error *error)
 {
-    int fd;
-    GS_TRY(gs_file_open_to_read(&fd, draft, error));
-    gs_status status = gs_file_sync(fd, path, error);
-    close(fd);
-    return status == GS_OK ? gs_transaction_replace(draft, path, error) : status;
+    GS_TRY(gs_file_sync_path(draft, path, error));
+    return gs_transaction_replace(draft, path, error);
 }
 
 gs_status gs_snapshot_finish_write(const char *draft, const char *path, const gs_host *host, gs_error *error)

@@ -285,9 +285,10 @@ gs_status gs_stored_remove_others(const char *kept, bool is_csv, const gs_host *
         if (i == (size_t)is_csv)
             continue;
         gs_short_path path = gs_path_format("%.*s%s", stem_size, kept, files[i].suffix);
-        gs_status status = gs_transaction_remove(path.text, error);
         /* A Parquet file hides the CSV, so its removal is what publishes that. The others no longer count. */
-        if (status == GS_OK && i == 0)
+        bool publishes = i == 0 && (access(path.text, F_OK) == 0 || errno != ENOENT);
+        gs_status status = gs_transaction_remove(path.text, error);
+        if (status == GS_OK && publishes)
             gs_file_sync_folder(path.text);
         if (status != GS_OK && i == 0)
             return status;
