@@ -228,7 +228,6 @@ static gs_status try_turn(bool *is_held, gs_transaction *t, const char *path, gs
     return GS_OK;
 }
 
-/* Folders that hold state change last, so that no row counts as sent before its export is in place. */
 static void move_last(gs_transaction *t, size_t stage)
 {
     size_t last = t->folders.count - 1;
@@ -238,6 +237,18 @@ static void move_last(gs_transaction *t, size_t stage)
     memmove(&locks[stage], &locks[stage + 1], (last - stage) * sizeof lock);
     t->folders.items[last] = folder;
     locks[last] = lock;
+}
+
+void gs_transaction_forget_removed(gs_transaction *t)
+{
+    for (size_t stage = t->folders.count; stage-- > 0;) {
+        if (access(locks_in(&t->stage_locks)[stage].path, F_OK) == 0 || errno != ENOENT)
+            continue;
+        move_last(t, stage);
+        free(t->folders.items[--t->folders.count]);
+        gs_lock_abandon(&locks_in(&t->stage_locks)[t->folders.count]);
+        t->stage_locks.size -= sizeof(gs_lock);
+    }
 }
 
 /* Sets `path` to the lock that the caller has yet to take, or that is in the way. Transactions first take turns for
@@ -253,6 +264,7 @@ static gs_status try_turns(bool *is_ready, gs_short_path *path, gs_transaction *
     }
     GS_TRY(find_stage(&stage, t, gs_path_parent(target).text, true, error));
     const char *folder = t->folders.items[stage];
+    /* Folders that hold state change last, so that no row counts as sent before its export is in place. */
     move_last(t, stage);
     *path = gs_path_format("%s/.gluestick-job.lock", folder);
     GS_TRY(try_turn(is_ready, t, path->text, error));

@@ -19,6 +19,9 @@ bool gs_transaction_is_open(void);
 /* Takes the open transaction, so that nothing more joins it, for one of the two calls below. */
 gs_transaction *gs_transaction_close(gs_scope scope);
 
+/* Leaves out the folders whose stages someone has removed. Otherwise they would fail the commit. */
+void gs_transaction_forget_removed(gs_transaction *transaction);
+
 /* These free it. `is_committed` says whether a failure came after the commit point, and left the rest to recovery. */
 gs_status gs_transaction_commit(bool *is_committed, gs_transaction *transaction, const gs_host *host, gs_error *error);
 void gs_transaction_abort(gs_transaction *transaction);

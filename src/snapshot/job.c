@@ -129,6 +129,8 @@ static void end_at_exit(int exit_status, void *transaction)
     gs_error error;
     if (getpid() != job.process)
         return;
+    /* Whoever empties or removes the folder, as a later exit handler may, means to forget its fingerprints. */
+    gs_transaction_forget_removed(transaction);
     if ((exit_status & 0xff) != 0)
         gs_transaction_abort(transaction);
     else if (gs_transaction_commit(&(bool){false}, transaction, NULL, &error) != GS_OK)

@@ -184,6 +184,17 @@ def test_fingerprints_are_final_only_after_a_good_end(caplog, ending, is_final):
     assert ("did not finish" not in caplog.text) == is_final
 
 
+def test_an_exit_handler_may_remove_a_folder_with_pending_fingerprints():
+    code = """import atexit, shutil
+atexit.register(shutil.rmtree, "scratch")
+import gluestick as gs, pyarrow as pa
+for folder in "scratch", "snapshots":
+    gs.drop_redundant(pa.table({"id": [1]}), "t", folder, "id")"""
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stderr == ""
+    assert not os.path.exists("scratch")
+    assert send(ids(1)).is_empty()
+
+
 def test_runs_that_overlap_keep_each_others_fingerprints():
     send(ids(1))
     assert run("print(len(send(1, 2)))").stdout == "2\n"
