@@ -8,8 +8,8 @@
 #define UPDATED_COLUMN "_updated"
 
 typedef struct detector {
+    gs_key key; /* First, for gs_digest_keys. */
     const gs_snapshot_options *options;
-    gs_key key;
     gs_table batch; /* Left empty unless its rows may be needed again. */
     gs_table prints;
     char *name; /* Of the fingerprints' snapshot. */
@@ -42,11 +42,6 @@ static gs_text print_at(const detector *d, const gs_slice *slice, int64_t row)
 {
     gs_cell cell = gs_slice_cell(slice, d->hash_column, row);
     return gs_cell_is_null(cell) ? GS_TEXT("") : gs_cell_text(cell);
-}
-
-static gs_status digest_keys(void *context, gs_slice *slice, gs_error *error)
-{
-    return gs_slice_add_keys(slice, ((detector *)context)->key, error);
 }
 
 static gs_status note_stored(void *context, gs_slice *slice, gs_error *error)
@@ -159,7 +154,7 @@ static gs_status find_stored_prints(detector *d, const char *folder, gs_error *e
                     .type = &d->type,
                     .source = d->stored.path,
                     .context = d,
-                    .work = digest_keys,
+                    .work = gs_digest_keys,
                     .consume = note_stored,
                     .into = &d->converted};
     return gs_walk_table(walk, &d->stored.table, error);

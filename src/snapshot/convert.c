@@ -115,16 +115,12 @@ static gs_status convert_items(gs_builder *builder, gs_cell cell, gs_speller *sp
     return GS_OK;
 }
 
-static bool is_moment(gs_kind kind)
-{
-    return kind == GS_KIND_DATE || kind == GS_KIND_TIMESTAMP;
-}
-
 /* Most scalars go by way of their text, which is exact. */
 static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
 {
     gs_kind from = cell.type->kind, to = builder->type->kind;
-    bool is_time = (is_moment(from) && is_moment(to)) || (from == to && (to == GS_KIND_TIME || to == GS_KIND_DURATION));
+    bool is_time = (gs_is_moment(cell.type) && gs_is_moment(builder->type)) ||
+                   (from == to && (to == GS_KIND_TIME || to == GS_KIND_DURATION));
     if (is_time && append_instant(builder, gs_cell_instant(cell)))
         return GS_OK;
     speller->text.size = 0;

@@ -73,16 +73,16 @@ int64_t gs_keys_find(const gs_digest_map *map, const gs_row_key *keys, int64_t a
     return keys[at].is_set ? gs_digest_map_get(map, keys[at].digest) : -1;
 }
 
+gs_status gs_digest_keys(void *key, gs_slice *slice, gs_error *error)
+{
+    return gs_slice_add_keys(slice, *(const gs_key *)key, error);
+}
+
 typedef struct indexer {
+    gs_key key; /* First, for gs_digest_keys. */
     gs_digest_map *last_rows;
     uint8_t *keep;
-    gs_key key;
 } indexer;
-
-static gs_status digest_keys(void *context, gs_slice *slice, gs_error *error)
-{
-    return gs_slice_add_keys(slice, ((indexer *)context)->key, error);
-}
 
 static gs_status index_keys(void *context, gs_slice *slice, gs_error *error)
 {
@@ -108,8 +108,8 @@ gs_status gs_index_rows(gs_digest_map *last_rows, uint8_t *keep, const gs_table 
     gs_type projected = {0};
     gs_walk walk = {.host = host,
                     .type = &projected,
-                    .context = &(indexer){last_rows, keep, key},
-                    .work = digest_keys,
+                    .context = &(indexer){key, last_rows, keep},
+                    .work = gs_digest_keys,
                     .consume = index_keys};
     gs_status status = gs_key_type(&projected, key, type, error);
     if (status == GS_OK)

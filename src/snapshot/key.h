@@ -24,6 +24,9 @@ gs_status gs_key_type(gs_type *projected, gs_key key, const gs_type *type, gs_er
 /* Adds a gs_row_key for each row to the slice's results. Its type has the columns. */
 gs_status gs_slice_add_keys(gs_slice *slice, gs_key key, gs_error *error);
 
+/* The same as the work of a walk, whose context starts with the key. */
+gs_status gs_digest_keys(void *key, gs_slice *slice, gs_error *error);
+
 static inline const gs_row_key *gs_slice_keys(const gs_slice *slice)
 {
     return (const gs_row_key *)(const void *)slice->results.data;

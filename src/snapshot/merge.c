@@ -110,15 +110,11 @@ static gs_status take_batch(merger *m, const gs_table *batch, gs_error *error)
 /* A file that no merge by this key wrote may hold a key twice. A Bloom filter of bounded size picks out every key that
  * was seen before, and a few that were not, so only those need to be remembered. */
 typedef struct sieve {
-    merger *merge;
+    gs_key key; /* First, for gs_digest_keys. */
+    gs_digest_map *repeats;
     uint64_t *words;
     size_t word_count;
 } sieve;
-
-static gs_status digest_keys(void *context, gs_slice *slice, gs_error *error)
-{
-    return gs_slice_add_keys(slice, ((sieve *)context)->merge->key, error);
-}
 
 static gs_status note_repeats(void *context, gs_slice *slice, gs_error *error)
 {
@@ -132,7 +128,7 @@ static gs_status note_repeats(void *context, gs_slice *slice, gs_error *error)
         for (int i = 0; i < 5; i++)
             bits |= UINT64_C(1) << (digest.words[1] >> 6 * i & 63);
         if ((*word & bits) == bits)
-            GS_TRY(gs_digest_map_put(NULL, &s->merge->repeats, digest, slice->first_row + row, error));
+            GS_TRY(gs_digest_map_put(NULL, s->repeats, digest, slice->first_row + row, error));
         *word |= bits;
     }
     return GS_OK;
@@ -144,12 +140,12 @@ static gs_status find_repeats(merger *m, const gs_stored *stored, gs_error *erro
     while (size < wanted && size < MOST_FILTER_BYTES)
         size *= 2;
     gs_type type = {0};
-    sieve s = {m, NULL, size / sizeof(uint64_t)};
+    sieve s = {m->key, &m->repeats, NULL, size / sizeof(uint64_t)};
     gs_walk walk = {.host = m->options->host,
                     .type = &type,
                     .source = stored->path,
                     .context = &s,
-                    .work = digest_keys,
+                    .work = gs_digest_keys,
                     .consume = note_repeats};
     gs_status status = gs_allocate(s.words, s.word_count, error);
     if (status == GS_OK)

@@ -1,95 +1,27 @@
 #include "snapshot/result.h"
 
-#include "arrow/json_column.h"
-#include "base/memory.h"
 #include "read/reader.h"
 #include "text/json_write.h"
-
-static gs_status parse_cell(const gs_json **value, gs_slice *slice, size_t column, int64_t row, gs_error *error)
-{
-    gs_cell cell = gs_slice_cell(slice, column, row);
-    *value = NULL;
-    if (gs_cell_is_null(cell))
-        return GS_OK;
-    gs_status status = gs_json_parse(value, &slice->speller.parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
-    return status == GS_OK ? status : gs_slice_locate(error, status, slice, column, row);
-}
-
-static gs_status survey_json(void *seen, gs_slice *slice, gs_error *error)
-{
-    for (size_t column = 0; column < slice->type->child_count; column++) {
-        for (int64_t row = 0; slice->type->children[column].kind == GS_KIND_JSON && row < slice->count; row++) {
-            const gs_json *value;
-            GS_TRY(parse_cell(&value, slice, column, row, error));
-            if (value)
-                GS_TRY(gs_seen_add((gs_seen *)seen + column, value, error));
-        }
-    }
-    return GS_OK;
-}
-
-static gs_status build_typed(void *type, gs_slice *slice, gs_error *error)
-{
-    if (!slice->other.type)
-        GS_TRY(gs_builder_init(&slice->other, type, error));
-    for (size_t column = 0; column < slice->type->child_count; column++) {
-        gs_builder *builder = &slice->other.children[column];
-        for (int64_t row = 0; row < slice->count; row++) {
-            const gs_json *value;
-            if (slice->type->children[column].kind != GS_KIND_JSON) {
-                gs_builder_append_cell(builder, gs_slice_cell(slice, column, row));
-                continue;
-            }
-            GS_TRY(parse_cell(&value, slice, column, row, error));
-            GS_TRY(gs_builder_append_json(builder, value, error));
-        }
-    }
-    gs_builder_end_nested(&slice->other, (size_t)slice->count);
-    return gs_slice_become_other(slice, error);
-}
-
-static gs_status type_json(gs_table *typed, const gs_stored *stored, const gs_type *plain, gs_seen *seen,
-                           const gs_host *host, gs_error *error)
-{
-    gs_walk survey = {.host = host, .type = plain, .source = stored->path, .context = seen, .consume = survey_json};
-    GS_TRY(gs_walk_table(survey, &stored->table, error));
-    GS_TRY(gs_type_copy(&typed->type, plain, NULL, error));
-    for (size_t i = 0; i < plain->child_count; i++) {
-        gs_type *column = &typed->type.children[i];
-        if (column->kind != GS_KIND_JSON)
-            continue;
-        gs_type_free(column);
-        GS_TRY(gs_type_from_seen(column, &seen[i], &GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64), error));
-        GS_TRY(gs_string_copy(&column->name, gs_type_name(&plain->children[i]), error));
-    }
-    gs_walk build = {.host = host,
-                     .type = plain,
-                     .source = stored->path,
-                     .context = &typed->type,
-                     .work = build_typed,
-                     .into = typed};
-    return gs_walk_table(build, &stored->table, error);
-}
+#include "write/storable.h"
 
 /* Only pandas has columns that hold any value. */
 static gs_status stream_without_json(struct ArrowArrayStream *rows, const gs_stored *stored, const gs_host *host,
                                      gs_error *error)
 {
+    gs_input input = {0};
     gs_table typed = {0};
-    gs_type plain = {0};
-    gs_seen *seen;
-    GS_TRY(gs_allocate(seen, stored->table.type.child_count, error));
-    gs_status status = gs_type_copy_plain(&plain, &stored->table.type, NULL, error);
+    gs_error failure;
+    struct ArrowArrayStream storable;
+    gs_status status = gs_table_open(&input, &stored->table, error);
     if (status == GS_OK)
-        status = type_json(&typed, stored, &plain, seen, host, error);
+        status = gs_storable_rows(&storable, &failure, &input, false, host, error);
+    if (status == GS_OK)
+        status = gs_table_collect(&typed, &storable, error);
     if (status == GS_OK)
         status = gs_table_stream(rows, &typed, error);
-    for (size_t i = 0; i < stored->table.type.child_count; i++)
-        gs_seen_free(&seen[i]);
-    free(seen);
-    gs_type_free(&plain);
+    gs_input_close(&input);
     gs_table_free(&typed);
-    return status;
+    return stored->path ? gs_error_locate(error, status, "%s", stored->path) : status;
 }
 
 /* Gives the CSV columns that a merge passed through as text the types that reading the file would. */

@@ -39,11 +39,6 @@ static bool is_integer(const gs_type *type)
     return type->kind == GS_KIND_INT || type->kind == GS_KIND_UINT;
 }
 
-static bool is_moment(const gs_type *type)
-{
-    return type->kind == GS_KIND_DATE || type->kind == GS_KIND_TIMESTAMP;
-}
-
 /* A type that borrows its zone, or the null type if the two have nothing in common. */
 static gs_type common_scalar(const gs_type *a, const gs_type *b, bool is_coarse)
 {
@@ -60,7 +55,7 @@ static gs_type common_scalar(const gs_type *a, const gs_type *b, bool is_coarse)
             .kind = GS_KIND_DECIMAL, .width = 16, .precision = 38, .scale = a->scale > b->scale ? a->scale : b->scale};
     if (is_same_kind && a->kind == GS_KIND_DATE)
         return GS_TYPE_DATE;
-    if (is_moment(a) && is_moment(b)) {
+    if (gs_is_moment(a) && gs_is_moment(b)) {
         char *zone = !a->zone ? b->zone : !b->zone || strcmp(a->zone, b->zone) == 0 ? a->zone : "UTC";
         return GS_TYPE_TIMESTAMP(is_coarse ? GS_MICROS_PER_SECOND : finer->ticks_per_second, zone);
     }
@@ -142,8 +137,8 @@ static gs_status try_column(widener *w, drift *d, const gs_type *type, const str
                             int64_t first_row, gs_error *error)
 {
     bool must_fit = w->options->coerce_types && d->attempt == AS_BATCH;
-    bool is_csv_text =
-        w->stored->is_csv && type->kind == GS_KIND_TEXT && (is_moment(d->united) || d->united->kind == GS_KIND_DECIMAL);
+    bool is_csv_text = w->stored->is_csv && type->kind == GS_KIND_TEXT &&
+                       (gs_is_moment(d->united) || d->united->kind == GS_KIND_DECIMAL);
     for (int64_t row = 0; row < cells->length && !d->has_failed; row++) {
         gs_cell cell = gs_cell_at(type, cells, row);
         if (gs_cell_is_missing(cell))

@@ -1,0 +1,165 @@
+#include "write/storable.h"
+
+#include <inttypes.h>
+
+#include "arrow/json_column.h"
+#include "arrow/spell.h"
+#include "arrow/table.h"
+#include "base/host.h"
+#include "base/memory.h"
+
+#define BATCH_ROWS 65536
+
+typedef struct storable {
+    gs_input input;
+    const gs_host *host;
+    gs_type type;
+    gs_builder *builders; /* Zeroed for the columns that stay as they are. */
+    gs_json_parser parser;
+    int64_t next_row;
+    gs_error *failure;
+} storable;
+
+static gs_status locate(gs_error *error, gs_status status, const gs_type *column, int64_t row)
+{
+    return gs_error_locate(error, status, "row %" PRId64 ", column %s", row, GS_QUOTE_STRING(gs_type_name(column)));
+}
+
+static gs_status append_cell(gs_builder *builder, gs_cell cell, gs_json_parser *parser, gs_error *error)
+{
+    const gs_json *value = NULL;
+    if (gs_cell_is_null(cell) || cell.type->kind == GS_KIND_JSON) {
+        if (!gs_cell_is_null(cell))
+            GS_TRY(gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
+        return gs_builder_append_json(builder, value, error);
+    }
+    size_t start = builder->bytes.size;
+    GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
+    gs_builder_end_text(builder, start);
+    return GS_OK;
+}
+
+static gs_status convert_batch(struct ArrowArray *batch, storable *s, gs_error *error)
+{
+    GS_TRY(gs_host_check(s->host, error));
+    GS_TRY(gs_input_take(batch, &s->input, BATCH_ROWS, error));
+    for (size_t i = 0; batch->release && i < s->type.child_count; i++) {
+        const gs_type *column = &s->input.type.children[i];
+        if (!s->builders[i].type)
+            continue;
+        for (int64_t row = 0; row < batch->length; row++) {
+            gs_status status =
+                append_cell(&s->builders[i], gs_cell_at(column, batch->children[i], row), &s->parser, error);
+            if (status != GS_OK)
+                return locate(error, status, column, s->next_row + row);
+        }
+        gs_array_release(batch->children[i]);
+        GS_TRY(gs_builder_finish(batch->children[i], &s->builders[i], error));
+    }
+    s->next_row += batch->length;
+    return GS_OK;
+}
+
+static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
+{
+    storable *s = state;
+    gs_status status = convert_batch(batch, s, error);
+    if (status != GS_OK)
+        *s->failure = *error;
+    return status;
+}
+
+static gs_status survey_column(gs_seen *seen, const gs_table *table, size_t column, gs_json_parser *parser,
+                               gs_error *error)
+{
+    int64_t number = 0;
+    for (size_t b = 0; b < gs_table_batch_count(table); b++) {
+        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, b));
+        for (int64_t row = 0; row < batch->length; row++, number++) {
+            gs_cell cell = gs_cell_field(gs_cell_at(&table->type, batch, row), column);
+            const gs_json *value;
+            if (gs_cell_is_null(cell))
+                continue;
+            gs_status status = gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
+            if (status != GS_OK)
+                return locate(error, status, &table->type.children[column], number);
+            GS_TRY(gs_seen_add(seen, value, error));
+        }
+    }
+    return GS_OK;
+}
+
+/* Columns of any JSON values get the type that all of theirs fit, which takes the whole table to see. */
+static gs_status choose_types(storable *s, const gs_table *table, bool stringify, gs_error *error)
+{
+    const gs_type text = GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64);
+    size_t count = s->input.type.child_count;
+    GS_TRY(gs_allocate(s->builders, count, error));
+    GS_TRY(gs_type_nest(&s->type, GS_KIND_STRUCT, count, error));
+    for (size_t i = 0; i < count; i++) {
+        const gs_type *column = &s->input.type.children[i];
+        gs_type *stored = &s->type.children[i];
+        if (column->kind == GS_KIND_JSON) {
+            gs_seen seen = {0};
+            gs_status status = survey_column(&seen, table, i, &s->parser, error);
+            if (status == GS_OK)
+                status =
+                    gs_type_from_seen(stored, stringify && seen.kinds & GS_HAS_CONTAINERS ? NULL : &seen, &text, error);
+            gs_seen_free(&seen);
+            GS_TRY(status);
+        } else if (stringify && gs_kind_is_nested(gs_type_values(column)->kind)) {
+            *stored = text;
+        } else {
+            GS_TRY(gs_type_copy(stored, column, NULL, error));
+            continue;
+        }
+        GS_TRY(gs_string_copy(&stored->name, gs_type_name(column), error));
+        GS_TRY(gs_builder_init(&s->builders[i], stored, error));
+    }
+    return GS_OK;
+}
+
+static gs_status prepare(storable *s, bool stringify, gs_error *error)
+{
+    gs_table table = {0};
+    gs_status status = GS_OK;
+    if (gs_type_holds(&s->input.type, GS_KIND_JSON)) {
+        struct ArrowArrayStream again;
+        status = gs_table_take(&table, &s->input, INT64_MAX, error);
+        gs_input_close(&s->input);
+        if (status == GS_OK)
+            status = gs_table_stream(&again, &table, error);
+        if (status == GS_OK)
+            status = gs_input_open(&s->input, &again, error);
+    }
+    if (status == GS_OK)
+        status = choose_types(s, &table, stringify, error);
+    gs_table_free(&table);
+    return status;
+}
+
+static void free_storable(void *state)
+{
+    storable *s = state;
+    for (size_t i = 0; i < s->type.child_count; i++)
+        gs_builder_free(&s->builders[i]);
+    free(s->builders);
+    gs_type_free(&s->type);
+    gs_json_parser_free(&s->parser);
+    gs_input_close(&s->input);
+    free(s);
+}
+
+gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_error *failure, gs_input *input, bool stringify,
+                           const gs_host *host, gs_error *error)
+{
+    storable *s;
+    GS_TRY(gs_allocate(s, 1, error));
+    *s = (storable){.input = *input, .host = host, .failure = failure};
+    *input = (gs_input){0};
+    gs_status status = prepare(s, stringify, error);
+    if (status == GS_OK)
+        return gs_stream_new(rows, &s->type, (gs_source){s, next_batch, free_storable}, error);
+    free_storable(s);
+    return status;
+}
