@@ -74,10 +74,13 @@ gs_status gs_snapshot_look_up(gs_snapshot *found, const char *folder, const char
                               gs_error *error)
 {
     finder f = {.key = {&key, 1}};
+    gs_snapshot_options keyed = options ? *options : (gs_snapshot_options){0};
+    keyed.keys = &key;
+    keyed.key_count = 1;
     *found = (gs_snapshot){0};
     gs_status status = gs_table_collect(&f.wanted, wanted, error);
     if (status == GS_OK)
-        status = look_up(found, &f, folder, name, value, options ? options : &(gs_snapshot_options){0}, error);
+        status = look_up(found, &f, folder, name, value, &keyed, error);
     gs_table_free(&f.wanted);
     gs_stored_close(&f.stored);
     gs_stored_close(&f.found);

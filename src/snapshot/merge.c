@@ -186,19 +186,27 @@ static gs_status drop_replaced(void *context, gs_slice *slice, gs_error *error)
 }
 
 /* As in pandas' own concat, a nullable dtype outlasts a plain one, but for text. */
+static gs_status keep_nullable(merger *m, const gs_stored *stored, const gs_table *batch, gs_error *error)
+{
+    gs_names given = {0};
+    gs_status status = gs_type_list_names(&given, &batch->type, error);
+    for (size_t i = 0; i < m->type.child_count && status == GS_OK; i++) {
+        gs_text name = gs_text_of(gs_type_name(&m->type.children[i]));
+        if (gs_names_find(&stored->notes.nullable, name) != GS_NO_INDEX &&
+            (m->type.children[i].kind != GS_KIND_TEXT || gs_names_find(&given, name) == GS_NO_INDEX))
+            status = gs_names_add(NULL, &m->notes.nullable, name, error);
+    }
+    gs_names_free(&given);
+    return status;
+}
+
 static gs_status take_notes(merger *m, const gs_stored *stored, const gs_table *batch, gs_error *error)
 {
     for (size_t i = 0; i < m->options->nullable_count; i++)
         GS_TRY(gs_names_add(NULL, &m->notes.nullable, gs_text_of(m->options->nullable_columns[i]), error));
-    for (const gs_type *column = m->type.children; column < m->type.children + m->type.child_count; column++) {
-        gs_text name = gs_text_of(gs_type_name(column));
-        if (gs_names_find(&stored->notes.nullable, name) != GS_NO_INDEX &&
-            (column->kind != GS_KIND_TEXT || gs_type_find(&batch->type, name.data) == SIZE_MAX))
-            GS_TRY(gs_names_add(NULL, &m->notes.nullable, name, error));
-    }
     for (size_t i = 0; i < m->key.count; i++)
         GS_TRY(gs_strings_add(&m->notes.unique, gs_text_of(m->key.names[i]), error));
-    return GS_OK;
+    return keep_nullable(m, stored, batch, error);
 }
 
 /* CSV would hold the key 7.0 as such, and a later "7" would then be another. */

@@ -11,6 +11,7 @@
 void gs_notes_free(gs_notes *notes)
 {
     gs_names_free(&notes->nullable);
+    gs_names_free(&notes->json);
     gs_strings_free(&notes->unique);
     *notes = (gs_notes){0};
 }
@@ -79,7 +80,7 @@ static void add_pair(void *list, gs_pair pair)
         gs_buffer_append_string(&found->pandas, pair.value);
 }
 
-static gs_status take_own(gs_notes *notes, gs_type *type, const gs_json *root, gs_error *error)
+static gs_status take_own(gs_notes *notes, const gs_json *root, gs_error *error)
 {
     const gs_json *version = gs_json_get(root, "version");
     const gs_json *unique = gs_json_get(root, "unique"), *json = gs_json_get(root, "json");
@@ -89,17 +90,15 @@ static gs_status take_own(gs_notes *notes, gs_type *type, const gs_json *root, g
         if (name->kind == GS_JSON_STRING)
             GS_TRY(gs_strings_add(&notes->unique, gs_json_text(name), error));
     GS_JSON_EACH_ITEM (name, json)
-        for (gs_type *column = type->children; column < type->children + type->child_count; column++)
-            if (column->kind == GS_KIND_TEXT && gs_json_is_string(name, gs_type_name(column)))
-                column->kind = GS_KIND_JSON;
+        if (name->kind == GS_JSON_STRING)
+            GS_TRY(gs_names_add(NULL, &notes->json, gs_json_text(name), error));
     return GS_OK;
 }
 
-static gs_status take_pandas(gs_notes *notes, gs_type *type, const gs_json *root, gs_error *error)
+static gs_status take_pandas(gs_notes *notes, const gs_json *root, gs_error *error)
 {
     static const char *const nullable[] = {"Int", "UInt", "Float", "boolean", "string"};
     const gs_json *columns = gs_json_get(root, "columns");
-    (void)type;
     GS_JSON_EACH_ITEM (column, columns) {
         const gs_json *name = gs_json_get(column, "field_name"), *dtype = gs_json_get(column, "numpy_type");
         if (!gs_json_is(name, GS_JSON_STRING) || !gs_json_is(dtype, GS_JSON_STRING))
@@ -111,8 +110,8 @@ static gs_status take_pandas(gs_notes *notes, gs_type *type, const gs_json *root
     return GS_OK;
 }
 
-static gs_status take(gs_status (*step)(gs_notes *, gs_type *, const gs_json *, gs_error *), gs_notes *notes,
-                      gs_type *type, const gs_buffer *text, gs_error *error)
+static gs_status take(gs_status (*step)(gs_notes *, const gs_json *, gs_error *), gs_notes *notes,
+                      const gs_buffer *text, gs_error *error)
 {
     GS_TRY(gs_buffer_check(text, error));
     if (text->size == 0)
@@ -120,22 +119,30 @@ static gs_status take(gs_status (*step)(gs_notes *, gs_type *, const gs_json *, 
     gs_document document = {0};
     gs_status status = gs_document_parse(&document, gs_buffer_text(text), "its metadata", error);
     if (status == GS_OK)
-        status = step(notes, type, document.root, error);
+        status = step(notes, document.root, error);
     gs_document_free(&document);
     return status;
 }
 
-gs_status gs_notes_read(gs_notes *notes, gs_type *type, const char *path, const gs_host *host, gs_error *error)
+gs_status gs_notes_read(gs_notes *notes, const char *path, const gs_host *host, gs_error *error)
 {
     const gs_parquet_port *port;
     metadata found = {0};
     GS_TRY(gs_host_parquet(&port, host, path, error));
     gs_status status = port->metadata(port->context, path, add_pair, &found, error);
     if (status == GS_OK)
-        status = take(take_own, notes, type, &found.own, error);
+        status = take(take_own, notes, &found.own, error);
     if (status == GS_OK)
-        status = take(take_pandas, notes, type, &found.pandas, error);
+        status = take(take_pandas, notes, &found.pandas, error);
     gs_buffer_free(&found.own);
     gs_buffer_free(&found.pandas);
     return gs_error_locate(error, status, "%s", path);
+}
+
+void gs_notes_mark_json(const gs_notes *notes, gs_type *type)
+{
+    for (gs_type *column = type->children; column < type->children + type->child_count; column++)
+        if (column->kind == GS_KIND_TEXT &&
+            gs_names_find(&notes->json, gs_text_of(gs_type_name(column))) != GS_NO_INDEX)
+            column->kind = GS_KIND_JSON;
 }

@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#define MOST_GUESSED_BYTES ((size_t)2 << 20)
+
 typedef struct selection {
     const struct ArrowArray *from;
     const int32_t *rows;
@@ -73,7 +75,9 @@ static gs_status select_flat(struct ArrowArray *to, const gs_type *type, gs_slab
     char *room;
     GS_TRY(gs_allocate(held, 1, error));
     size_t size = bits_size + values_size + text_size;
+    /* A guess, which one long column among thousands must not blow up. */
     size_t batch_size = size * (size_t)gs_shared_array(batch)->n_children;
+    batch_size = batch_size < size + MOST_GUESSED_BYTES ? batch_size : size + MOST_GUESSED_BYTES;
     gs_status status = gs_slab_cut(&room, &held->slab, slab, size, batch_size, error);
     if (status != GS_OK) {
         free(held);

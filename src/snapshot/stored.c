@@ -8,9 +8,8 @@
 #include "base/memory.h"
 #include "base/stage.h"
 #include "base/transaction.h"
-#include "read/reader.h"
 #include "snapshot/notes.h"
-#include "text/json_write.h"
+#include "snapshot/stored_csv.h"
 #include "write/formats.h"
 
 /* The first that exists is the snapshot. hotglue's package leaves the last two when it is killed. */
@@ -62,28 +61,7 @@ gs_status gs_stored_find(gs_stored *stored, const char *folder, const char *name
     return GS_OK;
 }
 
-bool gs_table_has_values(const gs_table *table, size_t column)
-{
-    for (size_t i = 0; i < gs_table_batch_count(table); i++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, i));
-        for (int64_t row = 0; row < batch->length; row++)
-            if (!gs_cell_is_missing(gs_cell_field(gs_cell_at(&table->type, batch, row), column)))
-                return true;
-    }
-    return false;
-}
-
-static gs_status check_last_line(const gs_stored *stored, gs_error *error)
-{
-    int fd;
-    char last = 0;
-    GS_TRY(gs_file_open_to_read(&fd, stored->path, error));
-    bool is_whole = pread(fd, &last, 1, stored->found.st_size - 1) == 1 && last == '\n';
-    close(fd);
-    return is_whole ? GS_OK : gs_fail(error, GS_ERROR_DATA, "%s was cut short while it was written", stored->path);
-}
-
-static gs_status take_type(gs_stored *stored, gs_error *error)
+gs_status gs_stored_take_type(gs_stored *stored, gs_error *error)
 {
     gs_input input;
     gs_type_free(&stored->table.type);
@@ -91,59 +69,6 @@ static gs_status take_type(gs_stored *stored, gs_error *error)
     stored->table.type = input.type;
     input.type = (gs_type){0};
     gs_input_close(&input);
-    return status;
-}
-
-static gs_status scan_csv(gs_stored *stored, const char *schema, const gs_snapshot_options *options, gs_error *error)
-{
-    gs_reader reader = {.host = stored->host ? *stored->host : (gs_host){0}};
-    gs_read_options reading = {.habits = options->habits,
-                               .schema = schema,
-                               .paths = (const char *const *)&stored->path,
-                               .path_count = 1,
-                               .separator = ',',
-                               .encoding = options->encoding};
-    gs_scan_free(stored->scan);
-    GS_TRY(gs_scan_open(&stored->scan, &reader, NULL, &reading, error));
-    return take_type(stored, error);
-}
-
-/* Inference would make 1.5 of the text "1.50", and round a decimal. */
-static gs_status list_text_columns(gs_buffer *schema, gs_stored *stored, const gs_table *batch, bool stays_csv,
-                                   gs_error *error)
-{
-    gs_buffer_append_string(schema, "{\"properties\":{");
-    for (size_t i = 0; i < stored->table.type.child_count; i++) {
-        gs_text name = gs_text_of(gs_type_name(&stored->table.type.children[i]));
-        size_t column = gs_type_find(&batch->type, name.data);
-        if (column == SIZE_MAX || !gs_table_has_values(batch, column)) {
-            if (!stays_csv)
-                continue;
-            GS_TRY(gs_names_add(NULL, &stored->untyped, name, error));
-        } else {
-            gs_kind kind = gs_type_values(&batch->type.children[column])->kind;
-            if (kind == GS_KIND_BOOLEAN || kind == GS_KIND_INT || kind == GS_KIND_UINT || kind == GS_KIND_FLOAT)
-                continue;
-        }
-        gs_json_write_key(schema, name);
-        gs_buffer_append_string(schema, "{\"type\":\"string\"}");
-    }
-    gs_buffer_append(schema, "}}", sizeof "}}");
-    return gs_buffer_check(schema, error);
-}
-
-static gs_status open_csv(gs_stored *stored, const gs_table *batch, const gs_snapshot_options *options, gs_error *error)
-{
-    if (stored->is_stranded)
-        GS_TRY(check_last_line(stored, error));
-    if (!batch)
-        return scan_csv(stored, NULL, options, error);
-    GS_TRY(scan_csv(stored, "{\"additionalProperties\":{\"type\":\"string\"}}", options, error));
-    gs_buffer schema = {0};
-    gs_status status = list_text_columns(&schema, stored, batch, options->use_csv, error);
-    if (status == GS_OK)
-        status = scan_csv(stored, schema.data, options, error);
-    gs_buffer_free(&schema);
     return status;
 }
 
@@ -165,10 +90,12 @@ gs_status gs_stored_open(gs_stored *stored, const gs_table *batch, const gs_snap
     if (!stored->path)
         return gs_type_nest(&stored->table.type, GS_KIND_STRUCT, 0, error);
     if (stored->is_csv)
-        return open_csv(stored, batch, options, error);
-    GS_TRY(take_type(stored, error));
+        return gs_stored_open_csv(stored, batch, options, error);
+    GS_TRY(gs_stored_take_type(stored, error));
     drop_row_labels(&stored->table.type);
-    return gs_notes_read(&stored->notes, &stored->table.type, stored->path, stored->host, error);
+    GS_TRY(gs_notes_read(&stored->notes, stored->path, stored->host, error));
+    gs_notes_mark_json(&stored->notes, &stored->table.type);
+    return GS_OK;
 }
 
 gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key columns, gs_error *error)
@@ -187,12 +114,8 @@ gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key column
     gs_status status = port->read(&rows, port->context, stored->path, names, columns.count, error);
     if (status == GS_OK)
         status = gs_input_open_table(input, &rows, error);
-    for (size_t i = 0; i < stored->table.type.child_count && status == GS_OK; i++) {
-        const gs_type *noted = &stored->table.type.children[i];
-        size_t column = noted->kind == GS_KIND_JSON ? gs_type_find(&input->type, gs_type_name(noted)) : SIZE_MAX;
-        if (column != SIZE_MAX && input->type.children[column].kind == GS_KIND_TEXT)
-            input->type.children[column].kind = GS_KIND_JSON;
-    }
+    if (status == GS_OK)
+        gs_notes_mark_json(&stored->notes, &input->type);
     return gs_error_locate(error, status, "%s", stored->path);
 }
 

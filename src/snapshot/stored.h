@@ -49,6 +49,9 @@ gs_status gs_stored_load(gs_stored *stored, const char *folder, const char *name
 /* Starts a pass over the rows, with at least `columns` unless that has none. Close the input also after a failure. */
 gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key columns, gs_error *error);
 
+/* Sets the table's type to that of such a pass. */
+gs_status gs_stored_take_type(gs_stored *stored, gs_error *error);
+
 void gs_stored_close(gs_stored *stored);
 
 /* Takes `rows` and writes them to a zeroed draft of `target`, which must be closed also after a failure. */
@@ -60,8 +63,5 @@ gs_status gs_stored_publish(gs_draft *draft, const char *target, const gs_snapsh
 
 /* Removes all files of a snapshot but `kept`. That is already published, so no lack of memory may stop this. */
 gs_status gs_stored_remove_others(const char *kept, bool is_csv, const gs_host *host, gs_error *error);
-
-/* Whether the column has any value that is not missing. */
-bool gs_table_has_values(const gs_table *table, size_t column);
 
 #endif

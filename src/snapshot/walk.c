@@ -185,6 +185,17 @@ gs_status gs_table_open(gs_input *input, const gs_table *table, gs_error *error)
     return gs_input_open(input, &rows, error);
 }
 
+bool gs_table_has_values(const gs_table *table, size_t column)
+{
+    for (size_t i = 0; i < gs_table_batch_count(table); i++) {
+        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, i));
+        for (int64_t row = 0; row < batch->length; row++)
+            if (!gs_cell_is_missing(gs_cell_field(gs_cell_at(&table->type, batch, row), column)))
+                return true;
+    }
+    return false;
+}
+
 gs_status gs_walk_table(gs_walk walk, const gs_table *table, gs_error *error)
 {
     gs_status status = gs_table_open(&walk.input, table, error);

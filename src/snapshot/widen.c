@@ -156,7 +156,7 @@ static gs_status try_column(widener *w, drift *d, const gs_type *type, const str
 }
 
 /* Reads until every column on trial has failed, or to the end. */
-static gs_status try_rows(widener *w, gs_input *input, gs_error *error)
+static gs_status try_batches(widener *w, gs_input *input, const gs_names *columns, gs_error *error)
 {
     gs_status status = GS_OK;
     bool goes_on = true;
@@ -166,8 +166,8 @@ static gs_status try_rows(widener *w, gs_input *input, gs_error *error)
         GS_TRY(gs_input_take(&batch, input, TRIAL_ROWS, error));
         goes_on = false;
         for (drift *d = w->drifts; batch.release && d < w->drifts + w->drift_count && status == GS_OK; d++) {
-            size_t column = d->is_on_trial ? gs_type_find(&input->type, gs_type_name(d->stored)) : SIZE_MAX;
-            if (column == SIZE_MAX || !needs_trial(d, &input->type.children[column]))
+            size_t column = gs_names_find(columns, gs_text_of(gs_type_name(d->stored)));
+            if (column == GS_NO_INDEX || !needs_trial(d, &input->type.children[column]))
                 continue;
             status = try_column(w, d, &input->type.children[column], batch.children[column], first_row, error);
             goes_on |= !d->has_failed;
@@ -175,6 +175,16 @@ static gs_status try_rows(widener *w, gs_input *input, gs_error *error)
         first_row += batch.length;
         gs_array_release(&batch);
     }
+    return status;
+}
+
+static gs_status try_rows(widener *w, gs_input *input, gs_error *error)
+{
+    gs_names columns = {0};
+    gs_status status = gs_type_list_names(&columns, &input->type, error);
+    if (status == GS_OK)
+        status = try_batches(w, input, &columns, error);
+    gs_names_free(&columns);
     return status;
 }
 

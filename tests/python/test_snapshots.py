@@ -200,6 +200,28 @@ def test_keys_match_by_value_in_csv(kind):
     assert stored() == {"id": ["7", "007"]}
 
 
+@pytest.mark.parametrize(
+    ("keys", "batch", "expected"),
+    [
+        (["7.0", "", "-8.0", "9"], ["7", "A"], [None, "-8", "9", "7", "A"]),
+        (["7.0", "8.0"], ["7", "8.0"], ["7.0", "7", "8.0"]),
+        (["7.0", "7.1"], ["7"], ["7.0", "7.1", "7"]),
+        (["7.0", "007"], ["7"], ["7.0", "007", "7"]),
+    ],
+)
+def test_integer_keys_that_pandas_wrote_as_floats_match_text(job, kind, cells, keys, batch, expected):
+    job.snapshots.mkdir()
+    (job.snapshots / "t.snapshot.csv").write_text("id,v\n" + "".join(f"{key},x\n" for key in keys))
+    assert cells(save(kind.frame({"id": batch}), use_csv=True))["id"] == expected
+
+
+def test_remote_ids_are_found_under_keys_that_pandas_wrote_as_floats(job):
+    job.snapshots.mkdir()
+    (job.snapshots / "t_f.snapshot.csv").write_text("InputId,RemoteId\n7.0,a\n,b\n")
+    found = gs.merge_id_from_snapshot(pl.DataFrame({"externalId": ["7"]}), "snapshots", "t", "f", "id")
+    assert found["id"].to_list() == ["a"]
+
+
 def test_replace_by_drops_the_lines_that_a_parent_lost(kind):
     save(kind.frame({"id": [1, 2, 3], "invoice": [10, 10, 11]}))
     save(kind.frame({"id": [2], "invoice": ["10"]}), replace_by="invoice")
