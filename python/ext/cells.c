@@ -1,5 +1,6 @@
 #include "cells.h"
 
+#include "containers.h"
 #include "text/seen.h"
 #include "transform/node.h"
 
@@ -37,8 +38,6 @@ PyObject *gs_py_parse_cells(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "Osp", &given, &p.column, &p.keeps_text))
         return NULL;
     PyObject *cells = PySequence_List(given);
-    /* Nothing made here is garbage, yet collecting would walk it again and again. */
-    int was_collecting = PyGC_Disable();
     for (Py_ssize_t row = 0; cells && row < PyList_GET_SIZE(cells); row++) {
         if (!PyUnicode_Check(PyList_GET_ITEM(cells, row)))
             continue;
@@ -46,8 +45,6 @@ PyObject *gs_py_parse_cells(PyObject *module, PyObject *arguments)
         if (!parsed || PyList_SetItem(cells, row, parsed) < 0 || PyErr_CheckSignals() < 0)
             Py_CLEAR(cells);
     }
-    if (was_collecting)
-        PyGC_Enable();
     gs_py_strings_clear(&p.strings);
     gs_json_parser_free(&p.parser);
     return cells;
@@ -100,7 +97,7 @@ static PyObject *from_item(gs_cell cell, cell_parser *p)
 {
     if (gs_cell_is_null(cell) || cell.type->kind != GS_KIND_STRUCT)
         return gs_py_from_cell(cell, &p->parser, &p->strings);
-    PyObject *dict = PyDict_New();
+    PyObject *dict = gs_py_dict_new();
     for (size_t i = 0; dict && i < cell.type->child_count; i++) {
         gs_cell field = gs_cell_field(cell, i);
         if (gs_cell_is_null(field))
@@ -115,19 +112,11 @@ static PyObject *from_item(gs_cell cell, cell_parser *p)
     return dict;
 }
 
-/* Takes the value, which is NULL after a failure. */
-static bool append(PyObject *list, PyObject *value)
-{
-    bool ok = value && PyList_Append(list, value) == 0;
-    Py_XDECREF(value);
-    return ok;
-}
-
 static PyObject *from_items(gs_cell cell, cell_parser *p)
 {
-    PyObject *list = PyList_New(0);
+    PyObject *list = gs_py_list_new(0);
     for (gs_span items = gs_cell_span(cell); list && items.start < items.end; items.start++)
-        if (!append(list, from_item(gs_cell_item(cell, items.start), p)))
+        if (!gs_py_append_new(list, from_item(gs_cell_item(cell, items.start), p)))
             Py_CLEAR(list);
     return list;
 }
@@ -143,8 +132,8 @@ static bool append_groups(PyObject *first_rows, PyObject *lists, gs_input *input
             return true;
         for (; ready > 0; ready--) {
             gs_cell group = gs_cell_at(&input->type, gs_shared_array(input->batch), input->taken++);
-            if (!append(first_rows, gs_py_from_cell(gs_cell_field(group, 0), &p->parser, NULL)) ||
-                !append(lists, from_items(gs_cell_field(group, 1), p)))
+            if (!gs_py_append_new(first_rows, gs_py_from_cell(gs_cell_field(group, 0), &p->parser, NULL)) ||
+                !gs_py_append_new(lists, from_items(gs_cell_field(group, 1), p)))
                 return false;
         }
         if (PyErr_CheckSignals() < 0)
@@ -167,11 +156,8 @@ PyObject *gs_py_compressed_lists(PyObject *module, PyObject *table)
         PyErr_SetString(PyExc_TypeError, "the table is not one of compressed rows");
     else
         result = Py_BuildValue("[][]");
-    int was_collecting = PyGC_Disable();
     if (result && !append_groups(PyTuple_GET_ITEM(result, 0), PyTuple_GET_ITEM(result, 1), &input, &p))
         Py_CLEAR(result);
-    if (was_collecting)
-        PyGC_Enable();
     gs_py_strings_clear(&p.strings);
     gs_json_parser_free(&p.parser);
     gs_input_close(&input);
