@@ -2,8 +2,10 @@
 #include "map_frame.h"
 #include "map_row.h"
 #include "per_row.h"
+#include "pluck.h"
 
 #define ROWS_BETWEEN_SIGNAL_CHECKS 4096
+#define RECENT_ROW_BITS 10
 
 static bool is_other_null(PyObject *value)
 {
@@ -82,16 +84,42 @@ typedef struct named_column {
     gs_py_objects objects;
 } named_column;
 
+/* Whether each row gets an object of the table, chosen by nothing but the value in the one column. */
+static bool is_plain_pick(const gs_rule *rule, const named_column *columns)
+{
+    return rule->kind == GS_RULE_PICK && !rule->picks_objects && !rule->is_list && rule->partition == GS_NO_INDEX &&
+           columns[0].name && !columns[1].name;
+}
+
+/* A column that repeats an id mostly repeats its object too, so a row can take the result of an earlier one. */
+static bool repeat_result(const gs_py_objects *results, const gs_py_objects *ids, Py_ssize_t row, Py_ssize_t *recent)
+{
+    PyObject *id = gs_py_object_at(ids, row);
+    Py_ssize_t *earlier = &recent[(uintptr_t)id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_ROW_BITS)];
+    bool repeats = *earlier < row && ids->items[*earlier] == id && !gs_py_is_collection(id);
+    if (repeats)
+        Py_XSETREF(results->items[row], Py_XNewRef(results->items[*earlier]));
+    else
+        *earlier = row;
+    return repeats;
+}
+
 /* `columns` ends with one that has no name. */
 static bool map_each_row(const gs_py_objects *results, const gs_py_row_mapper *mapper, const named_column *columns)
 {
+    const gs_rule *rule = mapper->compiled->mapping.rules + 1;
+    bool may_repeat = is_plain_pick(rule, columns);
+    Py_ssize_t recent[1 << RECENT_ROW_BITS] = {0};
     for (Py_ssize_t row = 0; row < results->count; row++) {
+        if (row % ROWS_BETWEEN_SIGNAL_CHECKS == 0 && PyErr_CheckSignals() < 0)
+            return false;
+        if (may_repeat && repeat_result(results, &columns->objects, row, recent))
+            continue;
         for (const named_column *column = columns; column->name; column++)
             if (PyDict_SetItem(mapper->row, column->name, gs_py_object_at(&column->objects, row)) < 0)
                 return false;
         PyObject *value;
-        if ((row % ROWS_BETWEEN_SIGNAL_CHECKS == 0 && PyErr_CheckSignals() < 0) ||
-            !gs_py_map_row(&value, mapper, mapper->compiled->mapping.rules + 1))
+        if (!gs_py_map_row(&value, mapper, rule))
             return false;
         if (value)
             Py_XSETREF(results->items[row], value);

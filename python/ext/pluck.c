@@ -9,7 +9,7 @@ enum { LOOKUP_INDEX, LOOKUP_NAMES, LOOKUP_COLUMNS };
 
 bool gs_py_is_collection(PyObject *value)
 {
-    if (PyUnicode_Check(value) || PyLong_Check(value) || PyFloat_CheckExact(value))
+    if (value == Py_None || PyUnicode_Check(value) || PyLong_Check(value) || PyFloat_CheckExact(value))
         return false;
     return PyList_Check(value) || PyTuple_Check(value) || PyAnySet_Check(value) || gs_py_is_a(value, "numpy.ndarray");
 }

@@ -315,3 +315,12 @@ def test_a_mapping_of_many_fields(make):
     mapped = gs.map_fields_df(frame, mapping)
     mapped = mapped.collect() if isinstance(mapped, pl.LazyFrame) else mapped
     assert [mapped[name][0] for name in mapped.columns] == [*range(100), *range(200)]
+
+
+def test_pandas_rows_with_one_id_object_get_lists_of_their_own():
+    table = [{"code": n, "title": f"t{n}"} for n in range(3000)]
+    ids = [*range(3001), None, [1, 2]] * 2
+    options = {"objects": "t", "id_field": "code", "filter_ids": "rec.id", "target_fields": "title"}
+    titles = gs.map_fields_df(pd.DataFrame({"id": ids}), {"title": {"pick": options}}, {"t": table})["title"].tolist()
+    assert titles == [*(row["title"] for row in table), None, None, ["t1", "t2"]] * 2
+    assert titles[3002] is not titles[-1]
