@@ -19,6 +19,24 @@ static void items_become_rows(void **state)
                                                 "{\"L:row\":2,\"L.n\":3.0,\"L.ref.v\":null,\"L.ref\":null}\n");
 }
 
+static void a_late_item_changes_the_columns(void **state)
+{
+    (void)state;
+    gs_error error;
+    gs_buffer csv = {0};
+    gs_buffer_append_string(&csv, "L\n");
+    for (int row = 0; row < 9000; row++)
+        gs_buffer_append_string(&csv, "[{'n': 1}]\n");
+    gs_buffer_append_string(&csv, "\"[{'n': [2]}, {'late': 3}]\"\n");
+    gs_buffer_append_char(&csv, 0);
+    struct ArrowArrayStream rows = rows_of_csv(csv.data), result;
+    assert_ok(gs_explode_to_rows(&result, &rows, "L", NULL, &error));
+    assert_contains(rows_as_lines(&result), "{\"L:row\":8999,\"L.n\":1,\"L.late\":null}\n"
+                                            "{\"L:row\":9000,\"L.n\":[2],\"L.late\":null}\n"
+                                            "{\"L:row\":9000,\"L.n\":null,\"L.late\":3}\n");
+    gs_buffer_free(&csv);
+}
+
 static void pairs_become_columns(void **state)
 {
     (void)state;
@@ -107,9 +125,13 @@ static void the_catalog_types_paths(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        job_test(items_become_rows),         job_test(pairs_become_columns),
-        job_test(members_are_picked),        job_test(compressing_undoes_exploding),
-        job_test(failures_release_the_rows), job_test(the_catalog_types_paths),
+        job_test(items_become_rows),
+        job_test(a_late_item_changes_the_columns),
+        job_test(pairs_become_columns),
+        job_test(members_are_picked),
+        job_test(compressing_undoes_exploding),
+        job_test(failures_release_the_rows),
+        job_test(the_catalog_types_paths),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
