@@ -99,16 +99,18 @@ class Sweep:
             print_row(result.feature.name, *writes, *(times(gain) if gain else "" for gain in gains))
 
     def print_means(self, results: list[Result]) -> None:
+        """Of single calls, so without the main job and Singer input."""
         calls = [result for result in results if result.feature.is_call]
         means = {
             f"{INTERFACES[name]} against hotglue's": [result.against_theirs(name) for result in calls]
             for name in self.their_interfaces
         }
         means["The better of pandas and Polars against the peer"] = [r.against_peer("pandas", "polars") for r in calls]
-        print("\nGeometric means, without the main job and Singer input:\n")
+        print()
         for title, ratios in means.items():
             if found := [ratio for ratio in ratios if ratio]:
-                print(f"- {title}: **{times(geometric_mean(found))}** over {len(found)}, at least {times(min(found))}")
+                mean = f"**{times(geometric_mean(found))}** as the geometric mean of {len(found)} calls"
+                print(f"- {title}: {mean}, and at least {times(min(found))}")
 
 
 def needs(bench: Bench) -> Needs:

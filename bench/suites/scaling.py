@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from datasets import Dataset
 from features import INTERFACES, Feature
 from harness import Bench, Needs
-from race import track_in
+from race import Track, track_in
 from report import Notes, digits, print_head, print_row
 
 ROWS = 20_000
 LIMIT = 12
-CAPTION = f"The larger input's time over the smaller's, whose milliseconds are in brackets. Bold is above {LIMIT}."
+TRIES = 3
+CAPTION = f"""The larger input's time over the smaller's, whose milliseconds are in brackets. Bold ones stayed above
+{LIMIT} with the fastest of {TRIES} tries."""
 
 
 def pairs(bench: Bench) -> Iterator[tuple[str, Feature, Dataset, Dataset]]:
@@ -30,6 +32,22 @@ def pairs(bench: Bench) -> Iterator[tuple[str, Feature, Dataset, Dataset]]:
                 yield f"40 and 400 streams of {many.rows:,} rows", feature, many, many._replace(times_streams=10)
 
 
+def growth(
+    bench: Bench, track: Track, feature: Feature, interface: str, small: Dataset, large: Dataset
+) -> tuple[float, float] | str:
+    """The seconds for `small`, and the ratio. One above the limit is measured again, since noise only adds time."""
+    seconds: dict[Dataset, list[float]] = {small: [], large: []}
+    for _ in range(TRIES):
+        for dataset, found in seconds.items():
+            outcome = bench.ours(track, feature, interface, dataset)
+            if isinstance(outcome, str):
+                return outcome
+            found.append(outcome["work"])
+        if (ratio := min(seconds[large]) / min(seconds[small])) <= LIMIT:
+            break
+    return min(seconds[small]), ratio
+
+
 def needs(bench: Bench) -> Needs:
     return [need for _, feature, *pair in pairs(bench) for dataset in pair for need in bench.needs(feature, dataset)]
 
@@ -47,15 +65,15 @@ def run(bench: Bench) -> None:
             for feature, small, large in cases:
                 cells = []
                 for name in interfaces:
-                    before, after = (bench.ours(track, feature, name, dataset) for dataset in (small, large))
-                    if isinstance(before, str) or isinstance(after, str):
-                        cells.append(notes.mark(before if isinstance(before, str) else str(after)))
+                    found = growth(bench, track, feature, name, small, large)
+                    if isinstance(found, str):
+                        cells.append(notes.mark(found))
                         continue
-                    ratio = after["work"] / before["work"]
+                    seconds, ratio = found
                     if ratio > LIMIT:
                         flagged.append(f"- {feature.name}, {INTERFACES[name]}, {title}: {ratio:.1f}")
                     shown = f"**{ratio:.1f}**" if ratio > LIMIT else f"{ratio:.1f}"
-                    cells.append(f"{shown} ({digits(before['work'] * 1e3)})")
+                    cells.append(f"{shown} ({digits(seconds * 1e3)})")
                 print_row(feature.name, *cells)
         notes.print()
     print(f"\nRatios above {LIMIT}: {len(flagged)}\n", *flagged, sep="\n")
