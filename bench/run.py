@@ -74,6 +74,7 @@ def parse_options() -> argparse.Namespace:
     add("--rows", nargs="+", type=int, metavar="N", help="the sizes; for scaling, the smaller ones")
     add("--shape", choices=shapes, help="run the features that take any shape on this one")
     add("--patience", type=float, default=5, help="the seconds that hotglue's may need above 100,000 rows (default: 5)")
+    add("--growing", nargs="+", choices=scaling.GROWING, default=scaling.GROWING, help="what scaling multiplies")
     add("--disk", type=Path, help="the folder for the disk suite (default: the cache)")
 
     add = parser.add_argument_group("the other suites").add_argument

@@ -9,6 +9,7 @@ from race import Track, track_in
 from report import Notes, digits, print_head, print_row
 
 ROWS = 20_000
+GROWING = ["rows", "columns", "files", "streams"]
 LIMIT = 12
 TRIES = 3
 CAPTION = f"""The larger input's time over the smaller's, whose milliseconds are in brackets. Bold ones stayed above
@@ -17,18 +18,21 @@ CAPTION = f"""The larger input's time over the smaller's, whose milliseconds are
 
 def pairs(bench: Bench) -> Iterator[tuple[str, Feature, Dataset, Dataset]]:
     """Columns, files and streams start out many, or work that grows with their square would not show."""
+    growing = bench.options.growing
     for rows in bench.options.rows or [ROWS]:
         for feature in bench.features:
             base = bench.dataset(feature, rows)
-            yield f"{rows:,} and {rows * 10:,} rows", feature, base, base._replace(rows=rows * 10)
-            if not feature.one_column:
-                wide = base._replace(rows=max(rows // 10, 1), times_columns=10)
+            wide = base._replace(rows=max(rows // 10, 1), times_columns=10)
+            split, many = base._replace(files=100), Dataset("many", max(rows // 100, 1))
+            if "rows" in growing:
+                yield f"{rows:,} and {rows * 10:,} rows", feature, base, base._replace(rows=rows * 10)
+            if "columns" in growing and not feature.one_column:
                 title = f"10 and 100 times the usual columns, in {wide.rows:,} rows"
                 yield title, feature, wide, wide._replace(times_columns=100)
-            if feature.reads_files:
-                split, many = base._replace(files=100), Dataset("many", max(rows // 100, 1))
+            if "files" in growing and feature.reads_files:
                 title = f"100 and 1,000 files of {many.rows:,} rows"
                 yield title, feature, split, split._replace(rows=rows * 10, files=1000)
+            if "streams" in growing and feature.reads_files:
                 yield f"40 and 400 streams of {many.rows:,} rows", feature, many, many._replace(times_streams=10)
 
 
