@@ -25,7 +25,7 @@ static gs_status convert(gs_buffer *json, uint8_t choices, bool streams)
     gs_scan *scan = NULL;
     gs_error error;
     setenv("GLUESTICK_THREADS", "1", 1);
-    setenv("GLUESTICK_CHUNK_BYTES", streams ? "5" : "0", 1);
+    setenv("GLUESTICK_CHUNK_BYTES", streams ? "5" : choices & 64 ? "9" : "0", 1);
     gs_status status =
         streams ? gs_scan_open(&scan, NULL, NULL, &options, &error) : gs_read(&rows, NULL, NULL, &options, &error);
     if (status == GS_OK && streams)

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define SLAB_BYTES ((size_t)4 << 20)
@@ -20,6 +21,33 @@ struct gs_slab {
 /* Exchanged without a lock, which a forked child could inherit closed. */
 static _Atomic(gs_slab *) spares[8];
 
+#ifdef MADV_HUGEPAGE
+static int64_t thread_nanos(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* A huge page usually takes a tenth of the time of as many small ones. It takes five times as long where the kernel
+ * must first compact memory, or a hypervisor has taken the free ones back. So the first is timed, and after a slow one
+ * some slabs do without. So do the first of a process, which would gain less than one such try can lose. */
+static void offer_huge_pages(char *bytes, size_t size)
+{
+    enum { FIRST_WITHOUT = 4, THEN_WITHOUT = 16, SLOW_NANOS = 1000000 };
+    static atomic_long slabs_without = FIRST_WITHOUT;
+    if (atomic_fetch_sub(&slabs_without, 1) > 0)
+        return;
+    madvise(bytes, size, MADV_HUGEPAGE);
+    int64_t start = thread_nanos();
+    *(volatile char *)bytes = 0;
+    if (thread_nanos() - start > SLOW_NANOS) {
+        madvise(bytes, size, MADV_NOHUGEPAGE);
+        slabs_without = THEN_WITHOUT;
+    }
+}
+#endif
+
 static gs_slab *map_aligned(size_t size)
 {
     char *mapping = mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -30,7 +58,7 @@ static gs_slab *map_aligned(size_t size)
         munmap(mapping, lead);
     munmap(mapping + lead + size, HUGE_PAGE_BYTES - lead);
 #ifdef MADV_HUGEPAGE
-    madvise(mapping + lead, size, MADV_HUGEPAGE);
+    offer_huge_pages(mapping + lead, size);
 #endif
     return (gs_slab *)(void *)(mapping + lead);
 }

@@ -65,14 +65,10 @@ static verdict read_double(double *value, gs_text text, const cast *c)
     return found;
 }
 
-static verdict read_boolean(char *value, gs_text text)
+static verdict read_boolean(bool *value, gs_text text)
 {
-    bool truth;
     text = gs_text_trim(text);
-    if (!gs_boolean_parse(&truth, text))
-        return null_or(text, "is not a boolean");
-    *value = truth;
-    return NO_PROBLEM;
+    return gs_boolean_parse(value, text) ? NO_PROBLEM : null_or(text, "is not a boolean");
 }
 
 static verdict read_instant(int64_t *ticks, gs_text text, const cast *c)
@@ -129,19 +125,11 @@ static void cast_doubles(const cast *c)
 
 static void cast_booleans(const cast *c)
 {
-    uint32_t true_word, false_word;
-    memcpy(&true_word, "true", 4);
-    memcpy(&false_word, "fals", 4);
-    char *values = c->values;
+    bool *values = c->values;
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
-        uint32_t word;
-        memcpy(&word, cell->data, 4);
-        word |= 0x20202020; /* Lower case. */
-        bool is_true = (cell->size == 4) & (word == true_word);
-        bool is_false = (cell->size == 5) & (word == false_word) & ((cell->data[4] | 0x20) == 'e');
-        values[cell->row] = is_true;
-        c->valid[cell->row] =
-            GS_LIKELY(is_true | is_false) || settle(c, *cell, read_boolean(&values[cell->row], gs_text_of_cell(*cell)));
+        gs_text text = gs_text_of_cell(*cell);
+        c->valid[cell->row] = GS_LIKELY(gs_is_true_or_false(&values[cell->row], text)) ||
+                              settle(c, *cell, read_boolean(&values[cell->row], text));
     }
 }
 

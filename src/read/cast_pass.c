@@ -14,6 +14,7 @@ typedef struct rows_pass {
     gs_type type;
     bool sets_aside;
     size_t tasks_ahead;
+    atomic_uint *facts; /* What the rows of each guessed column have shown so far. */
 
     gs_buffer ready; /* Of ArrowArray, handed on from `next_ready`. */
     size_t next_ready;
@@ -31,6 +32,17 @@ static bool passes_through(const rows_pass *r, const gs_read_task *task, size_t 
            gs_type_equal(&task->batch_type.children[task->places[i]], &r->type.children[i]);
 }
 
+static gs_status check_guess(atomic_uint *facts, const gs_column *column, const gs_text_cells *cells, gs_caster *caster,
+                             gs_error *error)
+{
+    gs_findings found = {.facts = column->found.facts};
+    GS_TRY(gs_column_survey(&found, column, cells, caster, error));
+    if (found.facts & ~*facts &&
+        gs_column_infer(column, found.facts | atomic_fetch_or(facts, found.facts)) != column->target)
+        return gs_fail(error, GS_ERROR_DATA, "later rows are of another type than the first");
+    return GS_OK;
+}
+
 static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first, size_t count, gs_error *error)
 {
     task->first_row_at_hand = (uint32_t)first;
@@ -41,7 +53,9 @@ static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first,
         gs_text_cells cells;
         task->column_at_hand = (uint32_t)r->pass.columns[i];
         GS_TRY(gs_task_gather(&cells, task, task->places[i], first, count, error));
-        gs_status status = gs_column_cast(&task->builder.children[i], column, &cells, &task->caster, error);
+        gs_status status = column->is_guessed ? check_guess(&r->facts[i], column, &cells, &task->caster, error) : GS_OK;
+        if (status == GS_OK)
+            status = gs_column_cast(&task->builder.children[i], column, &cells, &task->caster, error);
         if (status != GS_OK)
             return gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(r->type.children[i].name));
     }
@@ -171,6 +185,7 @@ static void free_rows_pass(void *state)
     gs_names_free(&r->recorded);
     gs_type_free(&r->type);
     gs_scan_free(r->plan);
+    free((void *)r->facts);
     free(r);
 }
 
@@ -187,6 +202,7 @@ static gs_status open_rows_pass(rows_pass *r, const char *const *names, size_t n
         }
     }
     GS_TRY(gs_pass_open(&r->pass, plan, columns, count, error));
+    GS_TRY(gs_allocate(r->facts, count, error));
     r->pass.work = cast_task;
     r->pass.consume = queue_batch;
     r->sets_aside = plan->on_bad_cell == GS_BAD_CELL_NULL;

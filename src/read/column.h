@@ -46,6 +46,7 @@ typedef struct gs_column {
     gs_habits habits;
     bool needs_survey;
     bool needs_every_number; /* Its survey must not skip the cells that look harmless. */
+    bool is_guessed;         /* Its target was inferred from the first rows, and the cast checks it on the rest. */
     gs_findings found;
 } gs_column;
 
@@ -91,6 +92,9 @@ gs_text gs_ungroup_number(gs_text text, gs_caster *caster);
 /* Adds what the cells show to `found`. Cells that do not fit are left for the cast to report. */
 gs_status gs_column_survey(gs_findings *found, const gs_column *column, const gs_text_cells *cells, gs_caster *caster,
                            gs_error *error);
+
+/* The target for a column that no schema decides, if these are the facts of all its cells. */
+gs_target gs_column_infer(const gs_column *column, unsigned facts);
 
 /* Settles an inferred target, and fills a zeroed type for the column from what was found. */
 gs_status gs_column_choose_type(gs_type *type, gs_column *column, gs_error *error);

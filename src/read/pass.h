@@ -58,6 +58,11 @@ void gs_survey_close(gs_survey *survey);
 /* Surveys the columns that need it, and chooses the types. */
 gs_status gs_plan_survey(gs_scan *plan, gs_error *error);
 
+/* Chooses the types that nearly always turn out right, from the schema or the first rows, for a caller that can start
+ * over. A wrong guess is GS_ERROR_DATA when its row is cast, and a survey then puts it right. Leaves `guessed` unset
+ * and the plan as it was if there is nothing to guess, or a column that cannot be. */
+gs_status gs_plan_guess(bool *guessed, gs_scan *plan, gs_error *error);
+
 /* Casts all rows into memory. A trial fails at any bad cell, and records none. */
 gs_status gs_plan_read_whole(struct ArrowArrayStream *rows, const gs_scan *plan, bool is_trial, gs_error *error);
 

@@ -116,7 +116,7 @@ static void decide_column(gs_scan *plan, size_t index, gs_declarations declared,
     column->target = target;
     column->habits = plan->habits;
     column->containers = shape ? shape->kinds & GS_HAS_CONTAINERS : GS_HAS_CONTAINERS;
-    column->needs_every_number = target == GS_AS_NUMBER && stored.has_semicolons;
+    column->needs_every_number = (target == GS_AS_NUMBER || target == GS_AS_INFERRED) && stored.has_semicolons;
     column->needs_survey = target == GS_AS_NESTED
                                ? plan->habits == GS_HABITS_POLARS
                                : target != GS_AS_STORED && target != GS_AS_TEXT && target != GS_AS_BOOLEAN;

@@ -2,31 +2,15 @@
 #include "read/pass.h"
 #include "read/reader.h"
 
-/* Whether the columns that want a survey have a type that nearly always turns out right without one. */
-static bool can_guess_types(const gs_scan *plan)
-{
-    bool is_guess = false;
-    for (const gs_column *column = plan->columns; column < plan->columns + plan->names.count; column++) {
-        if (!column->needs_survey)
-            continue;
-        if (column->target == GS_AS_INFERRED || column->target == GS_AS_NESTED || column->needs_every_number)
-            return false;
-        is_guess = true;
-    }
-    return is_guess;
-}
-
 /* Takes the plan. Rows in memory can be thrown away, so the survey waits until a cell shows that it is needed. */
 static gs_status read_plan(struct ArrowArrayStream *rows, gs_scan *plan, gs_error *error)
 {
     plan->is_whole = true;
-    gs_status status = GS_ERROR_DATA;
-    if (can_guess_types(plan)) {
-        status = gs_plan_choose_types(plan, error);
-        if (status == GS_OK)
-            status = gs_plan_read_whole(rows, plan, true, error);
-    }
-    if (status == GS_ERROR_DATA) {
+    bool guessed;
+    gs_status status = gs_plan_guess(&guessed, plan, error);
+    if (status == GS_OK && guessed)
+        status = gs_plan_read_whole(rows, plan, true, error);
+    if (status == (guessed ? GS_ERROR_DATA : GS_OK)) {
         status = gs_plan_survey(plan, error);
         if (status == GS_OK)
             status = gs_plan_read_whole(rows, plan, false, error);
@@ -74,10 +58,13 @@ gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *rea
 {
     GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
     (*scan)->is_lean = true;
-    bool guesses = is_guess && (*scan)->on_bad_cell == GS_BAD_CELL_ERROR && can_guess_types(*scan);
+    bool guessed = false;
+    gs_status status =
+        is_guess && (*scan)->on_bad_cell == GS_BAD_CELL_ERROR ? gs_plan_guess(&guessed, *scan, error) : GS_OK;
     if (is_guess)
-        *is_guess = guesses;
-    gs_status status = guesses ? gs_plan_choose_types(*scan, error) : gs_plan_survey(*scan, error);
+        *is_guess = guessed;
+    if (status == GS_OK && !guessed)
+        status = gs_plan_survey(*scan, error);
     if (status != GS_OK) {
         gs_scan_free(*scan);
         *scan = NULL;

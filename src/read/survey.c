@@ -2,6 +2,7 @@
 #include "arrow/json_column.h"
 #include "base/memory.h"
 #include "read/column.h"
+#include "text/digits.h"
 #include "text/number.h"
 #include "text/words.h"
 
@@ -53,7 +54,7 @@ static unsigned classify_number(gs_text text)
 
 static unsigned classify_word(gs_text text)
 {
-    if (gs_text_equal_any_case(text, GS_TEXT("true")) || gs_text_equal_any_case(text, GS_TEXT("false")))
+    if (gs_is_true_or_false(&(bool){0}, text))
         return GS_FOUND_BOOLEAN;
     if (gs_is_null_word(text))
         return GS_FOUND_WORD | GS_FOUND_GAP;
@@ -69,7 +70,7 @@ static unsigned classify(gs_text text, const gs_column *column, const gs_text_ce
     unsigned found = classify_number(text);
     if (found == GS_FOUND_TEXT)
         return classify_word(text);
-    if (column->target == GS_AS_INFERRED) {
+    if (column->target == GS_AS_INFERRED || column->is_guessed) {
         if (would_change(text, found & GS_FOUND_INTEGER))
             return GS_FOUND_TEXT;
         /* 2^54 is exact in a double, but an id all the same. */
@@ -77,6 +78,39 @@ static unsigned classify(gs_text text, const gs_column *column, const gs_text_ce
             found |= GS_FOUND_PAST_DOUBLE;
     }
     return facts | found;
+}
+
+/* What most cells are shows without parsing them: a short whole number, a decimal of few digits, or a boolean.
+ * Gives what `classify` would, or 0. */
+GS_ALWAYS_INLINE unsigned classify_at_a_glance(gs_text text)
+{
+    if (text.data[0] > '9')
+        return gs_is_true_or_false(&(bool){0}, text) ? GS_FOUND_BOOLEAN : 0;
+    const char *digits = text.data + (text.data[0] == '-');
+    size_t size = (size_t)(text.data + text.size - digits);
+    if (size == 0 || size > 24)
+        return 0;
+    uint32_t others =
+        gs_non_digit_bits(digits) | gs_non_digit_bits(digits + 8) << 8 | gs_non_digit_bits(digits + 16) << 16;
+    others &= (UINT32_C(1) << size) - 1;
+    size_t whole = (size_t)__builtin_ctz(others | UINT32_C(1) << size), is_zero = digits[0] == '0';
+    if (whole == 0 || (is_zero & (whole > 1)))
+        return 0;
+    if (!others)
+        return size < DIGITS_PAST_DOUBLE ? GS_FOUND_INTEGER : 0;
+    size_t significant = size - 1 - is_zero - (is_zero & (size > 2) & (digits[2] == '0'));
+    return others >> whole == 1 && digits[whole] == '.' && significant <= MOST_DOUBLE_DIGITS ? GS_FOUND_FRACTION : 0;
+}
+
+static unsigned survey_untyped(const gs_column *column, const gs_text_cells *cells, gs_caster *caster)
+{
+    unsigned facts = 0;
+    for (size_t i = 0; i < cells->count && !(facts & GS_FOUND_TEXT); i++) {
+        gs_text text = gs_text_of_cell(cells->items[i]);
+        unsigned seen = cells->may_have_decimal_commas ? 0 : classify_at_a_glance(text);
+        facts |= GS_LIKELY(seen) ? seen : classify(text, column, cells, caster);
+    }
+    return facts;
 }
 
 static unsigned survey_date(gs_text text, gs_habits habits)
@@ -115,14 +149,12 @@ gs_status gs_column_survey(gs_findings *found, const gs_column *column, const gs
 {
     unsigned facts = found->facts | (cells->count < cells->row_count ? GS_FOUND_GAP : 0u);
     bool needs_all = column->needs_every_number || cells->may_have_decimal_commas;
-    for (size_t i = 0; i < cells->count; i++) {
+    bool is_untyped = column->target == GS_AS_INFERRED || column->is_guessed;
+    if (is_untyped)
+        facts |= survey_untyped(column, cells, caster);
+    for (size_t i = 0; !is_untyped && i < cells->count; i++) {
         gs_text text = gs_text_of_cell(cells->items[i]);
         switch (column->target) {
-        case GS_AS_INFERRED:
-            facts |= classify(text, column, cells, caster);
-            if (facts & GS_FOUND_TEXT)
-                i = cells->count;
-            break;
         case GS_AS_INTEGER:
             if (text.size >= DIGITS_PAST_INT64 &&
                 gs_int64_parse(&(int64_t){0}, gs_text_trim(text)) == GS_NUMBER_TOO_LONG)
@@ -143,9 +175,8 @@ gs_status gs_column_survey(gs_findings *found, const gs_column *column, const gs
     return gs_buffer_check(&caster->number, error);
 }
 
-static gs_target infer_target(const gs_column *column)
+gs_target gs_column_infer(const gs_column *column, unsigned facts)
 {
-    unsigned facts = column->found.facts;
     bool has_numbers = facts & (GS_FOUND_INTEGER | GS_FOUND_FRACTION);
     bool has_both_marks = facts & GS_FOUND_DECIMAL_POINT && facts & GS_FOUND_DECIMAL_COMMA;
     bool is_pandas = column->habits == GS_HABITS_PANDAS;
@@ -163,7 +194,7 @@ static gs_target infer_target(const gs_column *column)
 gs_status gs_column_choose_type(gs_type *type, gs_column *column, gs_error *error)
 {
     if (column->target == GS_AS_INFERRED)
-        column->target = infer_target(column);
+        column->target = gs_column_infer(column, column->found.facts);
     unsigned facts = column->found.facts;
     bool is_polars = column->habits == GS_HABITS_POLARS;
     gs_type text = GS_TYPE_TEXT(is_polars ? GS_LAYOUT_VIEWS : GS_LAYOUT_OFFSETS_64);

@@ -66,11 +66,16 @@ gs_status gs_survey_open(gs_survey *survey, const gs_scan *plan, gs_error *error
     return gs_allocate(survey->found, survey->count, error);
 }
 
-gs_status gs_survey_run(gs_survey *survey, gs_error *error)
+static gs_status run_tasks(gs_survey *survey, size_t task_count, gs_error *error)
 {
-    gs_status status = survey->count > 0 ? gs_pass_run(&survey->pass, SIZE_MAX, error) : GS_OK;
+    gs_status status = survey->count > 0 ? gs_pass_run(&survey->pass, task_count, error) : GS_OK;
     /* Reading will stop at the same broken row, or at a bad cell before it, which is then the better error. */
     return status == GS_ERROR_DATA || status == GS_ERROR_LIMIT ? GS_OK : status;
+}
+
+gs_status gs_survey_run(gs_survey *survey, gs_error *error)
+{
+    return run_tasks(survey, SIZE_MAX, error);
 }
 
 void gs_survey_settle(gs_survey *survey, gs_scan *plan)
@@ -89,6 +94,11 @@ void gs_survey_close(gs_survey *survey)
 
 gs_status gs_plan_survey(gs_scan *plan, gs_error *error)
 {
+    for (gs_column *column = plan->columns; column < plan->columns + plan->names.count; column++) {
+        if (column->is_guessed)
+            column->target = GS_AS_INFERRED;
+        column->is_guessed = false;
+    }
     gs_survey survey;
     do {
         gs_status status = gs_survey_open(&survey, plan, error);
@@ -100,4 +110,39 @@ gs_status gs_plan_survey(gs_scan *plan, gs_error *error)
         GS_TRY(status);
     } while (survey.count > 0);
     return gs_plan_choose_types(plan, error);
+}
+
+static gs_status guess_from_first_rows(gs_scan *plan, gs_error *error)
+{
+    gs_survey survey;
+    gs_status status = gs_survey_open(&survey, plan, error);
+    if (status == GS_OK)
+        status = run_tasks(&survey, 1, error);
+    for (size_t i = 0; status == GS_OK && i < survey.count; i++) {
+        gs_column *column = &plan->columns[survey.pass.columns[i]];
+        if (column->target != GS_AS_INFERRED)
+            continue;
+        column->found.facts = survey.found[i].facts;
+        column->needs_survey = column->is_guessed = !(column->found.facts & GS_FOUND_TEXT); /* Text stays text. */
+    }
+    gs_survey_close(&survey);
+    return status;
+}
+
+gs_status gs_plan_guess(bool *guessed, gs_scan *plan, gs_error *error)
+{
+    bool has_open = false, has_untyped = false;
+    *guessed = false;
+    for (const gs_column *column = plan->columns; column < plan->columns + plan->names.count; column++) {
+        if (!column->needs_survey)
+            continue;
+        if (column->target == GS_AS_NESTED || column->needs_every_number)
+            return GS_OK;
+        has_open = true;
+        has_untyped |= column->target == GS_AS_INFERRED;
+    }
+    *guessed = has_open;
+    if (has_untyped)
+        GS_TRY(guess_from_first_rows(plan, error));
+    return has_open ? gs_plan_choose_types(plan, error) : GS_OK;
 }

@@ -69,6 +69,12 @@ static inline uint64_t gs_digits_faults(uint64_t digits)
     return ((digits + GS_EACH_BYTE(0x80 - 10)) | digits) & GS_EACH_BYTE(0x80);
 }
 
+/* A bit for each of eight bytes of text that is no digit, and perhaps for bytes after one that is not ASCII. */
+static inline uint32_t gs_non_digit_bits(const char *text)
+{
+    return (uint32_t)((gs_digits_faults(gs_digits_load(text)) >> 7) * UINT64_C(0x0102040810204080) >> 56);
+}
+
 /* Gives each byte the two-digit number that starts there. */
 static inline uint64_t gs_digits_pair_up(uint64_t digits)
 {

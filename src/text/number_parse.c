@@ -254,11 +254,25 @@ GS_ALWAYS_INLINE size_t load_around_point(uint64_t *first, uint64_t *second, con
     return point;
 }
 
+/* Takes an exponent off the end of the text if it is spelled as programs print it, as in 1.5e-07. */
+GS_ALWAYS_INLINE int take_exponent(const char *start, size_t *size)
+{
+    if (*size <= 4 || GS_LIKELY(start[*size - 4] != 'e'))
+        return 0;
+    const char *sign = start + *size - 3;
+    if ((*sign != '-' && *sign != '+') || !gs_is_digit(sign[1]) || !gs_is_digit(sign[2]))
+        return 0;
+    *size -= 4;
+    int magnitude = 10 * (sign[1] - '0') + sign[2] - '0';
+    return *sign == '-' ? -magnitude : magnitude;
+}
+
 gs_number_result gs_double_parse_padded(double *value, gs_text text)
 {
     bool negative = text.data[0] == '-';
     const char *start = text.data + negative;
     size_t size = text.size - negative;
+    int exponent = take_exponent(start, &size);
 
     uint64_t first, second, number;
     size_t point = load_around_point(&first, &second, start);
@@ -268,16 +282,16 @@ gs_number_result gs_double_parse_padded(double *value, gs_text text)
     if (GS_UNLIKELY((has_point & (start[point] != '.')) || count == 0))
         return gs_double_parse(value, text);
 
-    double magnitude;
-    if (count <= DBL_DIG) {
-        if (GS_UNLIKELY(!read_two_words(&number, first, second, count)))
-            return gs_double_parse(value, text);
-        magnitude = divide_exactly(number, fraction_digits);
-    } else if (GS_UNLIKELY(count > 24 || !read_two_words(&number, first, second, 16) ||
-                           !read_third_word(&number, gs_digits_load(start + 17), count - 16) ||
-                           !multiply_closely(&magnitude, number, -(int64_t)fraction_digits))) {
+    bool is_short = count <= DBL_DIG;
+    if (GS_UNLIKELY(is_short ? !read_two_words(&number, first, second, count)
+                             : count > 24 || !read_two_words(&number, first, second, 16) ||
+                                   !read_third_word(&number, gs_digits_load(start + 17), count - 16)))
         return gs_double_parse(value, text);
-    }
+    double magnitude;
+    if (is_short && exponent == 0)
+        magnitude = divide_exactly(number, fraction_digits);
+    else if (GS_UNLIKELY(!multiply_closely(&magnitude, number, exponent - (int64_t)fraction_digits)))
+        return gs_double_parse(value, text);
     *value = signed_double(magnitude, negative);
     return GS_NUMBER_OK;
 }

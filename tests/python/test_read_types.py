@@ -115,6 +115,25 @@ def test_inference_changes_no_value(job, kind, values, expected):
     assert kind.read("t")["v"] == expected
 
 
+NUMERALS = st.from_regex(r"-?[01]{0,2}[05]{0,17}(\.0{0,3}[07]{0,17})?(e-07)?", fullmatch=True)
+ODD_CELLS = st.sampled_from(
+    ["", "NA", "inf", "True", "false", "x", " 7", "+7", "9007199254740993", "1 000", "0000-00-00"]
+)
+
+
+@pytest.mark.parametrize("reader", [gs.Reader, gs.PolarsReader])
+@given(usual=NUMERALS | ODD_CELLS, later=st.lists(NUMERALS | ODD_CELLS, max_size=3))
+def test_types_do_not_depend_on_where_a_cell_is_or_on_the_separator(job, monkeypatch, cells, reader, usual, later):
+    """Types are guessed from the first chunk, and common cells judged at a glance, but neither with semicolons."""
+    monkeypatch.setenv("GLUESTICK_CHUNK_BYTES", "32")
+    frames = []
+    for separator in ",;":
+        column(job, None, *[usual] * 20, *later, separator=separator)
+        frames.append(reader().get("t", catalog_types=False))
+    assert frames[0]["v"].dtype == frames[1]["v"].dtype
+    assert cells(frames[0]) == cells(frames[1])
+
+
 def test_nested_cells_become_structs_in_polars(job, kind):
     column(job, "array", "\"[{'n': 1}]\"", "", '"[{""n"": 2.5}]"')
     assert kind.read("t", parse_nested=True)["v"] == [[{"n": 1}], None, [{"n": 2.5}]]
