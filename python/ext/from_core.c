@@ -31,8 +31,9 @@ static void grow(gs_py_strings *strings)
     size_t count = strings->slot_count ? 4 * strings->slot_count : FIRST_SLOT_COUNT;
     remembered *slots = calloc(count, sizeof *slots);
     if (slots) {
+        size_t hit_count = strings->hit_count;
         gs_py_strings_clear(strings);
-        *strings = (gs_py_strings){slots, count, 0};
+        *strings = (gs_py_strings){slots, count, 0, hit_count};
     }
 }
 
@@ -43,47 +44,53 @@ static uint64_t load(const char *bytes, size_t size)
     return word;
 }
 
-/* Reads each byte of short text, in overlapping words. `all` gets their union, whose high bits show what is not ASCII.
- */
-static uint64_t hash_short(gs_text text, uint64_t *all)
+/* Each byte of text of 2 to LONGEST_REMEMBERED bytes, in overlapping words. */
+typedef struct short_text {
+    uint64_t first, middle, last;
+} short_text;
+
+GS_ALWAYS_INLINE short_text load_short(const char *bytes, size_t size)
 {
-    const char *bytes = text.data;
-    size_t size = text.size;
-    uint64_t first, middle = 0, last;
-    if (size >= 8) {
-        first = load(bytes, 8);
-        middle = load(bytes + (size - 8) / 2, 8);
-        last = load(bytes + size - 8, 8);
-    } else if (size >= 4) {
-        first = load(bytes, 4);
-        last = load(bytes + size - 4, 4);
-    } else {
-        first = load(bytes, 1) | load(bytes + size / 2, 1) << 8;
-        last = load(bytes + size - 1, 1);
-    }
-    *all = first | middle | last;
-    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t mixed = ((first + size) * golden + middle) * golden + last;
-    return (mixed ^ mixed >> 32) * golden;
+    if (size >= 8)
+        return (short_text){load(bytes, 8), load(bytes + (size - 8) / 2, 8), load(bytes + size - 8, 8)};
+    if (size >= 4)
+        return (short_text){load(bytes, 4), 0, load(bytes + size - 4, 4)};
+    return (short_text){load(bytes, 2), 0, load(bytes + size - 2, 2)};
+}
+
+GS_ALWAYS_INLINE bool spells(PyObject *ascii, short_text text, size_t size)
+{
+    if ((size_t)PyUnicode_GET_LENGTH(ascii) != size)
+        return false;
+    short_text other = load_short((const char *)((PyASCIIObject *)ascii + 1), size);
+    return ((text.first ^ other.first) | (text.middle ^ other.middle) | (text.last ^ other.last)) == 0;
+}
+
+static PyObject *decode(gs_text text)
+{
+    return PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.size, "surrogatepass");
 }
 
 PyObject *gs_py_from_text(gs_text text, gs_py_strings *strings)
 {
-    uint64_t all = UINT64_MAX, hash = 0;
-    if (strings && text.size > 1 && text.size <= LONGEST_REMEMBERED) {
-        hash = hash_short(text, &all);
-        if (strings->miss_count >= 2 * strings->slot_count && strings->slot_count < MOST_SLOTS)
-            grow(strings);
-    }
-    if (all & UINT64_C(0x8080808080808080) || !strings->slots)
-        return PyUnicode_DecodeUTF8(text.data, (Py_ssize_t)text.size, "surrogatepass");
+    if (!strings || text.size < 2 || text.size > LONGEST_REMEMBERED)
+        return decode(text);
+    if (strings->miss_count >= 2 * strings->slot_count && strings->slot_count < MOST_SLOTS)
+        grow(strings);
+    short_text words = load_short(text.data, text.size);
+    if ((words.first | words.middle | words.last) & UINT64_C(0x8080808080808080) || !strings->slots)
+        return decode(text);
 
+    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t mixed = ((words.first + text.size) * golden + words.middle) * golden + words.last;
+    uint64_t hash = (mixed ^ mixed >> 32) * golden;
     remembered *slot = &strings->slots[hash >> 48 & (strings->slot_count - 1)];
     uint32_t tag = (uint32_t)(hash >> 16);
     PyObject *string = slot->string;
-    if (slot->tag == tag && string &&
-        gs_text_equal(text, (gs_text){PyUnicode_DATA(string), (size_t)PyUnicode_GET_LENGTH(string)}))
+    if (slot->tag == tag && string && spells(string, words, text.size)) {
+        strings->hit_count++;
         return Py_NewRef(string);
+    }
 
     strings->miss_count++;
     if (!(string = PyUnicode_New((Py_ssize_t)text.size, 127)))

@@ -7,7 +7,7 @@
 /* Converted a batch at a time, so that workers encode one while this thread walks the next. */
 #define BATCH_ROWS 4096
 /* The objects lie all over the heap. */
-#define PREFETCH_ROWS 12
+#define PREFETCH_ROWS 32
 
 #define KIND(kind) (1u << GS_PY_##kind)
 
@@ -15,6 +15,7 @@ typedef struct column {
     PyObject *owner;
     PyObject *const *items;
     Py_ssize_t count, next;
+    PyObject *null;  /* The object that last stood for null. */
     gs_py_kind kind; /* GS_PY_OTHER for JSON. */
     gs_type type;
     gs_builder builder;
@@ -25,12 +26,21 @@ static gs_status locate(gs_error *error, gs_status status, const column *c, Py_s
     return gs_error_locate(error, status, "row %zd, column %s", row, GS_QUOTE_STRING(c->type.name));
 }
 
+/* Borrows the row's value, and asks for the header and first characters of a later one. */
+GS_ALWAYS_INLINE PyObject *item_at(const column *c, Py_ssize_t row, bool wants_text)
+{
+    if (row + PREFETCH_ROWS < c->count) {
+        __builtin_prefetch(c->items[row + PREFETCH_ROWS]);
+        if (wants_text)
+            __builtin_prefetch((const void *)((uintptr_t)c->items[row + PREFETCH_ROWS] + 64));
+    }
+    return c->items[row] ? c->items[row] : Py_None;
+}
+
 /* A new reference to the row's value, or to what stands in for it. */
 static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
 {
-    if (row + PREFETCH_ROWS < c->count)
-        __builtin_prefetch(c->items[row + PREFETCH_ROWS]);
-    PyObject *value = Py_NewRef(c->items[row] ? c->items[row] : Py_None);
+    PyObject *value = Py_NewRef(item_at(c, row, false));
     *kind = gs_py_kind_of(value);
     if (GS_UNLIKELY(*kind == GS_PY_OTHER)) {
         Py_SETREF(value, gs_py_stand_in(value));
@@ -39,8 +49,19 @@ static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
     return value;
 }
 
+/* Passes over strings and repeats of the last null, which is all that most columns hold, without a branch on which. */
+static Py_ssize_t skip_text(const column *c, Py_ssize_t row, const PyObject *null)
+{
+    for (; row < c->count; row++) {
+        const PyObject *value = item_at(c, row, false);
+        if (!((value->ob_type == &PyUnicode_Type) | (value == null)))
+            break;
+    }
+    return row;
+}
+
 /* Finds the kinds of the values, and stops once they can only be JSON. */
-static gs_status survey(unsigned *kinds, bool *has_zone, const column *c, gs_error *error)
+static gs_status survey(unsigned *kinds, bool *has_zone, column *c, gs_error *error)
 {
     const unsigned typed = KIND(BOOL) | KIND(INT) | KIND(FLOAT) | KIND(STR) | KIND(BYTES) | KIND(DATETIME) | KIND(DATE);
     for (Py_ssize_t row = 0; row < c->count && !(*kinds & ~typed) && !(*kinds & (*kinds - 1)); row++) {
@@ -55,6 +76,10 @@ static gs_status survey(unsigned *kinds, bool *has_zone, const column *c, gs_err
         if (!ok)
             return locate(error, gs_py_blame_data(error), c, row);
         *kinds |= overflow ? KIND(OTHER) : (1u << kind) & ~KIND(NULL);
+        if (kind == GS_PY_NULL && value == c->items[row])
+            Py_XSETREF(c->null, Py_NewRef(value));
+        if (*kinds == KIND(STR))
+            row = skip_text(c, row + 1, c->null) - 1;
     }
     return GS_OK;
 }
@@ -90,10 +115,7 @@ static gs_status choose_type(column *c, gs_error *error)
 
 static gs_status append_str(gs_builder *builder, PyObject *value, gs_error *error)
 {
-    if (GS_LIKELY(PyUnicode_IS_COMPACT_ASCII(value))) {
-        gs_builder_append_text(builder, (gs_text){PyUnicode_DATA(value), (size_t)PyUnicode_GET_LENGTH(value)});
-        return GS_OK;
-    }
+
     /* Not PyUnicode_AsUTF8, which would leave a second copy in each of the caller's strings. */
     PyObject *bytes = PyUnicode_AsUTF8String(value);
     if (!bytes)
@@ -135,9 +157,40 @@ static gs_status append_value(column *c, PyObject *value, gs_py_kind kind, gs_er
     return GS_OK;
 }
 
+/* Appends ASCII strings and repeats of the last null, up to the first other value. */
+static void append_plain_text(column *c, Py_ssize_t end)
+{
+    gs_builder *builder = &c->builder;
+    char *valid = gs_buffer_reserve(&builder->valid, (size_t)(end - c->next));
+    int64_t *ends = (int64_t *)(void *)gs_buffer_reserve(&builder->values, (size_t)(end - c->next) * sizeof *ends);
+    if (!valid || !ends)
+        return;
+    gs_buffer bytes = builder->bytes; /* Copies, which the stores below cannot alias. */
+    const column source = *c;
+    Py_ssize_t row = source.next;
+    for (; row < end; row++) {
+        PyObject *value = item_at(&source, row, true);
+        bool is_text = PyUnicode_CheckExact(value) && PyUnicode_IS_COMPACT_ASCII(value);
+        if (!is_text && value != source.null)
+            break;
+        if (is_text)
+            gs_buffer_append(&bytes, (PyASCIIObject *)value + 1, (size_t)PyUnicode_GET_LENGTH(value));
+        *valid++ = is_text;
+        *ends++ = (int64_t)bytes.size;
+    }
+    c->next = row;
+    builder->bytes = bytes;
+    gs_buffer_commit(&builder->valid, valid);
+    gs_buffer_commit(&builder->values, (char *)ends);
+}
+
 static gs_status append_rows(column *c, Py_ssize_t end, gs_error *error)
 {
     for (; c->next < end; c->next++) {
+        if (c->kind == GS_PY_STR)
+            append_plain_text(c, end);
+        if (c->next == end)
+            break;
         gs_py_kind kind;
         PyObject *value = value_at(&kind, c, c->next);
         gs_status status = value ? append_value(c, value, kind, error) : gs_py_blame_data(error);
@@ -166,6 +219,7 @@ static void free_column(void *state)
     gs_builder_free(&c->builder);
     gs_type_free(&c->type);
     gs_py_release_anywhere(c->owner);
+    gs_py_release_anywhere(c->null);
     free(c);
 }
 

@@ -2,7 +2,11 @@
 #include "table.h"
 
 #include "base/memory.h"
+#include "text/digits.h"
 #include "values.h"
+
+/* Strings are shared unless these first rows show that the column hardly repeats any, as one of ids does not. */
+#define ROWS_THAT_SHOW_REPEATS 4096
 
 typedef struct table_object {
     PyObject_HEAD
@@ -14,6 +18,7 @@ typedef struct destination {
     Py_buffer values; /* Objects, or values of the column's own width. */
     Py_buffer nulls;  /* A byte a row, or empty. */
     PyObject *null;   /* What stands for null among objects, or NULL if the values are not objects. */
+    size_t repeats;   /* How many of its strings were met before. */
 } destination;
 
 PyObject *gs_py_table_new(gs_table *table)
@@ -77,31 +82,70 @@ static PyObject *table_columns(table_object *self, PyObject *arguments, PyObject
     return list;
 }
 
+static void unpack_bits(char *bytes, const uint8_t *bits, int64_t at, int64_t count, bool invert)
+{
+    int64_t i = 0;
+    for (; at % 8 == 0 && i + 8 <= count; i += 8) {
+        /* Each byte keeps its own bit of a copy of all eight, and the sum carries that to the byte's top. */
+        uint64_t kept = (bits[(at + i) / 8] ^ (invert ? 0xffu : 0u)) * GS_EACH_BYTE(1) & UINT64_C(0x8040201008040201);
+        memcpy(bytes + i, &(uint64_t){(kept + GS_EACH_BYTE(0x7f)) >> 7 & GS_EACH_BYTE(1)}, 8);
+    }
+    for (; i < count; i++)
+        bytes[i] = gs_bit(bits, at + i) != invert;
+}
+
 static void copy_fixed(const destination *to, int64_t start, gs_cell first, int64_t count)
 {
     char *values = to->values.buf, *nulls = to->nulls.buf;
-    if (first.type->kind == GS_KIND_BOOLEAN) {
-        for (int64_t i = 0; i < count; i++)
-            values[start + i] = gs_bit(first.array->buffers[1], first.at + i);
-    } else {
+    if (first.type->kind == GS_KIND_BOOLEAN)
+        unpack_bits(values + start, first.array->buffers[1], first.at, count, false);
+    else
         memcpy(values + start * first.type->width, gs_cell_bytes(first), (size_t)(count * first.type->width));
-    }
     const uint8_t *validity = gs_array_validity(first.array);
-    for (int64_t i = 0; to->nulls.len > 0 && i < count; i++)
-        nulls[start + i] = validity && !gs_bit(validity, first.at + i);
+    if (to->nulls.len > 0 && validity)
+        unpack_bits(nulls + start, validity, first.at, count, true);
+    else if (to->nulls.len > 0)
+        memset(nulls + start, 0, (size_t)count);
 }
 
-static bool copy_objects(const destination *to, int64_t start, gs_cell row, size_t column, int64_t count,
-                         gs_json_parser *parser, gs_py_strings *strings)
+static bool copy_strings(destination *to, int64_t start, gs_cell cell, int64_t count, gs_py_strings *strings)
 {
     PyObject **objects = (PyObject **)to->values.buf + start;
-    gs_cell first = gs_cell_field(row, column);
-    bool is_text = row.type->children[column].kind == GS_KIND_TEXT;
-    for (int64_t i = 0; i < count; i++, row.at++) {
-        gs_cell cell = is_text ? (gs_cell){first.type, first.array, first.at + i} : gs_cell_field(row, column);
+    bool is_shared = start < ROWS_THAT_SHOW_REPEATS || to->repeats > ROWS_THAT_SHOW_REPEATS / 64;
+    size_t hits_before = strings->hit_count;
+    for (int64_t i = 0; i < count; i++, cell.at++) {
         PyObject *value = gs_cell_is_null(cell) ? Py_NewRef(to->null)
-                          : is_text             ? gs_py_from_text(gs_cell_text(cell), strings)
-                                                : gs_py_from_cell(cell, parser, strings);
+                                                : gs_py_from_text(gs_cell_text(cell), is_shared ? strings : NULL);
+        if (!value)
+            return false;
+        Py_XSETREF(objects[i], value);
+    }
+    to->repeats += strings->hit_count - hits_before;
+    return true;
+}
+
+static void copy_booleans(const destination *to, int64_t start, gs_cell cell, int64_t count)
+{
+    PyObject **objects = (PyObject **)to->values.buf + start, *const choices[] = {Py_False, Py_True, to->null,
+                                                                                  to->null};
+    for (int64_t i = 0; i < count; i++, cell.at++)
+        Py_XSETREF(objects[i], Py_NewRef(choices[2 * gs_cell_is_null(cell) + gs_cell_boolean(cell)]));
+}
+
+static bool copy_objects(destination *to, int64_t start, gs_cell row, size_t column, int64_t count,
+                         gs_json_parser *parser, gs_py_strings *strings)
+{
+    gs_kind kind = row.type->children[column].kind;
+    if (kind == GS_KIND_TEXT)
+        return copy_strings(to, start, gs_cell_field(row, column), count, strings);
+    if (kind == GS_KIND_BOOLEAN) {
+        copy_booleans(to, start, gs_cell_field(row, column), count);
+        return true;
+    }
+    PyObject **objects = (PyObject **)to->values.buf + start;
+    for (int64_t i = 0; i < count; i++, row.at++) {
+        gs_cell cell = gs_cell_field(row, column);
+        PyObject *value = gs_cell_is_null(cell) ? Py_NewRef(to->null) : gs_py_from_cell(cell, parser, strings);
         if (!value)
             return false;
         Py_XSETREF(objects[i], value);
@@ -110,7 +154,7 @@ static bool copy_objects(const destination *to, int64_t start, gs_cell row, size
 }
 
 /* Lets go of each batch once it is copied, so that the table and the frame are not both held whole. */
-static bool move_batches(gs_table *table, const destination *destinations, gs_py_strings *strings)
+static bool move_batches(gs_table *table, destination *destinations, gs_py_strings *strings)
 {
     gs_json_parser parser = {0};
     bool ok = true;

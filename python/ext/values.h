@@ -75,7 +75,8 @@ gs_status gs_py_write_json(gs_buffer *out, PyObject *value, gs_error *error);
 typedef struct gs_py_strings {
     struct gs_py_remembered *slots;
     size_t slot_count;
-    size_t miss_count;
+    size_t miss_count; /* Since the slots last grew. */
+    size_t hit_count;
 } gs_py_strings;
 
 void gs_py_strings_clear(gs_py_strings *strings);

@@ -20,6 +20,9 @@ void gs_error_set_errno(gs_error *error, const char *format, ...) GS_PRINTF(2, 3
 /* Macros, so that compilers and analysers see that the result is never GS_OK. */
 #define gs_fail(error, status, ...) (gs_error_set(error, status, __VA_ARGS__), (gs_status)(status))
 #define gs_fail_memory(error) gs_fail(error, GS_ERROR_MEMORY, "out of memory")
+/* `more` is a literal that ends the message. */
+#define gs_fail_long_cell(error, more)                                                                                 \
+    gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB" more, GS_MAX_CELL_BYTES >> 20)
 /* Adds ": " and the description of errno. */
 #define gs_fail_errno(error, ...) (gs_error_set_errno(error, __VA_ARGS__), (gs_status)GS_ERROR_IO)
 

@@ -21,6 +21,9 @@ typedef struct gs_simd {
     /* Copies text as the inside of a JSON string and returns the end of the copy. Reads only `size` bytes.
      * `out` needs room for 6 * size + GS_BLOCK_BYTES. */
     char *(*escape_json)(char *out, const char *bytes, size_t size);
+    /* Copies text as a cell of CSV: in quotes and with its own doubled, if it holds one, a comma or a line end.
+     * Reads only `size` bytes. `out` needs room for 2 * size + GS_BLOCK_BYTES. */
+    char *(*quote_csv)(char *out, const char *bytes, size_t size);
     /* Copies text with each pair of `quote` bytes halved, and returns the end of the copy. Quotes come only in
      * pairs. Reads and writes up to GS_BLOCK_BYTES past the text and the copy, which must not overlap. */
     char *(*halve_quotes)(char *out, const char *bytes, size_t size, char quote);

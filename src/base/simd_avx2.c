@@ -55,5 +55,5 @@ PRIMITIVE void vector_look_back(vector back[3], vector previous, vector current)
 #include "base/simd_escape.h"
 #include "base/simd_scan.h"
 
-const gs_simd gs_simd_avx2 = {"avx2", match_blocks, utf8_is_valid, escape_json, halve_quotes};
+const gs_simd gs_simd_avx2 = {"avx2", match_blocks, utf8_is_valid, escape_json, quote_csv, halve_quotes};
 #endif

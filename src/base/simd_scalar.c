@@ -23,12 +23,27 @@ static char *escape_json(char *out, const char *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         unsigned char byte = (unsigned char)bytes[i];
-        if (byte < ' ' || byte == '"' || byte == '\\')
+        if (GS_NEEDS_ESCAPE(byte))
             out = gs_escape_byte(out, byte);
         else
             *out++ = bytes[i];
     }
     return out;
+}
+
+static char *quote_csv(char *out, const char *bytes, size_t size)
+{
+    bool needs_quotes = false;
+    for (size_t i = 0; i < size; i++)
+        needs_quotes |= GS_NEEDS_QUOTES(bytes[i]);
+    *out = '"';
+    out += needs_quotes;
+    for (size_t i = 0; i < size; i++) {
+        out[0] = out[1] = bytes[i];
+        out += 1 + (bytes[i] == '"');
+    }
+    *out = '"';
+    return out + needs_quotes;
 }
 
 static char *halve_quotes(char *out, const char *bytes, size_t size, char quote)
@@ -38,4 +53,4 @@ static char *halve_quotes(char *out, const char *bytes, size_t size, char quote)
     return out;
 }
 
-const gs_simd gs_simd_scalar = {"scalar", match_blocks, utf8_is_valid, escape_json, halve_quotes};
+const gs_simd gs_simd_scalar = {"scalar", match_blocks, utf8_is_valid, escape_json, quote_csv, halve_quotes};

@@ -29,5 +29,5 @@ PRIMITIVE uint64_t block_bits(const vector marks[BLOCK_VECTORS])
 #include "base/simd_escape.h"
 #include "base/simd_scan.h"
 
-const gs_simd gs_simd_sse2 = {"sse2", match_blocks, utf8_is_valid, escape_json, halve_quotes};
+const gs_simd gs_simd_sse2 = {"sse2", match_blocks, utf8_is_valid, escape_json, quote_csv, halve_quotes};
 #endif

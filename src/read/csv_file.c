@@ -43,12 +43,6 @@ static gs_status locate(gs_error *error, gs_status status, const gs_csv_chunk *c
                            GS_QUOTE_STRING(file->names.items[column]));
 }
 
-static gs_status fail_long_cell(gs_error *error, bool is_open)
-{
-    return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB%s", GS_MAX_CELL_BYTES >> 20,
-                   is_open ? ", or its quote is never closed" : "");
-}
-
 gs_status gs_csv_check_stuck(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error)
 {
     size_t start, column;
@@ -61,7 +55,8 @@ gs_status gs_csv_check_stuck(const gs_csv_chunk *chunk, const gs_csv_file *file,
         status = gs_fail(error, GS_ERROR_DATA,
                          "text follows the cell's closing quote: the quote is unclosed, or one inside is not doubled");
     else if (chunk->bytes.size - start > GS_MAX_CELL_BYTES + 2)
-        status = fail_long_cell(error, *cell == '"');
+        status =
+            *cell == '"' ? gs_fail_long_cell(error, ", or its quote is never closed") : gs_fail_long_cell(error, "");
     else if (chunk->bytes.size > GS_MAX_ROW_BYTES)
         status = gs_fail(error, GS_ERROR_LIMIT, "the row is longer than the limit of %zu MiB", GS_MAX_ROW_BYTES >> 20);
     else if (column > GS_MAX_COLUMNS)
@@ -108,7 +103,7 @@ static gs_status check_cells(const gs_csv_chunk *chunk, const gs_csv_file *file,
         for (size_t column = 0; column < file->names.count; column++) {
             gs_text cell = gs_csv_unquote(gs_csv_raw_cell(chunk, gs_csv_rows(chunk)[r], column));
             if (cell.size > GS_MAX_CELL_BYTES)
-                return locate(error, fail_long_cell(error, false), chunk, file, cell.data, column);
+                return locate(error, gs_fail_long_cell(error, ""), chunk, file, cell.data, column);
             size_t valid = gs_utf8_valid_size(cell);
             if (valid < cell.size)
                 return locate(error, gs_fail(error, GS_ERROR_DATA, "%s " GS_NOT_UTF8, GS_QUOTE(cell)), chunk, file,

@@ -64,8 +64,7 @@ static gs_status spell(gs_buffer *out, gs_cell cell, gs_json_parser *parser, gs_
     if (string || cell.type->kind == GS_KIND_TEXT || cell.type->kind == GS_KIND_BYTES) {
         gs_text text = string ? gs_json_text(string) : gs_cell_text(cell);
         if (text.size > GS_MAX_CELL_BYTES)
-            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB",
-                           GS_MAX_CELL_BYTES >> 20);
+            return gs_fail_long_cell(error, "");
         gs_buffer_append_text(out, text);
         return check_utf8(text, error);
     }

@@ -1,69 +1,61 @@
 /* CSV, with booleans and date-times spelled as the frame's own library would. */
 #include "arrow/spell.h"
 #include "base/file.h"
+#include "base/simd.h"
+#include "text/digits.h"
 #include "text/json.h"
+#include "text/number.h"
 #include "write/encode.h"
 #include "write/formats.h"
+
+/* For any value but text, with the comma after it. */
+#define CELL_ROOM (GS_NUMBER_ROOM + GS_DATETIME_ROOM)
 
 typedef struct writer {
     const gs_draft *draft;
     const char *path;
     gs_habits habits;
     bool escape_formulas;
+    char *(*quote)(char *out, const char *bytes, size_t size);
 } writer;
 
+/* One column of the batch at hand. */
+typedef struct lane {
+    gs_way way;
+    gs_cell first;
+    const uint8_t *validity;
+} lane;
+
 typedef struct state {
-    gs_buffer spelled;
+    gs_buffer lanes, spelled, defused;
     gs_json_parser parser;
 } state;
 
-/* Eight bytes at a time: a byte of `word ^ pattern` is zero where the word has the pattern's byte. */
-static bool word_needs_quotes(uint64_t word)
+static size_t text_room(gs_text text)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t found = 0;
-    for (const char *special = ",\"\n\r"; *special; special++) {
-        uint64_t difference = word ^ ones * (uint64_t)*special;
-        found |= (difference - ones) & ~difference;
-    }
-    return found & ones << 7;
+    return 2 * text.size + GS_BLOCK_BYTES;
 }
 
-/* The text is followed by eight writable bytes. */
-static bool needs_quotes(char *text, size_t size)
+GS_ALWAYS_INLINE char *format_text(char *out, gs_text text, const writer *w)
 {
-    memset(text + size, 0, 8);
-    for (size_t at = 0; at < size; at += 8) {
-        uint64_t word;
-        memcpy(&word, text + at, 8);
-        if (word_needs_quotes(word))
-            return true;
-    }
-    return false;
-}
-
-static void write_text(gs_buffer *out, gs_text text, const writer *w)
-{
-    char *start = gs_buffer_reserve(out, 2 * text.size + 3), *end = start;
-    if (!start)
-        return;
-    bool is_formula = w->escape_formulas && text.size > 0 && text.data[0] && strchr("=+-@\t\r", text.data[0]);
-    *end = '\'';
-    end += is_formula;
-    memcpy(end, text.data, text.size);
     /* Quotes tell empty text from null for the readers that can; pandas' own files do not. */
-    if (!needs_quotes(end, text.size) && (text.size > 0 || w->habits == GS_HABITS_PANDAS)) {
-        gs_buffer_commit(out, end + text.size);
-        return;
+    if (GS_UNLIKELY(text.size == 0) && w->habits != GS_HABITS_PANDAS)
+        return stpcpy(out, "\"\"");
+    return w->quote(out, text.data, text.size);
+}
+
+static void write_text(gs_buffer *out, gs_text text, const writer *w, state *s)
+{
+    if (w->escape_formulas && text.size > 0 && text.data[0] && strchr("=+-@\t\r", text.data[0])) {
+        s->defused.size = 0;
+        gs_buffer_append_char(&s->defused, '\'');
+        gs_buffer_append_text(&s->defused, text);
+        out->failed |= s->defused.failed;
+        text = gs_buffer_text(&s->defused);
     }
-    memcpy(start, "\"'", 2);
-    end++;
-    for (size_t i = 0; i < text.size; i++) {
-        end[0] = end[1] = text.data[i];
-        end += 1 + (text.data[i] == '"');
-    }
-    *end = '"';
-    gs_buffer_commit(out, end + 1);
+    char *room = gs_buffer_reserve(out, text_room(text));
+    if (room)
+        gs_buffer_commit(out, format_text(room, text, w));
 }
 
 static int digits_of_unit(int64_t ticks_per_second)
@@ -72,101 +64,156 @@ static int digits_of_unit(int64_t ticks_per_second)
 }
 
 /* The unit gives the digits of the fraction, except that pandas 2 spells each of its zoned nanoseconds on its own. */
-static void write_timestamp(gs_buffer *out, gs_cell cell, gs_instant at, gs_habits habits)
+GS_ALWAYS_INLINE char *format_timestamp(char *out, const gs_type *type, gs_instant at, gs_habits habits)
 {
-    char *start = gs_buffer_reserve(out, GS_DATETIME_ROOM);
-    if (!start)
-        return;
-    bool is_pandas = habits == GS_HABITS_PANDAS, has_zone = cell.type->zone != NULL;
-    bool by_value = is_pandas && has_zone && cell.type->ticks_per_second == GS_NANOS_PER_SECOND;
-    int digits = !by_value ? digits_of_unit(cell.type->ticks_per_second) : at.nanos % 1000 ? 9 : at.nanos ? 6 : 0;
-    char *nanos = gs_instant_format(start, at) - 1;
-    nanos[0] = (char)('0' + at.nanos / 100 % 10);
-    nanos[1] = (char)('0' + at.nanos / 10 % 10);
-    nanos[2] = (char)('0' + at.nanos % 10);
+    bool is_pandas = habits == GS_HABITS_PANDAS, has_zone = type->zone != NULL;
+    bool by_value = is_pandas && has_zone && type->ticks_per_second == GS_NANOS_PER_SECOND;
+    int digits = !by_value ? digits_of_unit(type->ticks_per_second) : at.nanos % 1000 ? 9 : at.nanos ? 6 : 0;
+    char *nanos = gs_instant_format(out, at) - 1;
+    if (digits == 9) {
+        nanos[0] = (char)('0' + at.nanos / 100 % 10);
+        gs_pair_store(nanos + 1, (uint32_t)at.nanos % 100);
+    }
     if (is_pandas)
-        start[sizeof "YYYY-MM-DD" - 1] = ' ';
-    gs_buffer_commit(out, start + sizeof "YYYY-MM-DDTHH:MM:SS" - 1 + (digits ? digits + 1 : 0));
-    if (has_zone)
-        gs_buffer_append_string(out, is_pandas ? "+00:00" : habits == GS_HABITS_POLARS ? "+0000" : "Z");
+        out[sizeof "YYYY-MM-DD" - 1] = ' ';
+    out += sizeof "YYYY-MM-DDTHH:MM:SS" - 1 + (digits ? (size_t)digits + 1 : 0);
+    return !has_zone                    ? out
+           : is_pandas                  ? stpcpy(out, "+00:00")
+           : habits == GS_HABITS_POLARS ? stpcpy(out, "+0000")
+                                        : stpcpy(out, "Z");
 }
 
-static void write_boolean(gs_buffer *out, bool value, gs_habits habits)
+static gs_text boolean_text(bool value, gs_habits habits)
 {
-    static const char *const words[2][2] = {{"false", "true"}, {"False", "True"}};
-    gs_buffer_append(out, words[habits == GS_HABITS_PANDAS][value], 5 - (size_t)value);
+    static const char words[2][2][8] = {{"false", "true"}, {"False", "True"}};
+    return (gs_text){words[habits == GS_HABITS_PANDAS][value], 5 - (size_t)value};
 }
 
 /* A column of mixed values: its scalars are spelled as they would be on their own. */
-static gs_status write_any(gs_buffer *out, gs_text json, const writer *w, state *s, gs_error *error)
+static gs_status write_mixed(gs_buffer *out, gs_text json, const writer *w, state *s, gs_error *error)
 {
     const gs_json *value;
     GS_TRY(gs_json_parse(&value, &s->parser, json, GS_JSON_OR_PYTHON, error));
     if (value->kind == GS_JSON_BOOLEAN)
-        write_boolean(out, value->flags & GS_JSON_TRUE, w->habits);
+        gs_buffer_append_text(out, boolean_text(value->flags & GS_JSON_TRUE, w->habits));
     else if (value->kind == GS_JSON_INTEGER || value->kind == GS_JSON_NUMBER)
         gs_buffer_append_text(out, gs_json_text(value));
     else if (value->flags & GS_JSON_SURROGATE)
         return gs_fail(error, GS_ERROR_DATA, "%s has half a surrogate pair", GS_QUOTE(gs_json_text(value)));
     else if (value->kind != GS_JSON_NULL)
-        write_text(out, value->kind == GS_JSON_STRING ? gs_json_text(value) : json, w);
+        write_text(out, value->kind == GS_JSON_STRING ? gs_json_text(value) : json, w, s);
     return GS_OK;
 }
 
-static gs_status write_cell(gs_buffer *out, gs_cell cell, const writer *w, state *s, gs_error *error)
+/* Writes a value that needs no more than CELL_ROOM and cannot fail, or returns NULL. */
+GS_ALWAYS_INLINE char *format_fixed(char *out, gs_way way, gs_cell cell, gs_habits habits)
+{
+    switch (way) {
+    case GS_WAY_INT64:
+        return gs_int64_format(out, ((const int64_t *)cell.array->buffers[1])[cell.at]);
+    case GS_WAY_DOUBLE: {
+        double value = ((const double *)cell.array->buffers[1])[cell.at];
+        return GS_LIKELY(isfinite(value)) ? gs_double_format(out, value) : NULL;
+    }
+    case GS_WAY_BOOLEAN: {
+        gs_text word = boolean_text(gs_cell_boolean(cell), habits);
+        return (char *)memcpy(out, word.data, 8) + word.size;
+    }
+    case GS_WAY_TIMESTAMP: {
+        gs_instant at = gs_cell_instant(cell);
+        return GS_LIKELY(gs_instant_is_writable(at)) ? format_timestamp(out, cell.type, at, habits) : NULL;
+    }
+    default:
+        return NULL;
+    }
+}
+
+static gs_status write_any_cell(gs_buffer *out, gs_cell cell, const writer *w, state *s, gs_error *error)
 {
     if (gs_cell_is_missing(cell))
         return GS_OK;
-    switch (cell.type->kind) {
-    case GS_KIND_TEXT:
-        write_text(out, gs_cell_text(cell), w);
-        return GS_OK;
-    case GS_KIND_BOOLEAN:
-        write_boolean(out, gs_cell_boolean(cell), w->habits);
-        return GS_OK;
-    case GS_KIND_JSON:
-        return write_any(out, gs_cell_text(cell), w, s, error);
-    case GS_KIND_TIMESTAMP:
-        if (!gs_instant_is_writable(gs_cell_instant(cell)))
-            break;
-        write_timestamp(out, cell, gs_cell_instant(cell), w->habits);
-        return GS_OK;
-    case GS_KIND_BYTES:
-    case GS_KIND_LIST:
-    case GS_KIND_MAP:
-    case GS_KIND_STRUCT:
+    char *room = gs_buffer_reserve(out, CELL_ROOM);
+    char *end = room ? format_fixed(room, gs_way_of(cell.type), cell, w->habits) : NULL;
+    if (end) {
+        gs_buffer_commit(out, end);
+    } else if (cell.type->kind == GS_KIND_TEXT) {
+        write_text(out, gs_cell_text(cell), w, s);
+    } else if (cell.type->kind == GS_KIND_JSON) {
+        return write_mixed(out, gs_cell_text(cell), w, s, error);
+    } else if (cell.type->kind == GS_KIND_BYTES || gs_kind_is_nested(cell.type->kind)) {
         s->spelled.size = 0;
         GS_TRY(gs_cell_write_text(&s->spelled, cell, error));
-        write_text(out, gs_buffer_text(&s->spelled), w);
+        write_text(out, gs_buffer_text(&s->spelled), w, s);
         return gs_buffer_check(&s->spelled, error);
-    default:
-        break;
+    } else {
+        return gs_cell_write_text(out, cell, error);
     }
-    return gs_cell_write_text(out, cell, error);
+    return GS_OK;
+}
+
+/* Writes the common cells where they fit before `limit`, and returns NULL for the rest. */
+GS_ALWAYS_INLINE char *format_cell(char *out, const char *limit, const lane *column, int64_t row, const writer *w)
+{
+    gs_cell cell = {column->first.type, column->first.array, column->first.at + row};
+    if (column->validity && !gs_bit(column->validity, cell.at))
+        return out;
+    if (column->way > GS_WAY_STRING)
+        return format_fixed(out, column->way, cell, w->habits);
+    gs_text text = gs_cell_text(cell);
+    return GS_LIKELY(limit - out >= (ptrdiff_t)text_room(text)) ? format_text(out, text, w) : NULL;
 }
 
 /* Replaces the comma after the last cell. A row of one empty cell gets quotes, or readers would skip it as blank. */
 static void end_row(gs_buffer *out, size_t start)
 {
     out->size -= out->size > start;
-    gs_buffer_append_string(out, out->size == start ? "\"\"\n" : "\n");
+    if (out->size == start)
+        gs_buffer_append_text(out, GS_TEXT("\"\""));
+    gs_buffer_append_char(out, '\n');
+}
+
+static gs_status write_row(gs_encode_task *task, const lane *lanes, int64_t row, const writer *w, gs_error *error)
+{
+    gs_buffer *text = &task->text;
+    size_t start = text->size, count = task->type->child_count, row_room = count * CELL_ROOM;
+    for (size_t column = 0;; column++) {
+        char *out = gs_buffer_reserve(text, row_room), *end;
+        if (!out)
+            return gs_fail_memory(error);
+        const char *limit = text->data + text->capacity - row_room;
+        for (; column < count && (end = format_cell(out, limit, &lanes[column], row, w)); column++) {
+            *end = ',';
+            out = end + 1;
+        }
+        gs_buffer_commit(text, out);
+        if (column == count)
+            break;
+        gs_status status = write_any_cell(text, gs_encode_cell(task, column, row), w, task->state, error);
+        if (status != GS_OK)
+            return gs_encode_locate(error, status, task, column, row);
+        gs_buffer_append_char(text, ',');
+    }
+    end_row(text, start);
+    return GS_OK;
 }
 
 static gs_status encode(void *context, gs_encode_task *task, gs_error *error)
 {
-    gs_buffer *out = &task->text;
-    const struct ArrowArray *batch = gs_shared_array(task->batch);
-    for (int64_t row = 0; row < task->count && task->type->child_count > 0; row++) {
-        size_t start = out->size;
-        gs_cell whole_row = gs_cell_at(task->type, batch, task->start + row);
-        for (size_t column = 0; column < task->type->child_count; column++) {
-            gs_status status = write_cell(out, gs_cell_field(whole_row, column), context, task->state, error);
-            if (status != GS_OK)
-                return gs_encode_locate(error, status, task, column, row);
-            gs_buffer_append_char(out, ',');
-        }
-        end_row(out, start);
+    const writer *w = context;
+    size_t count = task->type->child_count;
+    lane *lanes = (lane *)(void *)gs_buffer_reserve(&((state *)task->state)->lanes, count * sizeof *lanes);
+    if (!lanes)
+        return gs_fail_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        gs_way way = gs_way_of(&task->type->children[i]);
+        lanes[i] = (lane){.way = GS_WAY_SPELLED};
+        if (way == GS_WAY_SPELLED || (way <= GS_WAY_STRING && w->escape_formulas))
+            continue;
+        gs_cell first = gs_encode_cell(task, i, 0);
+        lanes[i] = (lane){way, first, gs_array_validity(first.array)};
     }
+    for (int64_t row = 0; row < task->count && count > 0; row++)
+        GS_TRY(write_row(task, lanes, row, w, error));
     return GS_OK;
 }
 
@@ -179,19 +226,23 @@ static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
 static void free_state(void *argument)
 {
     state *s = argument;
+    gs_buffer_free(&s->lanes);
     gs_buffer_free(&s->spelled);
+    gs_buffer_free(&s->defused);
     gs_json_parser_free(&s->parser);
 }
 
 gs_status gs_write_csv(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,
                        gs_error *error)
 {
-    writer w = {draft, path, options->habits, options->escape_formulas};
+    writer w = {draft, path, options->habits, options->escape_formulas, gs_simd_best()->quote_csv};
     gs_buffer header = {0};
+    state scratch = {0};
     for (size_t i = 0; i < input->type.child_count; i++) {
-        write_text(&header, gs_text_of(gs_type_name(&input->type.children[i])), &w);
+        write_text(&header, gs_text_of(gs_type_name(&input->type.children[i])), &w, &scratch);
         gs_buffer_append_char(&header, ',');
     }
+    free_state(&scratch);
     if (input->type.child_count > 0)
         end_row(&header, 0);
     gs_status status = gs_buffer_check(&header, error);

@@ -5,18 +5,6 @@
 #include "write/conform.h"
 #include "write/encode.h"
 
-/* How a column's values are written. The first six have loops of their own; GS_WAY_SPELLED serves any type. */
-typedef enum gs_way {
-    GS_WAY_VIEW,
-    GS_WAY_STRING,
-    GS_WAY_INT64,
-    GS_WAY_DOUBLE,
-    GS_WAY_BOOLEAN,
-    GS_WAY_TIMESTAMP,
-    GS_WAY_SPELLED,
-    GS_WAY_CONFORMED, /* Through gs_conform, so what it holds is known only afterwards. */
-} gs_way;
-
 typedef struct gs_record_field {
     gs_way way;
     bool objects_as_text;

@@ -40,20 +40,7 @@ static gs_way choose_way(const gs_type *type, const gs_shape *shape, const gs_re
 {
     if (gs_type_holds(type, GS_KIND_JSON) || (shape && !fits_as_spelled(gs_type_values(type), shape, format)))
         return GS_WAY_CONFORMED;
-    switch (type->kind) {
-    case GS_KIND_TEXT:
-        return type->layout == GS_LAYOUT_VIEWS ? GS_WAY_VIEW : GS_WAY_STRING;
-    case GS_KIND_INT:
-        return type->width == 8 ? GS_WAY_INT64 : GS_WAY_SPELLED;
-    case GS_KIND_FLOAT:
-        return type->width == 8 ? GS_WAY_DOUBLE : GS_WAY_SPELLED;
-    case GS_KIND_BOOLEAN:
-        return GS_WAY_BOOLEAN;
-    case GS_KIND_TIMESTAMP:
-        return GS_WAY_TIMESTAMP;
-    default:
-        return GS_WAY_SPELLED;
-    }
+    return gs_way_of(type);
 }
 
 gs_status gs_record_format_prepare(gs_record_format *format, const gs_type *type, gs_error *error)
@@ -105,8 +92,7 @@ static gs_status read_json(const gs_json **value, gs_json *storage, gs_cell cell
     if (cell.type->kind == GS_KIND_TEXT) {
         gs_text text = gs_cell_text(cell);
         if (text.size > GS_MAX_CELL_BYTES)
-            return gs_fail(error, GS_ERROR_LIMIT, "the cell is longer than the limit of %zu MiB",
-                           GS_MAX_CELL_BYTES >> 20);
+            return gs_fail_long_cell(error, "");
         *storage = (gs_json){.text = text.data, .size = (uint32_t)text.size, .span = 1, .kind = GS_JSON_STRING};
         return GS_OK;
     }

@@ -163,6 +163,26 @@ static void text_is_escaped_alike(void **state)
     }
 }
 
+static void text_is_quoted_alike(void **state)
+{
+    (void)state;
+    const gs_text specials[] = {GS_TEXT("\",\n\r\xa2"), GS_TEXT("\""), GS_TEXT(",")};
+    char expected[2 * LONGEST + GS_BLOCK_BYTES];
+    assert_true(gs_text_is(gs_text_between(expected, reference()->quote_csv(expected, "a\"b", 3)), "\"a\"\"b\""));
+    uint64_t seed = 6;
+    for (size_t round = 0; round < 30 * LONGEST; round++) {
+        size_t size = round / 30;
+        char *text = random_text(&seed, size, specials[round % 3], UINT64_C(1) << round % 30 / 3);
+        gs_text quoted = gs_text_between(expected, reference()->quote_csv(expected, text, size));
+        for (const gs_simd *const *version = gs_simd_available(); *version; version++) {
+            char *out = allocate(2 * size + GS_BLOCK_BYTES);
+            assert_true(gs_text_equal(gs_text_between(out, (*version)->quote_csv(out, text, size)), quoted));
+            free(out);
+        }
+        free(text);
+    }
+}
+
 static void halving_undoes_doubling(void **state)
 {
     (void)state;
@@ -200,6 +220,7 @@ int main(void)
         cmocka_unit_test(utf8_is_judged_alike_in_mixed_text),
         cmocka_unit_test(escapes_are_the_shortest),
         cmocka_unit_test(text_is_escaped_alike),
+        cmocka_unit_test(text_is_quoted_alike),
         cmocka_unit_test(halving_undoes_doubling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
