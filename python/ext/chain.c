@@ -8,9 +8,19 @@ typedef struct chain {
     bool blames_data;
     gs_type type;
     gs_input current;
+    bool is_over;
 } chain;
 
-/* Leaves `current` closed at the end. */
+/* A schema stands for an empty table, and costs less to make. */
+static gs_status import_schema(gs_type *type, PyObject *schema, gs_error *error)
+{
+    PyObject *capsule = PyObject_CallMethod(schema, "__arrow_c_schema__", NULL);
+    const struct ArrowSchema *held = capsule ? PyCapsule_GetPointer(capsule, "arrow_schema") : NULL;
+    gs_status status = held ? gs_type_import(type, held, error) : gs_py_blame_data(error);
+    Py_XDECREF(capsule);
+    return status;
+}
+
 static gs_status open_next(chain *c, gs_error *error)
 {
     struct ArrowArrayStream stream = {0};
@@ -18,7 +28,10 @@ static gs_status open_next(chain *c, gs_error *error)
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *table = PyIter_Next(c->tables);
     gs_status status = GS_OK;
-    if (table ? !gs_py_take_stream(&stream, table) : PyErr_Occurred() != NULL)
+    c->is_over = !table;
+    if (table && !PyObject_HasAttrString(table, "__arrow_c_stream__"))
+        status = import_schema(&c->current.type, table, error);
+    else if (table ? !gs_py_take_stream(&stream, table) : PyErr_Occurred() != NULL)
         status = c->blames_data ? gs_py_blame_data(error) : gs_py_keep_exception(error);
     Py_XDECREF(table);
     PyGILState_Release(gil);
@@ -28,10 +41,11 @@ static gs_status open_next(chain *c, gs_error *error)
 static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
 {
     chain *c = state;
-    while (c->current.stream.release) {
+    while (!c->is_over) {
         if (!gs_type_equal(&c->current.type, &c->type))
             return gs_fail(error, GS_ERROR_DATA, "the columns changed from one batch to the next");
-        GS_TRY(gs_input_take(batch, &c->current, INT64_MAX, error));
+        if (c->current.stream.release)
+            GS_TRY(gs_input_take(batch, &c->current, INT64_MAX, error));
         if (batch->release)
             break;
         GS_TRY(open_next(c, error));

@@ -168,6 +168,20 @@ static PyObject *folder_read(folder_object *self, PyObject *arguments, PyObject 
     return end_request(&r, gs_py_rows_result(status, &rows, &error));
 }
 
+static PyObject *folder_read_unless_verbatim(folder_object *self, PyObject *arguments, PyObject *keywords)
+{
+    request r;
+    if (!parse_request(&r, arguments, keywords))
+        return end_request(&r, NULL);
+    gs_reader reader = reader_for(self, r.options.habits);
+    struct ArrowArrayStream rows;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_read_unless_verbatim(&rows, &reader, r.stream, &r.options, &error));
+    return end_request(&r, status == GS_OK && !rows.release ? Py_NewRef(Py_None)
+                                                            : gs_py_rows_result(status, &rows, &error));
+}
+
 static PyObject *folder_scan(folder_object *self, PyObject *arguments, PyObject *keywords)
 {
     request r;
@@ -196,6 +210,7 @@ static PyMethodDef folder_methods[] = {
     GS_PY_METHOD("metadata", folder_metadata),
     GS_PY_METHOD("has_schema", folder_has_schema),
     GS_PY_METHOD("read", folder_read),
+    GS_PY_METHOD("read_unless_verbatim", folder_read_unless_verbatim),
     GS_PY_METHOD("scan", folder_scan),
     GS_PY_METHOD("partitioned", folder_partitioned),
     GS_PY_METHOD("root", folder_root),

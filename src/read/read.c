@@ -27,6 +27,34 @@ gs_status gs_read(struct ArrowArrayStream *rows, const gs_reader *reader, const 
     return read_plan(rows, plan, error);
 }
 
+static bool is_verbatim(const gs_scan *plan)
+{
+    if (plan->whole || plan->is_projected || plan->row_limit < INT64_MAX)
+        return false;
+    for (size_t i = 0; i < plan->names.count; i++)
+        if (plan->columns[i].target != GS_AS_STORED)
+            return false;
+    for (const gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
+        /* The dictionaries of several files are spelled out. */
+        if (part->kind != GS_PART_PARQUET || !gs_type_equal(&part->stored.type, &plan->parts->stored.type) ||
+            (plan->part_count > 1 && gs_type_holds(&part->stored.type, GS_KIND_DICTIONARY)))
+            return false;
+    }
+    return plan->part_count > 0;
+}
+
+gs_status gs_read_unless_verbatim(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
+                                  const gs_read_options *options, gs_error *error)
+{
+    gs_scan *plan;
+    *rows = (struct ArrowArrayStream){0};
+    GS_TRY(gs_plan_open(&plan, reader, stream, options, NULL, false, error));
+    if (!is_verbatim(plan))
+        return read_plan(rows, plan, error);
+    gs_scan_free(plan);
+    return GS_OK;
+}
+
 gs_status gs_cast(struct ArrowArrayStream *typed, struct ArrowArrayStream *rows, const gs_reader *reader,
                   const char *stream, const gs_read_options *options, bool infer_text, gs_error *error)
 {
@@ -74,9 +102,5 @@ gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *rea
 
 bool gs_scan_is_verbatim(const gs_scan *scan)
 {
-    for (size_t i = 0; i < scan->names.count; i++)
-        if (scan->columns[i].target != GS_AS_STORED)
-            return false;
-    return !scan->whole && scan->part_count == 1 && scan->parts->kind == GS_PART_PARQUET && !scan->is_projected &&
-           scan->row_limit == INT64_MAX;
+    return scan->part_count == 1 && is_verbatim(scan);
 }

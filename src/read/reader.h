@@ -16,6 +16,11 @@ struct gs_reader {
 /* Fills the streams and files of a reader whose folders are set. */
 gs_status gs_discover_streams(gs_reader *reader, gs_error *error);
 
+/* Like gs_read, but leaves `rows` released if they would be just those of the Parquet files as their port reads them,
+ * one after another. A host reads those faster by itself. */
+gs_status gs_read_unless_verbatim(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
+                                  const gs_read_options *options, gs_error *error);
+
 /* Like gs_scan_open, with small batches, for a caller that lets go of each at once.
  *
  * One that can start over may pass `is_guess`, which is set if the survey was skipped because the types nearly always

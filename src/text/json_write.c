@@ -22,6 +22,14 @@ static void write_escaped(gs_buffer *out, gs_text text)
 
 void gs_json_write_string(gs_buffer *out, gs_text text)
 {
+    char *room = text.size <= PART_BYTES ? gs_buffer_reserve(out, 6 * text.size + 2) : NULL;
+    if (GS_LIKELY(room)) {
+        *room = '"';
+        room = gs_simd_best()->escape_json(room + 1, text.data, text.size);
+        *room = '"';
+        gs_buffer_commit(out, room + 1);
+        return;
+    }
     gs_buffer_append_char(out, '"');
     write_escaped(out, text);
     gs_buffer_append_char(out, '"');

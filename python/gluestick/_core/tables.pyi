@@ -64,12 +64,16 @@ class Folder:
     def has_schema(self, stream: str, /) -> bool: ...
     def read(self, stream: str | None, table: ArrowStream = ..., **options: Unpack[ReadOptions]) -> Rows:
         """Read the stream's files or, with `table`, cast that as if it were one of them."""
+    def read_unless_verbatim(self, stream: str | None, **options: Unpack[ReadOptions]) -> Rows | None:
+        """None if the rows are just those of the Parquet files, one after another."""
     def scan(self, stream: str | None, **options: Unpack[ReadOptions]) -> Scan: ...
     def partitioned(
         self, stream: str | None, *, findings: str | None, **options: Unpack[ReadOptions]
     ) -> PartitionedStream: ...
 
-def rows_from_tables(tables: Iterable[ArrowStream], /) -> Rows: ...
+def rows_from_tables(tables: Iterable[object], /) -> Rows:
+    """Each is an Arrow stream, or a schema that stands for an empty one."""
+
 def rows_from_columns(names: Iterable[str], columns: tuple[object, ...], row_count: int, /) -> Rows:
     """A column is an Arrow stream, a list or array of objects, or (Arrow format, values, validity bits or None)."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -18,10 +19,17 @@ from gluestick import _core
 from gluestick._dask import run_tasks
 from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame, with_stored_index
-from gluestick._reading import Source, with_pandas
+from gluestick._reading import Source, are_names, iconv_name, is_separator, with_pandas
 from gluestick.errors import ArgumentError
 
-_OPTIONS = ("usecols", "columns", "sep", "delimiter", "encoding")
+# What the core takes without a look at the files, and for which values.
+_OPTIONS: dict[str, Callable[[Any], bool]] = {
+    "usecols": are_names,
+    "columns": are_names,
+    "sep": is_separator,
+    "delimiter": is_separator,
+    "encoding": lambda _: True,
+}
 _NANOSECONDS = 10**9
 
 
@@ -78,7 +86,7 @@ def _find_meta(stream: _Stream, partitions: list[_core.Partition], style: Style)
         varying = [name for name, kind, _, ticks, *_ in columns if kind == "timestamp" and ticks != _NANOSECONDS]
     else:
         varying = [name for name, kind, *_ in columns if kind in ("boolean", "int", "uint")]
-    flat = replace(style, index=())
+    flat = style._replace(index_columns=())
     meta = to_frame(table, flat)
     samples = []
     # Inferred text has another dtype in a frame without rows.
@@ -97,14 +105,14 @@ class _PartitionReader:
 
     def __init__(self, stream: _Stream, style: Style, meta: pd.DataFrame) -> None:
         self.stream, self.style, self.dtypes = stream, style, meta.dtypes.to_dict()
-        self.index = [name for name in style.index if name in self.dtypes]
+        self.index = [name for name in style.index_columns if name in self.dtypes]
 
     def __dask_tokenize__(self) -> str:
         return self.stream.token
 
     def __call__(self, partition: _core.Partition | None, columns: list[str] | None = None) -> pd.DataFrame:
         wanted = None if columns is None else [*columns, *self.index]
-        frame = to_frame(_table(self.stream, partition, wanted), replace(self.style, index=()))
+        frame = to_frame(_table(self.stream, partition, wanted), self.style._replace(index_columns=()))
         for name, dtype in frame.dtypes.items():
             if dtype != self.dtypes[name] and not isinstance(dtype, pd.CategoricalDtype):
                 frame[name] = frame[name].astype(self.dtypes[name])
@@ -124,11 +132,16 @@ def _partition_bytes(blocksize: Any) -> int:
 def _describe(source: Source, options: dict[str, Any]) -> _Stream:
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
-        if name not in _OPTIONS or not with_pandas.CORE_OPTIONS[name](value):
+        if name not in _OPTIONS or not _OPTIONS[name](value):
             raise ArgumentError(f"DaskReader cannot read with {name}={value!r}; it takes {', '.join(_OPTIONS)}")
     absolute = replace(source, paths=[str(Path(path).absolute()) for path in source.paths])
     root = str(Path(source.folder.root()).absolute())
-    return _Stream(root, absolute.paths[0], source.stream, with_pandas.core_options(absolute, given))
+    chosen: _core.ReadOptions = {
+        "columns": given.get("usecols", given.get("columns")),
+        "separator": given.get("sep", given.get("delimiter")),
+        "encoding": iconv_name(given.get("encoding")),
+    }
+    return _Stream(root, absolute.paths[0], source.stream, absolute.options("pandas") | chosen)
 
 
 def read(source: Source, blocksize: int | str = "64MB", **options: Any) -> dd.DataFrame:

@@ -97,11 +97,17 @@ def _spelled_for_csv(series: pd.Series[Any]) -> object:
         return to_column(series.astype(str).where(series.notna()))
     values = series.to_numpy(f"M8[{series.dt.unit}]")
     nulls = np.isnat(values)
-    units = ["D", "s", "ms", "us"] if zone is None else ["s", "ms", "us"] if _spells_zoned_values_alike() else ["ns"]
-    for unit in units:
-        exact = values.astype(f"M8[{unit}]")
-        if ((exact.astype(values.dtype) == values) | nulls).all():
-            return _fixed("tdD", exact.view("i8").astype("i4"), nulls) if unit == "D" else _times(exact, zone)
+    if zone is not None and not _spells_zoned_values_alike():
+        nanoseconds = values.astype("M8[ns]")
+        return _times(nanoseconds if ((nanoseconds.astype(values.dtype) == values) | nulls).all() else values, zone)
+    ticks = np.where(nulls, 0, values.view("i8"))
+    for unit in ("s", "ms", "us") if zone else ("D", "s", "ms", "us"):
+        step = int(np.timedelta64(1, unit) / np.timedelta64(1, series.dt.unit))
+        # The first rows rule most units out.
+        if step > 1 and not (ticks[:64] % step).any() and np.array_equal((exact := ticks // step) * step, ticks):
+            if unit == "D":
+                return _fixed("tdD", exact.astype("i4"), nulls)
+            return _fixed(f"ts{unit[0]}:{_zone_name(zone)}", exact, nulls)
     return _times(values, zone)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -54,7 +53,7 @@ def nullable_columns(frame: pd.DataFrame, coerce_types: bool) -> list[str]:
 def to_frame(snapshot: _core.Snapshot) -> pd.DataFrame:
     rows, is_csv, _, noted = snapshot
     style = to_pandas.Style.of_parquet({"pandas": noted or "{}"})
-    return to_pandas.to_frame(rows.take(), replace(style, from_parquet=not is_csv))
+    return to_pandas.to_frame(rows.take(), style._replace(from_parquet=not is_csv))
 
 
 def hotglue_text(value: Any) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 import polars as pl
@@ -16,7 +17,7 @@ AnyFrame = TypeVar("AnyFrame", pl.DataFrame, pl.LazyFrame)
 
 _NOT_IN_ARROW = {pl.Object, pl.Int128, pl.UInt128}
 _FEW_CELLS = 100_000
-_WRAPPED_ERROR = re.compile(rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)")
+_WRAPPED_ERROR = rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)"
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def _own_errors(frame: pl.LazyFrame) -> Iterator[None]:
     try:
         yield
     except pl.exceptions.ComputeError as error:
-        if wrapped := _WRAPPED_ERROR.search(str(error)):
+        if wrapped := re.search(_WRAPPED_ERROR, str(error)):
             raise getattr(errors, wrapped[1])(wrapped[2]) from None
         files = re.findall(r"Parquet SCAN \[(.*)]", frame.explain()) if "parquet" in str(error).lower() else None
         if files:
@@ -59,9 +60,7 @@ def eager_rows(frame: pl.DataFrame) -> _core.ArrowStream:
     return _core.rows_from_columns(frame.columns, columns, frame.height)
 
 
-def batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
-    """Yield an empty frame, which gives the types, and only then run the query."""
-    yield pl.DataFrame(schema=frame.collect_schema())
+def run_in_batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
     with _own_errors(frame):
         yield from map(eager_rows, frame.collect_batches())
 
@@ -69,9 +68,10 @@ def batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
 def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.ArrowStream:
     if isinstance(frame, pl.DataFrame):
         return eager_rows(frame)
-    if not _is_arrow(frame.collect_schema().dtypes()):
+    schema = frame.collect_schema()
+    if not _is_arrow(schema.dtypes()):
         return eager_rows(frame.collect())
-    return _core.rows_from_tables(batches(frame))
+    return _core.rows_from_tables(chain([schema], run_in_batches(frame)))
 
 
 def zones_as_text(frame: AnyFrame) -> AnyFrame:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,20 +12,25 @@ import pandas as pd
 
 from gluestick import _core
 
-_UNITS = {1: "s", 10**3: "ms", 10**6: "us", 10**9: "ns"}
+try:
+    from pandas.api.internals import create_dataframe_from_blocks as _create_from_blocks  # type: ignore[import-not-found]
+except ImportError:  # Before pandas 3.
+    _create_from_blocks = None
+
+_NANOSECONDS = 10**9
+_UNITS = {1: "s", 10**3: "ms", 10**6: "us", _NANOSECONDS: "ns"}
 _MASKED = {"b": pd.arrays.BooleanArray, "f": pd.arrays.FloatingArray}
 # pandas warns of a fragmented frame when a column is added to more blocks than this.
 _MOST_BLOCKS = 90
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     """What decides the dtypes where pandas has several for one kind of value."""
 
     catalog_types: bool = False
     from_parquet: bool = False
-    stored: Mapping[str, str] = field(default_factory=dict)  # The dtypes that pandas noted when it wrote the file.
-    index: tuple[str, ...] = ()
+    stored: Mapping[str, str] = {}  # The dtypes that pandas noted when it wrote the file.
+    index_columns: tuple[str, ...] = ()
 
     @classmethod
     def of_parquet(cls, metadata: Mapping[str, str]) -> Style:
@@ -44,14 +49,13 @@ class _Column(NamedTuple):
     has_nulls: bool
 
 
-# Where the core is to copy a column, and what then makes the pandas array of that.
+# Where the core is to copy a column, and what then makes the NumPy or pandas array of that.
 _Recipe = tuple[tuple[Any, Any] | None, Callable[[], Any]]
 
 
 def _objects(rows: int, null: object) -> _Recipe:
     values = np.empty(rows, object)
-    # A bare array of strings would be converted to pandas' own string dtype.
-    return (values, null), lambda: pd.Series(values, dtype=object, copy=False)
+    return (values, null), lambda: values
 
 
 def _with_nan(values: Any, nulls: Any) -> Any:
@@ -79,18 +83,24 @@ def _numbers(column: _Column, rows: int, style: Style) -> _Recipe:
     return (values, nulls), lambda: make(values, nulls)
 
 
+@cache
+def _zoned(unit: Any, zone: str) -> pd.DatetimeTZDtype:
+    return pd.DatetimeTZDtype(unit, zone)
+
+
 def _timestamps(column: _Column, rows: int, style: Style) -> _Recipe:
     ticks, nulls = np.empty(rows, "i8"), np.empty(rows, bool)
 
     def finish() -> Any:
-        np.putmask(ticks, nulls, np.iinfo("i8").min)
-        values = pd.DatetimeIndex(ticks.view(f"M8[{_UNITS[column.ticks_per_second]}]"), copy=False)
-        if style.catalog_types:
-            try:
-                values = values.as_unit("ns")
-            except pd.errors.OutOfBoundsDatetime:
-                values = values.as_unit("us")
-        return (values.tz_localize("UTC").tz_convert(column.zone) if column.zone else values).array
+        unit = column.ticks_per_second
+        if style.catalog_types and unit != _NANOSECONDS:
+            np.putmask(ticks, nulls, 0)
+            reach = max(int(ticks.max(initial=0)), -int(ticks.min(initial=0)))
+            unit = next((finer for finer in (_NANOSECONDS, 10**6) if reach * (finer // unit) < 2**63), unit)
+            np.multiply(ticks, unit // column.ticks_per_second, out=ticks)
+        np.putmask(ticks, nulls, -(2**63))
+        values: Any = pd.array(ticks.view(f"M8[{_UNITS[unit]}]"), copy=False)
+        return values.view(_zoned(_UNITS[unit], column.zone)) if column.zone else values
 
     return (ticks, nulls), finish
 
@@ -110,7 +120,7 @@ def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str]
         return _timestamps(column, rows, style)
     if column.kind in ("duration", "dictionary"):
         chunks = from_arrow(column.name)
-        return None, chunks.to_pandas
+        return None, lambda: chunks.to_pandas().array
     dtype = _text_dtype(column, style) if column.kind == "text" and (rows or style.from_parquet) else None
     if not isinstance(dtype, pd.StringDtype):
         return _objects(rows, None if style.from_parquet or column.kind == "json" else np.nan)
@@ -139,22 +149,40 @@ def _arrays(table: _core.Table, style: Style) -> dict[str, Any]:
     return {column.name: finish() for column, (_, finish) in zip(columns, recipes, strict=True)}
 
 
+def _assemble(arrays: dict[str, Any], index: pd.Index[Any]) -> pd.DataFrame:
+    if not arrays:
+        return pd.DataFrame(index=index)
+    if _create_from_blocks is None:
+        # pandas would infer another dtype for a bare array of objects.
+        columns = {
+            name: pd.Series(a, index, object, copy=False) if a.dtype == object else a for name, a in arrays.items()
+        }
+        return pd.DataFrame(columns, index, copy=False)
+    blocks = [
+        (array[np.newaxis] if isinstance(array, np.ndarray) else array, place)
+        for array, place in zip(arrays.values(), np.arange(len(arrays))[:, np.newaxis], strict=True)
+    ]
+    frame: pd.DataFrame = _create_from_blocks(blocks, index, pd.Index(list(arrays)))
+    return frame
+
+
 def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFrame:
     """Empties the table."""
-    rows = len(table)
+    index = pd.RangeIndex(first_row, first_row + len(table))
     arrays = _arrays(table, style)
-    frame = pd.DataFrame(arrays, copy=False) if arrays else pd.DataFrame(index=range(rows))
-    if len(arrays) > _MOST_BLOCKS and sum(isinstance(a.dtype, np.dtype) for a in arrays.values()) > _MOST_BLOCKS:
-        del arrays
+    is_fragmented = (
+        len(arrays) > _MOST_BLOCKS and sum(isinstance(a.dtype, np.dtype) for a in arrays.values()) > _MOST_BLOCKS
+    )
+    frame = _assemble(arrays, index)
+    del arrays
+    if is_fragmented:
         frame = frame.copy()
-    if first_row:
-        frame.index = pd.RangeIndex(first_row, first_row + rows)
     return with_stored_index(frame, style)
 
 
 def with_stored_index(frame: pd.DataFrame, style: Style) -> pd.DataFrame:
     """Restore the index that pandas noted when it wrote the file, if it did."""
-    if index := [name for name in style.index if name in frame.columns]:
+    if index := [name for name in style.index_columns if name in frame.columns]:
         frame = frame.set_index(index)
         frame.index.names = [None if name.startswith("__index_level_") else name for name in index]
     return frame

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from gluestick._frames.polars_frames import batches, eager_rows
+from gluestick._frames.polars_frames import eager_rows, run_in_batches
 
 if TYPE_CHECKING:
     from gluestick._core import ArrowStream
@@ -20,38 +18,47 @@ if TYPE_CHECKING:
 _SMALL_FILE_BYTES = 128 << 10
 
 
-def _may_hold_int96(dtypes: list[pl.DataType], path: str) -> bool:
+def _may_hold_int96(schema: pl.Schema, paths: list[str]) -> bool:
     """Polars reads INT96 as nanoseconds, which wraps far dates around."""
-    return repr(pl.Datetime("ns")) in repr(dtypes) and b"ARROW:schema" not in metadata(path)
+    suspects = [dtype for dtype in schema.values() if type(dtype) is pl.Datetime or dtype.is_nested()]
+    return repr(pl.Datetime("ns")) in repr(suspects) and any(b"ARROW:schema" not in metadata(path) for path in paths)
 
 
-def scan(path: str) -> pl.LazyFrame | None:
-    """The file as Polars reads it, or None if that could change a value."""
-    frame = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-    return None if _may_hold_int96(frame.collect_schema().dtypes(), path) else frame
+def _scan(paths: list[str]) -> pl.LazyFrame:
+    # Polars would take a relative path for a URL or a home folder, if it looks like one.
+    return pl.scan_parquet([os.path.abspath(path) for path in paths], glob=False, hive_partitioning=False)
 
 
-@lru_cache(maxsize=1)
-def _decode(content: bytes) -> pl.DataFrame:
-    """The core opens a file once for its types and again for its rows."""
-    return pl.read_parquet(content)
+def scan(paths: list[str]) -> pl.LazyFrame | None:
+    """Files with the same columns as Polars reads them, or None if that could change a value."""
+    frame = _scan(paths)
+    return None if _may_hold_int96(frame.collect_schema(), paths) else frame
 
 
-def read(path: str, columns: list[str] | None) -> Iterable[ArrowStream]:
-    if os.path.getsize(path) < _SMALL_FILE_BYTES:
-        whole = _decode(Path(path).read_bytes())
-        if not _may_hold_int96(whole.dtypes, path):
-            return [eager_rows(whole)]
-    frame = scan(path)
-    if frame is None:
+def read_whole(paths: list[str]) -> pl.DataFrame | None:
+    """As `scan`, and also None if a file is corrupt, since Polars does not say which."""
+    try:
+        frame = _scan(paths).collect()
+    except pl.exceptions.PolarsError:
+        return None
+    return None if _may_hold_int96(frame.schema, paths) else frame
+
+
+def read(path: str, columns: list[str] | None) -> Iterator[object]:
+    frame = _scan([path])
+    schema = frame.collect_schema()
+    if _may_hold_int96(schema, [path]):
         from gluestick._parquet import pyarrow_port
 
-        return pyarrow_port.read(path, columns)
+        yield from pyarrow_port.read(path, columns)
+        return
     if columns is not None:
         # By place, since Polars would take a name such as "*" for a pattern.
-        places = {name: place for place, name in enumerate(frame.collect_schema().names())}
+        places = {name: place for place, name in enumerate(schema)}
         frame = frame.select(pl.nth([places[name] for name in columns]))
-    return batches(frame)
+        schema = frame.collect_schema()
+    yield schema
+    yield from [eager_rows(frame.collect())] if os.path.getsize(path) < _SMALL_FILE_BYTES else run_in_batches(frame)
 
 
 def metadata(path: str) -> dict[bytes, bytes]:

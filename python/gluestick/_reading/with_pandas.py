@@ -1,79 +1,29 @@
-"""Reading into pandas, with the options of `pandas.read_csv`."""
+"""Reading into pandas."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
 from gluestick import _core
-from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame
-from gluestick._reading import (
-    ALL_TEXT,
-    Source,
-    are_names,
-    chunk_rows,
-    iconv_name,
-    is_parquet,
-    is_separator,
-    pandas_text,
-)
-from gluestick._reading.pandas_options import Options
-from gluestick.errors import DataError
-
-# What the core takes without a look at the files, and for which values.
-CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
-    "usecols": are_names,
-    "columns": are_names,
-    "sep": is_separator,
-    "delimiter": is_separator,
-    "encoding": lambda _: True,
-}
-_JSON_TYPES = {"int": "integer", "float": "number", "boolean": "boolean", "timestamp": "date-time"}
-_AS_OBJECTS = Style(catalog_types=True)
+from gluestick._reading import Source
 
 
-def _has_catalog(source: Source) -> bool:
+def is_in_catalog(source: Source) -> bool:
     return source.catalog_types and source.stream is not None and source.folder.has_schema(source.stream)
 
 
 def style_of(source: Source) -> Style:
-    if _has_catalog(source):
+    if is_in_catalog(source):
         return Style(True, source.is_parquet)
     return Style.of_parquet(json.loads(source.folder.metadata(source.paths[0]))) if source.is_parquet else Style()
 
 
-def _style(source: Source, options: Options) -> Style:
-    return Style(True, source.is_parquet) if "dtype_backend" in options.given else style_of(source)
-
-
-def _schema(fields: dict[Any, dict[str, str]]) -> str:
-    return _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
-
-
-def _core_options(source: Source, options: Options, schema: str) -> _core.ReadOptions:
-    chosen: _core.ReadOptions = {
-        "schema": schema,
-        "columns": options.columns,
-        "row_limit": options.given.get("nrows"),
-        "separator": None if options.layout else options.separator,
-        "encoding": iconv_name(options.given.get("encoding")),
-    }
-    return source.options(options.habits) | chosen
-
-
-def core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions:
-    """For options that are all among CORE_OPTIONS."""
-    chosen = _core_options(source, Options(given), "{}")
-    chosen["columns"] = given.get("usecols", given.get("columns"))
-    return chosen
-
-
-def _read_in_core(source: Source, chosen: _core.ReadOptions, style: Style, size: int | None) -> Iterator[pd.DataFrame]:
+def read_in_core(source: Source, chosen: _core.ReadOptions, style: Style, size: int | None) -> Iterator[pd.DataFrame]:
     if size is None:
         return iter([to_frame(source.folder.read(source.stream, **chosen).take(), style)])
     return _chunks(source.folder.scan(source.stream, **chosen).rows(), size, style)
@@ -86,88 +36,16 @@ def _chunks(rows: _core.Rows, size: int, style: Style) -> Iterator[pd.DataFrame]
         done += count
 
 
-def _cut(source: Source, options: Options, size: int | None, limit: int | None) -> Iterator[pd.DataFrame]:
-    """The text of each file, in frames of any size."""
-    layout = options.layout | {"encoding": options.given.get("encoding"), "chunksize": size, "nrows": limit}
-    if limit == 0:  # It takes a row to show whether the first cells are an index without a name.
-        layout |= {"skipfooter": 0, "nrows": 0 if layout.get("skipfooter") else 1}
-    if options.given.get("index_col") is False:
-        layout["index_col"] = False
-    for path in source.paths:
-        if is_parquet(path):
-            chosen = source.options("pandas")
-            chosen |= {"paths": [path], "schema": ALL_TEXT, "row_limit": limit}
-            yield from _read_in_core(source, chosen, _AS_OBJECTS, size)
-        else:
-            yield from pandas_text.cut(path, layout, "index_col" in options.given)
-
-
-def _names(source: Source, options: Options) -> list[Any]:
-    if options.layout and not source.is_parquet:
-        return list(dict.fromkeys(name for head in _cut(source, options, None, 0) for name in head.columns))
-    chosen = _core_options(source, options, ALL_TEXT)
-    chosen["row_limit"] = 0
-    return [name for name, *_ in source.folder.read(source.stream, **chosen).take().columns()]
-
-
-def _read_text(source: Source, options: Options, size: int | None) -> Iterator[pd.DataFrame]:
-    if not options.layout:
-        return _read_in_core(source, _core_options(source, options, ALL_TEXT), _AS_OBJECTS, size)
-    names = pd.Index(_names(source, options) if options.columns is None else options.columns)
-    limit = options.given.get("nrows")
-    frames = (frame.reindex(columns=names).astype(object) for frame in _cut(source, options, size, limit))
-    return pandas_text.regroup(frames, size, limit)
-
-
-def _cast(source: Source, options: Options, text: pd.DataFrame, fields: dict[Any, dict[str, str]]) -> _core.Table:
-    chosen = source.options(options.habits)
-    chosen |= {"schema": _schema(fields), "infer_text": True}
-    return source.folder.read(source.stream, from_pandas.to_rows(text), **chosen).take()
-
-
-def _with_types(text: pd.DataFrame, source: Source, options: Options) -> pd.DataFrame:
-    """Rewrites the cells as the options say, and has the core give them their types."""
-    fields, spelling, has_catalog = options.fields(), options.spelling, _has_catalog(source)
-    source = replace(source, catalog_types=has_catalog)
-    kinds = [kind for _, kind, *_ in _cast(source, options, text[:0], fields).columns()]
-    columns = []
-    for (name, read), kind in zip(text.items(), kinds, strict=True):
-        json_type = _JSON_TYPES.get(kind, "string") if has_catalog or name in fields else None
-        cells = pandas_text.with_nulls(read, spelling) if spelling and name not in options.converters else read
-        if json_type == "date-time":
-            cells = pandas_text.with_iso_dates(cells, options.date_hints)
-        elif json_type is None and pandas_text.keeps_a_null_spelling(cells, spelling):
-            fields[name] = {"type": "string"}
-        elif spelling:
-            cells = pandas_text.respell(cells, spelling, json_type)
-        columns.append(cells)
-    try:
-        table = _cast(source, options, pd.concat(columns, axis=1) if columns else text, fields)
-    except DataError as error:
-        chunk = f", in the chunk from row {text.index[0]}" if text.index[0] else ""
-        raise DataError(f"{', '.join(source.paths)}{chunk}: {error}") from error
-    frame = to_frame(table, replace(_style(source, options), from_parquet=False))
-    frame.index, frame.columns = text.index, text.columns
-    return frame
-
-
-def _without_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
+def without_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """pandas stores the labels of a filtered frame as a column, which is no field of the stream."""
     labels = [name for name in frame.columns if name.startswith("__index_level_")]
     return frame.drop(columns=labels) if labels else frame
 
 
 def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.DataFrame]:
-    options = Options(given)
-    size = chunk_rows(options.given["chunksize"]) if "chunksize" in options.given else None
-    if options.name_columns:
-        options.resolve(_names(source, options), source.paths[0])
-    frames: Iterator[pd.DataFrame]
-    if not source.is_parquet and (options.layout or options.spelling or options.date_hints):
-        frames = (_with_types(text, source, options) for text in _read_text(source, options, size))
-    else:
-        chosen = _core_options(source, options, _schema(options.fields()))
-        frames = _read_in_core(source, chosen, _style(source, options), size)
-        frames = map(_without_row_labels, frames) if source.is_parquet else frames
-    frames = (options.finish(frame) for frame in frames)
-    return frames if size or "iterator" in options.given else next(frames, pd.DataFrame())
+    if given:
+        from gluestick._reading import with_pandas_options
+
+        return with_pandas_options.read(source, given)
+    frame = next(read_in_core(source, source.options("pandas"), style_of(source), None))
+    return without_row_labels(frame) if source.is_parquet else frame

@@ -20,7 +20,6 @@ _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
     "encoding": lambda name: not name.endswith("lossy"),
     **dict.fromkeys(("n_rows", "low_memory", "infer_schema_length"), lambda _: True),
 }
-_CSV_OPTIONS = inspect.signature(pl.read_csv).parameters.keys() - inspect.signature(pl.read_parquet).parameters.keys()
 
 
 def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | None:
@@ -57,7 +56,9 @@ def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
     try:
         with open(path, "rb") as file:
             if is_parquet(path):
-                return pl.read_parquet(file, **{name: given[name] for name in given if name not in _CSV_OPTIONS})
+                for_csv, for_parquet = (inspect.signature(read).parameters for read in (pl.read_csv, pl.read_parquet))
+                kept = {name: value for name, value in given.items() if name in for_parquet or name not in for_csv}
+                return pl.read_parquet(file, **kept)
             return _read_csv(file.read(), given)
     except pl.exceptions.PolarsError as error:
         raise DataError(f"{path}: {error}") from error
@@ -92,6 +93,13 @@ def _read_with_polars(source: Source, given: dict[str, Any]) -> pl.DataFrame:
     return pl.DataFrame({name: columns[name] for name in frame.columns})
 
 
+def _read_whole(source: Source, options: _core.ReadOptions) -> pl.DataFrame:
+    rows = source.folder.read_unless_verbatim(source.stream, **options)
+    if rows is None and (frame := polars_port.read_whole(source.paths)) is not None:
+        return frame
+    return to_frame((rows or source.folder.read(source.stream, **options)).take())
+
+
 def _chunks(rows: _core.Rows, size: int) -> Iterator[pl.DataFrame]:
     while len(table := rows.take(size)):
         yield to_frame(table)
@@ -105,7 +113,7 @@ def read(source: Source, options: dict[str, Any]) -> pl.DataFrame | Iterator[pl.
         frame = _read_with_polars(source, given)
         return frame if chunksize is None else frame.iter_slices(chunk_rows(chunksize))
     if chunksize is None:
-        return to_frame(source.folder.read(source.stream, **core_options).take())
+        return _read_whole(source, core_options)
     return _chunks(source.folder.scan(source.stream, **core_options).rows(), chunk_rows(chunksize))
 
 
@@ -116,5 +124,5 @@ def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.
         return frames.lazy() if isinstance(frames, pl.DataFrame) else (frame.lazy() for frame in frames)
     planned = source.folder.scan(source.stream, **core_options)
     # Where the core would change nothing, Polars' own scan can also skip row groups.
-    native = polars_port.scan(source.paths[0]) if planned.is_verbatim() else None
+    native = polars_port.scan(source.paths) if planned.is_verbatim() else None
     return as_stream_frame(to_lazy_frame(planned) if native is None else native)
