@@ -12,8 +12,8 @@
 void gs_task_note_bad_cell(void *context, gs_text_cell cell, const char *problem)
 {
     gs_read_task *task = context;
-    gs_bad_cell_note note = {task->first_row_at_hand + cell.row, task->column_at_hand, task->bad_values.size, cell.size,
-                             problem};
+    gs_bad_cell_note note = {(uint32_t)task->tile_start + cell.row, task->column_at_hand, task->bad_values.size,
+                             cell.size, problem};
     gs_buffer_append(&task->bad_cells, &note, sizeof note);
     gs_buffer_append_text(&task->bad_values, gs_text_of_cell(cell));
 }

@@ -43,16 +43,16 @@ static gs_status check_guess(atomic_uint *facts, const gs_column *column, const 
     return GS_OK;
 }
 
-static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first, size_t count, gs_error *error)
+static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first, gs_error *error)
 {
-    task->first_row_at_hand = (uint32_t)first;
+    GS_TRY(gs_task_start_tile(task, first, error));
     for (size_t i = 0; i < r->pass.column_count; i++) {
         const gs_column *column = &r->plan->columns[r->pass.columns[i]];
         if (column->target == GS_AS_STORED)
             continue;
         gs_text_cells cells;
         task->column_at_hand = (uint32_t)r->pass.columns[i];
-        GS_TRY(gs_task_gather(&cells, task, task->places[i], first, count, error));
+        GS_TRY(gs_task_gather(&cells, task, task->places[i], error));
         gs_status status = column->is_guessed ? check_guess(&r->facts[i], column, &cells, &task->caster, error) : GS_OK;
         if (status == GS_OK)
             status = gs_column_cast(&task->builder.children[i], column, &cells, &task->caster, error);
@@ -103,8 +103,7 @@ static gs_status cast_task(void *context, void *slot, gs_error *error)
 
     for (size_t first = 0; first < task->row_count && (r->sets_aside || task->bad_cells.size == 0);
          first += GS_TILE_ROWS)
-        GS_TRY(cast_tile(r, task, first,
-                         task->row_count - first < GS_TILE_ROWS ? task->row_count - first : GS_TILE_ROWS, error));
+        GS_TRY(cast_tile(r, task, first, error));
     GS_TRY(gs_task_report_bad_cells(task, &r->plan->names, r->sets_aside, error));
     rebuild_stored(r, task);
     gs_builder_end_nested(&task->builder, task->row_count);

@@ -24,17 +24,46 @@ static gs_status halve_quotes(gs_text_cell *items, const gs_text_cells *cells, g
     return GS_OK;
 }
 
-static gs_status gather_csv(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place, size_t first,
+/* Cells are looked at row by row, which vectors can do, so that gathering a column visits only those with bytes. */
+static void mark_filled(uint32_t *restrict filled, const uint32_t *restrict ends, size_t width, uint32_t row_bit)
+{
+    for (size_t column = 0; column < width; column++)
+        filled[column] |= ends[column + 1] - ends[column] > 1 ? row_bit : 0;
+}
+
+gs_status gs_task_start_tile(gs_read_task *task, size_t first, gs_error *error)
+{
+    task->tile_start = first;
+    task->tile_size = task->row_count - first < GS_TILE_ROWS ? task->row_count - first : GS_TILE_ROWS;
+    if (task->batch)
+        return GS_OK;
+    size_t width = task->part->csv.names.count;
+    task->filled.size = 0;
+    uint32_t *filled = gs_buffer_append_zeros(&task->filled, GS_TILE_ROWS / 32 * width * sizeof *filled);
+    if (!filled)
+        return gs_fail_memory(error);
+    const uint32_t *ends = (const uint32_t *)(const void *)task->chunk.ends.data;
+    const gs_csv_row *rows = gs_csv_rows(&task->chunk) + first;
+    for (size_t row = 0; row < task->tile_size; row++)
+        mark_filled(filled + row / 32 * width, ends + rows[row].first - 1, width, UINT32_C(1) << row % 32);
+    return GS_OK;
+}
+
+static gs_status gather_csv(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place,
                             gs_error *error)
 {
     const gs_csv_chunk chunk = task->chunk; /* A copy, which the stores below cannot alias. */
-    const gs_csv_row *rows = gs_csv_rows(&chunk) + first;
-    size_t count = 0, byte_count = 0;
-    for (uint32_t row = 0, row_count = (uint32_t)cells->row_count; row < row_count; row++) {
-        gs_text text = gs_csv_unquote(gs_csv_raw_cell(&chunk, rows[row], place));
-        items[count] = (gs_text_cell){text.data, (uint32_t)text.size, row};
-        count += text.size > 0; /* Dropping nulls without a branch spares the casts a misprediction each. */
-        byte_count += text.size;
+    const gs_csv_row *rows = gs_csv_rows(&chunk) + task->tile_start;
+    const uint32_t *filled = (const uint32_t *)(const void *)task->filled.data + place;
+    size_t count = 0, byte_count = 0, width = task->part->csv.names.count;
+    for (uint32_t first = 0; first < GS_TILE_ROWS; first += 64, filled += 2 * width) {
+        for (uint64_t bits = filled[0] | (uint64_t)filled[width] << 32; bits; bits &= bits - 1) {
+            uint32_t row = first + (uint32_t)__builtin_ctzll(bits);
+            gs_text text = gs_csv_unquote(gs_csv_raw_cell(&chunk, rows[row], place));
+            items[count] = (gs_text_cell){text.data, (uint32_t)text.size, row};
+            count += text.size > 0;
+            byte_count += text.size;
+        }
     }
     cells->count = count;
     cells->byte_count = byte_count;
@@ -77,10 +106,11 @@ static gs_status spell(gs_buffer *out, gs_cell cell, gs_json_parser *parser, gs_
     return GS_OK;
 }
 
-static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place, size_t first,
+static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place,
                               gs_error *error)
 {
     gs_buffer *spelled = &task->spelled;
+    size_t first = task->tile_start;
     for (uint32_t row = 0; row < cells->row_count; row++) {
         gs_cell cell = gs_task_cell(task, place, first + row);
         if (gs_cell_is_missing(cell))
@@ -100,9 +130,9 @@ static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read
     return GS_OK;
 }
 
-gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, size_t first, size_t count,
-                         gs_error *error)
+gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, gs_error *error)
 {
+    size_t count = task->tile_size;
     task->spelled.size = 0;
     gs_text_cell *items = (gs_text_cell *)(void *)gs_buffer_reserve(&task->cells, count * sizeof *items);
     if (!items)
@@ -110,7 +140,7 @@ gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place,
     *cells = (gs_text_cells){.items = items, .row_count = count};
     if (place == GS_NO_INDEX)
         return GS_OK;
-    return (task->batch ? gather_arrow : gather_csv)(cells, items, task, place, first, error);
+    return (task->batch ? gather_arrow : gather_csv)(cells, items, task, place, error);
 }
 
 gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *error)

@@ -38,9 +38,6 @@ void gs_pass_close(gs_pass *pass);
 /* The first thing that `work` does: finds and checks the task's rows, and with `checks_text` their encoding too. */
 gs_status gs_task_find_rows(gs_read_task *task, bool checks_text, gs_error *error);
 
-/* How many rows to take through all columns at a time, so that they stay in the cache. */
-#define GS_TILE_ROWS 128
-
 /* One round of surveying the columns that need it. */
 typedef struct gs_survey {
     gs_pass pass;       /* First, since the callbacks get its address. */

@@ -14,13 +14,13 @@ static gs_status survey_task(void *context, void *slot, gs_error *error)
     if (!task->found)
         GS_TRY(gs_allocate(task->found, pass->column_count, error));
     for (size_t first = 0; first < task->row_count; first += GS_TILE_ROWS) {
-        size_t count = task->row_count - first < GS_TILE_ROWS ? task->row_count - first : GS_TILE_ROWS;
+        GS_TRY(gs_task_start_tile(task, first, error));
         for (size_t i = 0; i < pass->column_count; i++) {
             const gs_column *column = &pass->plan->columns[pass->columns[i]];
             if (column->target == GS_AS_INFERRED && task->found[i].facts & GS_FOUND_TEXT)
                 continue;
             gs_text_cells cells;
-            GS_TRY(gs_task_gather(&cells, task, task->places[i], first, count, error));
+            GS_TRY(gs_task_gather(&cells, task, task->places[i], error));
             GS_TRY(gs_column_survey(&task->found[i], column, &cells, &task->caster, error));
         }
     }

@@ -4,6 +4,9 @@
 
 #include "read/plan.h"
 
+/* How many rows to take through all columns at a time, so that they stay in the cache. */
+#define GS_TILE_ROWS 128
+
 /* A cell that did not fit. Its value is a range of the task's `bad_values`. */
 typedef struct gs_bad_cell_note {
     uint32_t row;
@@ -23,19 +26,23 @@ typedef struct gs_read_task {
     gs_type batch_type; /* What the port gave, which may have fewer columns than the file. */
     size_t *places;     /* Of the pass's columns, in the chunk or the batch. */
 
+    size_t tile_start, tile_size; /* The rows at hand. */
+    gs_buffer filled;             /* For CSV, which of their cells have bytes. */
     gs_buffer cells, spelled;
     gs_caster caster;
     gs_findings *found;
     gs_builder builder;
     struct ArrowArray result;
 
-    uint32_t column_at_hand, first_row_at_hand;
+    uint32_t column_at_hand;
     gs_buffer bad_cells, bad_values, rejects;
 } gs_read_task;
 
-/* Gives `count` rows of the column at `place` as text, until the next call. */
-gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, size_t first, size_t count,
-                         gs_error *error);
+/* Takes in hand up to GS_TILE_ROWS rows from `first` on. */
+gs_status gs_task_start_tile(gs_read_task *task, size_t first, gs_error *error);
+
+/* Gives the tile's cells of the column at `place` as text, until the next call. */
+gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, gs_error *error);
 
 /* The column at `place` of the task's batch. */
 static inline gs_cell gs_task_cell(const gs_read_task *task, size_t place, size_t row)

@@ -1,25 +1,13 @@
 /* The hot loop of every JSON export. */
 #include "write/record.h"
 
-#include "arrow/spell.h"
 #include "base/memory.h"
 #include "base/simd.h"
-#include "text/number.h"
+#include "write/lane.h"
 
-/* Rows go in blocks, whose validity bits are transposed so that each row has a word for each 64 of its fields. The
- * loop then visits only values, and copies the keys of the nulls between them in one move. */
-#define BLOCK 64
-
-/* All that the loop needs of one column of one batch, in one cache line. */
-typedef struct gs_lane {
-    gs_cell first;
-    const uint8_t *validity;
-    const void *values;
-    const char *key;
-    uint32_t key_size;
-    gs_way way;
-    int64_t null_count;
-} gs_lane;
+/* The validity bits of a block are transposed, so that each row has a word for each 64 of its fields. The loop then
+ * visits only values, and copies the keys of the nulls between them in one move. */
+#define BLOCK GS_BLOCK_ROWS
 
 #define NULL_SIZE (sizeof "null," - 1)
 
@@ -68,38 +56,13 @@ GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
     return out + 2;
 }
 
-/* The high bit of each byte that is a control character, a quote or a backslash, and perhaps of bytes after one. */
-GS_ALWAYS_INLINE uint64_t find_escapes(uint64_t word)
-{
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    return ((word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) & ~word & ones << 7;
-}
-
-/* Text within a view is copied as two words, which costs less than a call. */
-GS_ALWAYS_INLINE char *write_view(encoding *e, char *out, const gs_view *view, const struct ArrowArray *array)
-{
-    if (view->size <= GS_VIEW_INLINE_BYTES) {
-        unsigned __int128 text;
-        memcpy(&text, view, sizeof text);
-        text >>= 8 * sizeof view->size;
-        unsigned __int128 escapes =
-            (unsigned __int128)find_escapes((uint64_t)(text >> 64)) << 64 | find_escapes((uint64_t)text);
-        if (GS_LIKELY((escapes & (((unsigned __int128)1 << 8 * view->size) - 1)) == 0)) {
-            *out = '"';
-            memcpy(out + 1, &text, sizeof text);
-            memcpy(out + 1 + view->size, "\",", 2);
-            return out + view->size + 3;
-        }
-    }
-    return write_text(e, out, gs_view_text(view, array));
-}
-
 /* For a value that turns out to be null once its key is written. */
 static char *write_null(const encoding *e, char *out, gs_lane *lane)
 {
     lane->null_count++;
     return e->format->keep_nulls ? (char *)memcpy(out, "null,", NULL_SIZE) + NULL_SIZE : out - lane->key_size;
 }
+
 static char *write_slowly(encoding *e, char *out, gs_lane *lane, int64_t row)
 {
     gs_buffer *text = &e->task->text;
@@ -121,46 +84,23 @@ static char *write_slowly(encoding *e, char *out, gs_lane *lane, int64_t row)
     return out && is_null ? write_null(e, out, lane) : out;
 }
 
+static __attribute__((noinline)) char *write_unstaged(encoding *e, char *out, gs_lane *lane, int64_t row)
+{
+    gs_cell cell = {lane->first.type, lane->first.array, lane->first.at + row};
+    if (lane->way == GS_WAY_VIEW || lane->way == GS_WAY_STRING)
+        return write_text(e, out, gs_cell_text(cell));
+    if (lane->way == GS_WAY_DOUBLE && isnan(gs_cell_double(cell)))
+        return write_null(e, out, lane);
+    return write_slowly(e, out, lane, row);
+}
+
 /* Writes a value and a comma after its key. */
 GS_ALWAYS_INLINE char *write_value(encoding *e, char *out, gs_lane *lane, int64_t row)
 {
-    int64_t at = lane->first.at + row;
-    gs_cell cell = {lane->first.type, lane->first.array, at};
-    switch (lane->way) {
-    case GS_WAY_VIEW:
-        return write_view(e, out, (const gs_view *)lane->values + at, cell.array);
-    case GS_WAY_STRING:
-        return write_text(e, out, gs_cell_text(cell));
-    case GS_WAY_INT64:
-        out = gs_int64_format(out, ((const int64_t *)lane->values)[at]);
-        break;
-    case GS_WAY_DOUBLE: {
-        double value = ((const double *)lane->values)[at];
-        if (GS_UNLIKELY(!isfinite(value)))
-            return isnan(value) ? write_null(e, out, lane) : write_slowly(e, out, lane, row);
-        out = gs_double_format(out, value);
-        break;
-    }
-    case GS_WAY_BOOLEAN: {
-        size_t value = gs_bit(lane->values, at);
-        memcpy(out, &"false\0\0\0true\0\0\0"[8 * value], 8);
-        out += 5 - value;
-        break;
-    }
-    case GS_WAY_TIMESTAMP: {
-        gs_instant value = gs_cell_instant(cell);
-        if (GS_UNLIKELY(!gs_instant_is_writable(value)))
-            return write_slowly(e, out, lane, row);
-        *out = '"';
-        out = gs_instant_format(out + 1, value);
-        *out++ = '"';
-        break;
-    }
-    default:
-        return write_slowly(e, out, lane, row);
-    }
-    *out = ',';
-    return out + 1;
+    const char *piece = lane->piece;
+    size_t size = (uint8_t)*piece++;
+    lane->piece = piece + size;
+    return GS_LIKELY(size) ? (char *)memcpy(out, piece, GS_PIECE_SIZE) + size : write_unstaged(e, out, lane, row);
 }
 
 static gs_status prepare_state(gs_record_state *state, const gs_record_format *format, gs_error *error)
@@ -187,7 +127,6 @@ static void set_lanes(gs_lane *lanes, const gs_record_format *format, const gs_e
         if (field->way < GS_WAY_SPELLED) {
             lanes[i].first = gs_encode_cell(task, i, 0);
             lanes[i].validity = gs_array_validity(lanes[i].first.array);
-            lanes[i].values = lanes[i].first.array->buffers[1];
         }
     }
 }
@@ -218,24 +157,41 @@ static void transpose(uint64_t words[BLOCK])
     }
 }
 
-static void find_present(gs_record_state *state, int64_t first_row, int64_t row_count)
+/* The processor follows only so many columns by itself. */
+static void prefetch_values(const gs_lane *lane, int64_t first_row, int64_t row_count)
 {
-    size_t count = state->field_count;
+    if (lane->way >= GS_WAY_SPELLED || lane->way == GS_WAY_BOOLEAN || lane->way == GS_WAY_STRING)
+        return;
+    size_t width = lane->way == GS_WAY_VIEW ? sizeof(gs_view) : sizeof(int64_t);
+    const char *values = (const char *)lane->first.array->buffers[1] + (size_t)(lane->first.at + first_row) * width;
+    for (size_t byte = 0; byte < (size_t)row_count * width; byte += 64)
+        __builtin_prefetch(values + byte, 0, 2);
+}
+
+/* False if memory ran out. */
+static bool start_block(gs_record_state *state, int64_t first_row, int64_t row_count)
+{
+    size_t count = state->field_count, value_count = 0;
     uint64_t all = UINT64_MAX >> (BLOCK - row_count);
     for (size_t i = 0; i < count; i++) {
         gs_lane *lane = &state->lanes[i];
-        int64_t at = lane->first.at + first_row;
-        state->present[i] = lane->validity ? load_bits(lane->validity, at, row_count) & all : all;
-        lane->null_count += row_count - __builtin_popcountll(state->present[i]);
-        /* The processor follows only so many columns by itself. */
-        size_t width = lane->way == GS_WAY_VIEW ? sizeof(gs_view) : sizeof(int64_t);
-        if (count > 32 && lane->way < GS_WAY_SPELLED && lane->way != GS_WAY_BOOLEAN && lane->way != GS_WAY_STRING)
-            for (size_t byte = 0; byte < (size_t)row_count * width; byte += 64)
-                __builtin_prefetch((const char *)lane->values + (size_t)at * width + byte, 0, 2);
+        state->present[i] =
+            lane->validity ? load_bits(lane->validity, lane->first.at + first_row, row_count) & all : all;
+        int values = __builtin_popcountll(state->present[i]);
+        lane->null_count += row_count - values;
+        value_count += (size_t)values;
+        prefetch_values(lane, first_row, row_count);
     }
+    char *out = gs_buffer_reserve(&state->pieces, value_count * (GS_PIECE_SIZE + 1));
+    if (!out)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (state->present[i])
+            out = gs_lane_stage(out, &state->lanes[i], first_row, state->present[i]);
     memset(state->present + count, 0, -count % BLOCK * sizeof *state->present);
     for (size_t group = 0; group < count; group += BLOCK)
         transpose(state->present + group);
+    return true;
 }
 
 GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool keep_nulls)
@@ -273,8 +229,8 @@ gs_status gs_encode_records(void *context, gs_encode_task *task, gs_error *error
     const gs_text opening = format->opening, closing = format->closing;
     char *out = make_room(&e, NULL, 0);
     for (int64_t row = 0, count = task->count; row < count; row++) {
-        if (row % BLOCK == 0)
-            find_present(state, row, count - row < BLOCK ? count - row : BLOCK);
+        if (row % BLOCK == 0 && !start_block(state, row, count - row < BLOCK ? count - row : BLOCK))
+            return gs_fail_memory(error);
         if (GS_UNLIKELY(!out || (out > e.limit && !(out = make_room(&e, out, 0)))))
             return e.status;
         copy_padded(out, opening.data, opening.size);
@@ -304,4 +260,5 @@ void gs_record_state_free(void *argument)
     gs_json_parser_free(&state->cell_parser);
     gs_json_parser_free(&state->text_parser);
     gs_buffer_free(&state->spelled);
+    gs_buffer_free(&state->pieces);
 }

@@ -35,6 +35,7 @@ typedef struct gs_record_state {
     size_t field_count;
     struct gs_lane *lanes;
     uint64_t *present; /* Which fields the rows at hand have values for. */
+    gs_buffer pieces;  /* Their staged values. */
     int64_t *null_counts;
     gs_seen *seen; /* Of conformed fields, nulls that are omitted left out. Whoever reads one frees it. */
     gs_conformer conformer;
