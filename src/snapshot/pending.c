@@ -70,14 +70,19 @@ static void remove_entry(entry **place)
 }
 
 /* Whoever empties or removes the folder means to forget its fingerprints. */
+static bool drop_if_orphan(entry **place)
+{
+    bool is_orphan = access((*place)->marker.path, F_OK) != 0;
+    if (is_orphan)
+        remove_entry(place);
+    return is_orphan;
+}
+
 static void drop_orphans(void)
 {
-    for (entry **place = &entries; *place;) {
-        if (access((*place)->marker.path, F_OK) == 0)
+    for (entry **place = &entries; *place;)
+        if (!drop_if_orphan(place))
             place = &(*place)->next;
-        else
-            remove_entry(place);
-    }
 }
 
 static gs_status find_stem(char **stem, const char *folder, const char *name, gs_error *error)
@@ -99,13 +104,12 @@ static bool has_stem(const entry *e, const char *real_folder, const char *name)
 static entry *find_entry(const char *folder, const char *name)
 {
     char real[PATH_MAX];
-    drop_orphans();
     if (!entries || !realpath(*folder ? folder : ".", real))
         return NULL;
-    entry *e = entries;
-    while (e && !has_stem(e, real, name))
-        e = e->next;
-    return e;
+    entry **place = &entries;
+    while (*place && !has_stem(*place, real, name))
+        place = &(*place)->next;
+    return *place && !drop_if_orphan(place) ? *place : NULL;
 }
 
 bool gs_pending_exists(const char *folder, const char *name)
