@@ -24,7 +24,7 @@ export interface ScanOptions {
 /** Options that the library does not have itself are those of `pl.readCSV` and `pl.readParquet`. */
 export interface ReadOptions
   extends Omit<ScanOptions, "columns">,
-    Partial<Omit<ReadCsvOptions, keyof ScanOptions>>,
+    Partial<Omit<ReadCsvOptions, keyof ScanOptions | "startRows" | "endRows">>,
     ReadParquetOptions {
   /** Another name for `nRows`. */
   numRows?: number;
@@ -40,6 +40,12 @@ type PolarsOptions = Omit<ReadOptions, "catalogTypes" | "parseNested" | "onBadCe
 
 /** Options that only tune Polars' own reader. */
 const TUNING = ["batchSize", "chunkSize", "lowMemory", "numThreads", "parallel", "rechunk"];
+/** Its others, from nodejs-polars 0.24 to 0.26. It also declares `startRows` and `endRows`, but ignores them. */
+const POLARS_ONLY = [
+  ...["commentPrefix", "decimalComma", "dtypes", "eolChar", "hasHeader", "ignoreErrors", "missingIsNull", "nullValues"],
+  ...["projection", "quoteChar", "raiseIfEmpty", "rowCount", "rowIndexName", "rowIndexOffset", "schema", "skipLines"],
+  ...["skipRows", "skipRowsAfterHeader", "truncateRaggedLines", "tryParseDates"],
+];
 const TEMPORAL = ["Date", "Datetime", "Time"];
 
 const isParquet = (path: string) => path.toLowerCase().endsWith(".parquet");
@@ -47,10 +53,16 @@ const isSeparator = (sep: unknown) => typeof sep === "string" && Buffer.byteLeng
 const areNames = (names: unknown): names is string[] =>
   Array.isArray(names) && names.every((name) => typeof name === "string");
 
-/** Null if an option needs Polars' own reader. */
+/** Null if an option needs Polars' own reader, which would ignore one that it does not know. */
 function forCore(options: PolarsOptions): CoreReadOptions | null {
   const { columns, nRows, numRows, sep, encoding, inferSchemaLength, ...others } = options;
-  if (Object.entries(others).some(([name, value]) => value != null && !TUNING.includes(name))) return null;
+  const given = Object.entries(others).flatMap(([name, value]) => (value == null || TUNING.includes(name) ? [] : name));
+  const unknown = given.find((name) => !POLARS_ONLY.includes(name));
+  if (unknown !== undefined) {
+    const advice = unknown === "chunksize" ? "; to export in flat memory, use scan" : "";
+    throw new GluestickError(`there is no reading option ${JSON.stringify(unknown)}${advice}`, "ARGUMENT");
+  }
+  if (given.length > 0) return null;
   if ((columns != null && !areNames(columns)) || (sep != null && !isSeparator(sep))) return null;
   if (encoding === "utf8-lossy") return null;
   return {

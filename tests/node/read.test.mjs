@@ -66,6 +66,14 @@ test("options that the core serves", () => {
   assert.deepEqual(read("n\n1\n", { inferSchemaLength: 0, rechunk: true }).rows(), [["1"]]);
 });
 
+test("an option that nothing would act on is refused", () => {
+  assertRefused(() => read("n\n1\n", { catalog_types: true }), "ARGUMENT", /no reading option "catalog_types"/);
+  assertRefused(() => read("n\n1\n", { skipRows: 0, endRows: 1 }), "ARGUMENT", /"endRows"/);
+  assertRefused(() => read("n\n1\n", { chunksize: 10 }), "ARGUMENT", /"chunksize".*use scan/);
+  assertRefused(() => new gs.Reader().scan("items", { nrows: 1 }), "ARGUMENT", /"nrows"/);
+  assert.equal(read("n\n1\n", { nrows: undefined }).height, 1);
+});
+
 test("a scan is exported like the frame, any number of times", () => {
   copyExampleJob();
   const reader = new gs.Reader();
