@@ -99,6 +99,17 @@ static inline gs_status gs_js_rows(struct ArrowArrayStream *rows, gs_js_call *ca
 
 /* to_frame.c */
 
+/* A `Sink` of frames.ts, whose exceptions are taken as `blame`. */
+typedef struct gs_js_sink {
+    napi_value function;
+    size_t chunk_bytes;
+    gs_status blame;
+} gs_js_sink;
+
+/* Takes the rows, and gives what the sink makes of them. `result` may be NULL. */
+gs_status gs_js_pour(napi_value *result, gs_js *js, const gs_js_sink *sink, struct ArrowArrayStream *rows,
+                     gs_error *error);
+
 /* A DataFrame. Takes the rows. */
 gs_status gs_js_frame_from_rows(napi_value *frame, gs_js *js, struct ArrowArrayStream *rows, gs_error *error);
 

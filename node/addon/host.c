@@ -3,6 +3,8 @@
 
 #include "binding.h"
 
+#define ROW_GROUP_BYTES ((size_t)16 << 20)
+
 /* NULL if there is none. Leaves no exception pending. */
 static napi_value get_member(napi_env env, napi_value object, const char *name)
 {
@@ -81,20 +83,28 @@ static gs_status read_metadata(void *js, const char *path, void (*add)(void *lis
     return pairs.status;
 }
 
+static napi_value from_pairs(gs_js *js, const gs_pair *pairs, size_t count)
+{
+    napi_value array = NULL;
+    napi_create_array(js->env, &array);
+    for (size_t i = 0; i < count; i++) {
+        const char *halves[] = {pairs[i].key, pairs[i].value};
+        if (napi_set_element(js->env, array, (uint32_t)i, gs_js_from_strings(js, halves, 2)) != napi_ok)
+            return NULL;
+    }
+    return array;
+}
+
 static gs_status write_parquet(void *js, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
                                size_t metadata_count, gs_error *error)
 {
-    napi_env env = ((gs_js *)js)->env;
-    napi_value frame, pairs = NULL;
-    GS_TRY(gs_js_frame_from_rows(&frame, js, rows, error));
-    napi_create_array(env, &pairs);
-    for (size_t i = 0; i < metadata_count; i++) {
-        const char *halves[] = {metadata[i].key, metadata[i].value};
-        if (napi_set_element(env, pairs, (uint32_t)i, gs_js_from_strings(js, halves, 2)) != napi_ok)
-            return gs_fail_memory(error);
-    }
-    napi_value arguments[] = {gs_js_from_text(js, gs_text_of(path)), frame, pairs};
-    return gs_js_ask_host(NULL, js, "writeParquet", arguments, 3, GS_ERROR_DATA, error);
+    gs_js_sink sink = {.chunk_bytes = ROW_GROUP_BYTES, .blame = GS_ERROR_DATA};
+    napi_value arguments[] = {gs_js_from_text(js, gs_text_of(path)), from_pairs(js, metadata, metadata_count)};
+    gs_status status = gs_js_ask_host(&sink.function, js, "parquetSink", arguments, 2, GS_ERROR_HOST, error);
+    if (status == GS_OK)
+        return gs_js_pour(NULL, js, &sink, rows, error);
+    gs_stream_release(rows);
+    return status;
 }
 
 void gs_js_host_init(gs_js *js)

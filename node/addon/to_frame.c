@@ -3,14 +3,14 @@
 #include "ipc.h"
 
 /* Small enough to stay in the cache and for Polars to reuse its memory, yet few chunks in a frame. */
-#define CHUNK_BYTES ((size_t)4 << 20)
+#define FRAME_CHUNK_BYTES ((size_t)4 << 20)
 #define CHUNK_BYTES_PER_COLUMN ((size_t)32 << 10)
 #define MOST_ROWS_AT_ONCE 65536
 
 /* Leaves `input->ended` set once there is nothing left. */
-static gs_status encode_chunk(gs_buffer *out, gs_input *input, gs_error *error)
+static gs_status encode_chunk(gs_buffer *out, gs_input *input, size_t chunk_bytes, gs_error *error)
 {
-    size_t wanted = CHUNK_BYTES + CHUNK_BYTES_PER_COLUMN * input->type.child_count;
+    size_t wanted = chunk_bytes + CHUNK_BYTES_PER_COLUMN * input->type.child_count;
     out->size = 0;
     gs_ipc_write_schema(out, &input->type);
     while (!input->ended && !out->failed && out->size < wanted) {
@@ -26,39 +26,53 @@ static gs_status encode_chunk(gs_buffer *out, gs_input *input, gs_error *error)
 }
 
 /* The Buffer only borrows the bytes, and is emptied before they change. */
-static gs_status decode_chunk(napi_value *frame, gs_js *js, gs_buffer *bytes, gs_error *error)
+static gs_status lend_chunk(const gs_js_sink *sink, gs_js *js, gs_buffer *bytes, gs_error *error)
 {
-    napi_value buffer, memory;
-    if (napi_create_external_buffer(js->env, bytes->size, bytes->data, NULL, NULL, &buffer) != napi_ok ||
-        napi_get_typedarray_info(js->env, buffer, NULL, NULL, NULL, &memory, NULL) != napi_ok)
+    napi_handle_scope scope;
+    if (napi_open_handle_scope(js->env, &scope) != napi_ok)
         return gs_fail_memory(error);
-    gs_status status = gs_js_ask_host(frame, js, "decodeFrame", &buffer, 1, GS_ERROR_HOST, error);
-    napi_detach_arraybuffer(js->env, memory);
+    napi_value buffer, memory;
+    gs_status status;
+    if (napi_create_external_buffer(js->env, bytes->size, bytes->data, NULL, NULL, &buffer) == napi_ok &&
+        napi_get_typedarray_info(js->env, buffer, NULL, NULL, NULL, &memory, NULL) == napi_ok) {
+        status = gs_js_invoke(NULL, js, sink->function, &buffer, 1, sink->blame, error);
+        napi_detach_arraybuffer(js->env, memory);
+    } else {
+        status = gs_fail_memory(error);
+    }
+    napi_close_handle_scope(js->env, scope);
     return status;
 }
 
-static gs_status decode_chunks(napi_value *frame, gs_js *js, gs_input *input, gs_buffer *bytes, gs_error *error)
+static gs_status lend_chunks(const gs_js_sink *sink, gs_js *js, gs_input *input, gs_buffer *bytes, gs_error *error)
 {
-    napi_value chunks, chunk;
-    if (napi_create_array(js->env, &chunks) != napi_ok)
-        return gs_fail_memory(error);
-    for (uint32_t count = 0; !input->ended; count++) {
-        GS_TRY(encode_chunk(bytes, input, error));
-        GS_TRY(decode_chunk(&chunk, js, bytes, error));
-        if (napi_set_element(js->env, chunks, count, chunk) != napi_ok)
-            return gs_fail_memory(error);
+    while (!input->ended) {
+        GS_TRY(encode_chunk(bytes, input, sink->chunk_bytes, error));
+        GS_TRY(lend_chunk(sink, js, bytes, error));
     }
-    return gs_js_ask_host(frame, js, "stackFrames", &chunks, 1, GS_ERROR_HOST, error);
+    return GS_OK;
 }
 
-gs_status gs_js_frame_from_rows(napi_value *frame, gs_js *js, struct ArrowArrayStream *rows, gs_error *error)
+gs_status gs_js_pour(napi_value *result, gs_js *js, const gs_js_sink *sink, struct ArrowArrayStream *rows,
+                     gs_error *error)
 {
     gs_input input;
     gs_buffer bytes = {0};
     gs_status status = gs_input_open_table(&input, rows, error);
     if (status == GS_OK)
-        status = decode_chunks(frame, js, &input, &bytes, error);
+        status = lend_chunks(sink, js, &input, &bytes, error);
     gs_buffer_free(&bytes);
     gs_input_close(&input);
+    GS_TRY(status);
+    return gs_js_invoke(result, js, sink->function, NULL, 0, sink->blame, error);
+}
+
+gs_status gs_js_frame_from_rows(napi_value *frame, gs_js *js, struct ArrowArrayStream *rows, gs_error *error)
+{
+    gs_js_sink sink = {.chunk_bytes = FRAME_CHUNK_BYTES, .blame = GS_ERROR_HOST};
+    gs_status status = gs_js_ask_host(&sink.function, js, "frameSink", NULL, 0, GS_ERROR_HOST, error);
+    if (status == GS_OK)
+        return gs_js_pour(frame, js, &sink, rows, error);
+    gs_stream_release(rows);
     return status;
 }

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { DataFrame } from "nodejs-polars";
 import { type ErrorCode, GluestickError } from "./errors";
-import { decodeFrame, type Pieces, stackFrames } from "./frames";
-import { readParquet, readParquetMetadata, writeParquet } from "./parquet";
+import { frameSink, type Pieces } from "./frames";
+import { parquetSink, readParquet, readParquetMetadata } from "./parquet";
 
 export type ReaderHandle = { readonly handle: "reader" };
 export type ScanHandle = { readonly handle: "scan" };
@@ -133,11 +133,10 @@ const host = {
   toBigInt: BigInt,
   parseJson: JSON.parse,
   startsWithMatch: (pattern: string, name: string) => new RegExp(pattern, "y").test(name),
-  decodeFrame,
-  stackFrames,
+  frameSink,
   readParquet: (path: string, columns?: string[]): Pieces => readParquet(path, columns, addon.int96Schema),
   readParquetMetadata,
-  writeParquet,
+  parquetSink,
 };
 
 const BINARY = join(__dirname, "../../build/node/gluestick.node");

@@ -29,6 +29,12 @@ interface NativeFrame {
  */
 export type Pieces = (path: string, lastSize: number) => boolean;
 
+/**
+ * Is lent each chunk of a table as an Arrow IPC stream, of which there is at least one. It is then called without a
+ * chunk, and gives its result.
+ */
+export type Sink<Result> = (chunk?: Buffer) => Result | undefined;
+
 /** Pieces stay in the cache, but are large enough for the cost of each column not to count. */
 const PIECE_BYTES = 1 << 20;
 const PIECE_BYTES_PER_COLUMN = 16 << 10;
@@ -94,9 +100,9 @@ export function takeRows(frame: DataFrame, indices: Series): DataFrame {
 }
 
 /** Frees a frame's memory now. The collector would do so only after the event loop turns, which no script waits for. */
-function discard(frame: NativeFrame): void {
+export function discard(frame: NativeFrame): void {
   if (frame.width === 0) return;
-  const blank = _Series(frame.selectAtIdx(0)).isNull().inner();
+  const blank = pl.Series("", new Uint8Array(frame.height)).cast(pl.Bool).inner();
   for (let index = frame.width - 1; index >= 0; index--) frame.replaceAtIdx(index, blank);
 }
 
@@ -133,14 +139,14 @@ export function toPieces(frame: DataFrame): Pieces {
   return piecesOf([frame]);
 }
 
-export function decodeFrame(stream: Buffer): DataFrame {
-  return readIPCStream(stream);
-}
-
-/** Joins the chunks of one table without a copy. */
-export function stackFrames(chunks: DataFrame[]): DataFrame {
-  return chunks.reduce((whole, chunk) => {
-    nativeOf(whole).vstackMut(nativeOf(chunk));
-    return whole;
-  });
+/** Joins the chunks without a copy. */
+export function frameSink(): Sink<DataFrame> {
+  let whole: DataFrame | undefined;
+  return (chunk) => {
+    if (!chunk) return whole;
+    const frame = readIPCStream(chunk);
+    if (whole) nativeOf(whole).vstackMut(nativeOf(frame));
+    whole ??= frame;
+    return undefined;
+  };
 }

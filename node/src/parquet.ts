@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import { resolve } from "node:path";
 import pl, { type DataFrame } from "nodejs-polars";
-import { nativeOf, type Pieces, piecesOf, selectColumns, toPieces } from "./frames";
-import { type Footer, type Pair, readFooter, withPairs } from "./parquet-footer";
+import { discard, nativeOf, type Pieces, piecesOf, type Sink, selectColumns, toPieces } from "./frames";
+import { type Footer, joinFooters, type Pair, readFooter, withPairs } from "./parquet-footer";
 
 const ARROW_SCHEMA = "ARROW:schema";
 /** Smaller row groups are read together. */
@@ -54,9 +54,32 @@ export function readParquetMetadata(path: string): { keys: string[]; values: str
   return { keys: pairs.map(([key]) => key), values: pairs.map(([, value]) => value) };
 }
 
-export function writeParquet(path: string, frame: DataFrame, pairs: Pair[]): void {
-  nativeOf(frame).writeParquet(path, "zstd");
+/** Leaves the rows of a chunk at `path` as a Parquet file without its footer, and returns that. */
+function writeBody(path: string, chunk: Buffer): Footer {
+  const frame = nativeOf(pl.readIPCStream(chunk));
+  frame.writeParquet(path, "zstd");
+  discard(frame);
   const footer = readFooter(path);
   fs.truncateSync(path, footer.start);
-  fs.appendFileSync(path, withPairs(footer, pairs));
+  return footer;
+}
+
+function appendBody(path: string, chunk: Buffer): Footer {
+  const scratch = `${path}.rows`;
+  try {
+    const footer = writeBody(scratch, chunk);
+    fs.appendFileSync(path, fs.readFileSync(scratch));
+    return footer;
+  } finally {
+    fs.rmSync(scratch, { force: true });
+  }
+}
+
+/** Polars writes only whole files, so each chunk becomes one. Their bodies are put end to end, under one footer. */
+export function parquetSink(path: string, pairs: Pair[]): Sink<void> {
+  const footers: Footer[] = [];
+  return (chunk) => {
+    if (chunk) footers.push(footers.length === 0 ? writeBody(path, chunk) : appendBody(path, chunk));
+    else fs.appendFileSync(path, withPairs(joinFooters(footers), pairs));
+  };
 }

@@ -20,20 +20,22 @@ const MAX_DEPTH = 64;
 
 export const malformed = (): Error => new Error("the Parquet footer is malformed");
 
+/** Such a field is all in its head. */
+const isBoolean = (kind: Kind) => kind === Kind.True || kind === Kind.False;
+
 export class ThriftReader {
   position = 0;
   #depth = 0;
 
   constructor(private readonly bytes: Buffer) {}
 
-  /** Calls `read` with each field's id. It returns whether it has read the value; others are skipped. */
-  struct(read: (id: number) => boolean): void {
+  /** Calls `read` with each field. It returns whether it has read the value; others are skipped. */
+  struct(read: (id: number, kind: Kind) => boolean): void {
     if (++this.#depth > MAX_DEPTH) throw malformed();
     for (let id = 0, head = this.#byte(); head !== Kind.Stop; head = this.#byte()) {
       id = head >> 4 ? id + (head >> 4) : this.integer();
       const kind = head & 15;
-      // A boolean field is all in its head.
-      if (kind !== Kind.True && kind !== Kind.False && !read(id)) this.#skip(kind);
+      if (!read(id, kind) && !isBoolean(kind)) this.#skip(kind);
     }
     this.#depth--;
   }
@@ -51,6 +53,13 @@ export class ThriftReader {
   string(): string {
     const start = this.#advance(this.#varint());
     return this.bytes.toString("utf8", start, this.position);
+  }
+
+  /** A field's value or a list's struct, still encoded. */
+  raw(kind: Kind): Buffer {
+    const start = this.position;
+    if (!isBoolean(kind)) this.#skip(kind);
+    return this.bytes.subarray(start, this.position);
   }
 
   #advance(size: number): number {
@@ -86,19 +95,36 @@ function varint(value: number): number[] {
   return value < 128 ? [value] : [(value % 128) + 128, ...varint(Math.floor(value / 128))];
 }
 
-/** The long form, which is valid after any other field. */
-export function fieldHead(id: number, kind: Kind): Buffer {
-  return Buffer.from([kind, ...varint(2 * id)]);
+/** One that is not negative. */
+export const encodeInteger = (value: number): Buffer => Buffer.from(varint(2 * value));
+
+export const encodeString = (text: string): Buffer =>
+  Buffer.concat([Buffer.from(varint(Buffer.byteLength(text))), Buffer.from(text)]);
+
+/** The fields of a struct by their ids, with values that are still encoded. */
+export type Fields = Map<number, readonly [kind: Kind, value: Buffer]>;
+
+export function decodeStruct(bytes: Buffer): Fields {
+  const fields: Fields = new Map();
+  const thrift = new ThriftReader(bytes);
+  thrift.struct((id, kind) => Boolean(fields.set(id, [kind, thrift.raw(kind)])));
+  return fields;
 }
 
-/** A list of structs whose fields, from id 1 on, are the strings. */
-export function encodeStringStructs(structs: readonly (readonly string[])[]): Buffer {
-  const field = (text: string) => [
-    Buffer.from([(1 << 4) | Kind.Binary, ...varint(Buffer.byteLength(text))]),
-    Buffer.from(text),
-  ];
-  return Buffer.concat([
-    Buffer.from([(LONG_LIST << 4) | Kind.Struct, ...varint(structs.length)]),
-    ...structs.flatMap((strings) => [...strings.flatMap(field), Buffer.from([Kind.Stop])]),
-  ]);
+/** The heads take the long form, which is valid after any other field. */
+export function encodeStruct(fields: Fields): Buffer {
+  const parts = [...fields].flatMap(([id, [kind, value]]) => [Buffer.from([kind, ...varint(2 * id)]), value]);
+  return Buffer.concat([...parts, Buffer.from([Kind.Stop])]);
+}
+
+export function decodeStructs(list: Buffer): Fields[] {
+  const structs: Fields[] = [];
+  const thrift = new ThriftReader(list);
+  thrift.list((kind) => structs.push(decodeStruct(thrift.raw(kind))));
+  return structs;
+}
+
+export function encodeStructs(structs: readonly Fields[]): Buffer {
+  const head = Buffer.from([(LONG_LIST << 4) | Kind.Struct, ...varint(structs.length)]);
+  return Buffer.concat([head, ...structs.map(encodeStruct)]);
 }

@@ -1,12 +1,23 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import fs from "node:fs";
 import { createRequire } from "node:module";
 import os from "node:os";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
 import * as gs from "gluestick-c";
 import pl from "nodejs-polars";
-import { assertRefused, frameOf, inJobFolders, lines, records, runScript, text, write } from "./support.mjs";
+import {
+  assertRefused,
+  frameOf,
+  inJobFolders,
+  largeFrame,
+  lines,
+  records,
+  runScript,
+  text,
+  write,
+} from "./support.mjs";
 
 inJobFolders();
 
@@ -52,6 +63,16 @@ test("Parquet keeps its keys beside Polars' own metadata", () => {
   assert.deepEqual(reader.getPk("items"), ["clé"]);
   assert.deepEqual(Object.keys(reader.getMetadata("items")), ["ARROW:schema", "key_properties"]);
   assert.ok(pl.readParquet("out/items.parquet").frameEqual(frame));
+});
+
+test("a large Parquet export is one file of several row groups", () => {
+  const frame = largeFrame();
+  gs.toExport(frame, "items", "out", { exportFormat: "parquet", keys: ["id"] });
+  assert.deepEqual(fs.readdirSync("out"), ["items.parquet"]);
+  assert.ok(pl.readParquet("out/items.parquet").frameEqual(frame, true));
+  const reader = new gs.Reader("out");
+  assert.ok(reader.get("items").frameEqual(frame, true));
+  assert.deepEqual(reader.getPk("items"), ["id"]);
 });
 
 test("failures are GluestickErrors with a code", () => {

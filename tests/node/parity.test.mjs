@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
 import * as gs from "gluestick-c";
-import { copyExampleJob, frameOf, inJobFolders, records, text, write, writeCatalog } from "./support.mjs";
+import { copyExampleJob, frameOf, inJobFolders, largeFrame, records, text, write, writeCatalog } from "./support.mjs";
 
 inJobFolders();
 
@@ -88,4 +88,14 @@ test("bytes, and far dates in Parquet's INT96, reach the exports", withPython, (
   const at = "9999-12-31T00:00:00.000000Z";
   assert.deepEqual(records(), [{ id: "YQ==", at, log: [{ at }] }]);
   assert.match(text("out/items.csv"), /\nYQ==,9999-12-31T00:00:00.000000,/);
+});
+
+test("pyarrow reads a Parquet export that was joined from several", withPython, () => {
+  gs.toExport(largeFrame(), "items", "out", { exportFormat: "parquet" });
+  python(
+    "import pyarrow.parquet as pq",
+    "file = pq.ParquetFile('out/items.parquet')",
+    "assert file.num_row_groups > 1 and file.metadata.num_rows == 40_000",
+    "assert file.read().to_pylist() == [{'id': n, 'text': str(n).ljust(1000, 'x')} for n in range(40_000)]",
+  );
 });

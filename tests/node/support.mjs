@@ -43,6 +43,12 @@ export const lines = (file) => text(file).trimEnd().split("\n").map(JSON.parse);
 export const records = (file = "out/data.singer") => lines(file).flatMap((message) => message.record ?? []);
 export const frameOf = (...rows) => pl.readJSON(Buffer.from(JSON.stringify(rows)), { inferSchemaLength: rows.length });
 
+/** Enough for three row groups of a Parquet export. */
+export const largeFrame = () =>
+  pl
+    .DataFrame({ id: pl.intRange(0, 40_000, 1, pl.Int64, true) })
+    .withColumns(pl.col("id").cast(pl.String).str.padEnd(1000, "x").alias("text"));
+
 export function assertRefused(call, code, message) {
   assert.throws(call, (error) => {
     assert.ok(error instanceof GluestickError, error.stack);
