@@ -36,6 +36,6 @@ def test_an_interrupt_is_raised_once_the_consumer_has_ended():
 
 
 def test_polars_streams_a_table_too_large_for_one_call(job):
-    frame = pl.select(id=pl.int_range(2_500_000, dtype=pl.Int32))
+    frame = pl.select(id=pl.int_range(5_000_000))
     gs.to_export(frame.lazy(), "t", job.output, export_format="parquet")
     assert pl.read_parquet(job.output / "t.parquet").equals(frame)

@@ -15,8 +15,10 @@ from gluestick._frames.polars_frames import to_frame
 from gluestick._parquet.feeding import feed
 from gluestick._parquet.settings import SNAPSHOT_KEY, row_group_size
 
-# A table of no more cells is written in one call, which spares it the threads of a streaming query.
-_CELLS_AT_ONCE = 2_000_000
+# A smaller table is written in one call, which spares it the threads of a streaming query.
+_BYTES_AT_ONCE = 32 << 20
+# Polars holds several row groups at once, both as it reads and as it writes, and a merge does both.
+_SNAPSHOT_GROUP_ROWS = 50_000
 
 
 def _sink(file: BinaryIO, schema: pl.Schema, options: dict[str, Any], frames: Iterator[pl.DataFrame]) -> None:
@@ -29,18 +31,22 @@ def _frames(rows: _core.Rows) -> Iterator[pl.DataFrame]:
 
 
 def write(path: str, rows: _core.ArrowStream, pairs: dict[str, str]) -> None:
+    is_snapshot = SNAPSHOT_KEY in pairs
     options: dict[str, Any] = {
         "compression": "zstd",
         "compression_level": 1,
-        "statistics": SNAPSHOT_KEY not in pairs,
-        "row_group_size": row_group_size.get(),
+        "statistics": not is_snapshot,
+        "row_group_size": row_group_size.get() or (_SNAPSHOT_GROUP_ROWS if is_snapshot else None),
         "metadata": pairs,
     }
     source = _core.Rows(rows)
-    head, rest = to_frame(source.take(0)), _frames(source)
+    head, rest, size = to_frame(source.take(0)), _frames(source), 0.0
     with open(path, "wb") as file:
-        while head.height * head.width < _CELLS_AT_ONCE:
+        while size < _BYTES_AT_ONCE:
             if (frame := next(rest, None)) is None:
                 return head.write_parquet(file, **options)
+            size += frame.estimated_size()
             head.vstack(frame, in_place=True)
-        return feed(partial(_sink, file, head.schema, options), chain([head], rest), 4)
+        sink, frames = partial(_sink, file, head.schema, options), chain(iter([head]), rest)
+        del head, frame  # So that they are freed once written.
+        return feed(sink, frames, 4)
