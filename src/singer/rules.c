@@ -52,6 +52,17 @@ static void find_required(gs_rule *rule)
     }
 }
 
+static gs_status compile_fields(gs_rule *rule, size_t *mark_count, gs_error *error)
+{
+    const gs_shape *shape = rule->shape;
+    GS_TRY(gs_finder_update(&rule->finder, &shape->names, error));
+    GS_TRY(gs_allocate(rule->fields, shape->names.count, error));
+    for (size_t i = 0; i < shape->names.count; i++)
+        GS_TRY(gs_rule_compile(&rule->fields[i], gs_shape_property_at(shape, i), mark_count, error));
+    find_required(rule);
+    return GS_OK;
+}
+
 gs_status gs_rule_compile(gs_rule *rule, const gs_shape *shape, size_t *mark_count, gs_error *error)
 {
     /* Patterns are not matched, so a field that one may cover gets the benefit of the doubt. */
@@ -66,13 +77,8 @@ gs_status gs_rule_compile(gs_rule *rule, const gs_shape *shape, size_t *mark_cou
     };
     if (rule->kinds & GS_HAS(GS_JSON_NUMBER))
         rule->kinds |= GS_HAS(GS_JSON_INTEGER);
-    if (rule->kinds & GS_HAS(GS_JSON_OBJECT) || shape->names.count > 0) {
-        GS_TRY(gs_finder_update(&rule->finder, &shape->names, error));
-        GS_TRY(gs_allocate(rule->fields, shape->names.count, error));
-    }
-    for (size_t i = 0; i < shape->names.count; i++)
-        GS_TRY(gs_rule_compile(&rule->fields[i], gs_shape_property_at(shape, i), mark_count, error));
-    find_required(rule);
+    if (rule->kinds & GS_HAS(GS_JSON_OBJECT) || shape->names.count > 0)
+        GS_TRY(compile_fields(rule, mark_count, error));
     GS_TRY(compile_part(&rule->others, has_patterns ? NULL : shape->others, mark_count, error));
     return compile_part(&rule->items, shape->items, mark_count, error);
 }
