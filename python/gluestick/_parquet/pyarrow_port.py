@@ -3,6 +3,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from functools import partial
+from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -26,8 +27,8 @@ LEAST_COLUMN_BYTES = 16 << 10
 DICTIONARY_BYTES = 8 << 10
 
 
-def open_file(path: str) -> Any:
-    return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=64 << 10, pre_buffer=False)
+def open_file(path: str, **options: Any) -> Any:
+    return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", buffer_size=64 << 10, pre_buffer=False, **options)
 
 
 def read_file(
@@ -52,15 +53,25 @@ def read_file(
         yield batch if columns is None else batch.select(columns)
 
 
-def read(path: str, columns: list[str] | None, groups: range | None = None) -> Iterator[ArrowStream]:
+def _read_frugally(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
+    # The default pool clears megabytes for each size of buffer that it meets. Older pyarrow offers no other here.
+    has_pools = "memory_pool" in signature(pq.ParquetFile).parameters
+    with open_file(path, **{"memory_pool": pa.system_memory_pool()} if has_pools else {}) as file:
+        batch_bytes = max(FRUGAL_BATCH_BYTES, LEAST_COLUMN_BYTES * file.metadata.num_columns)
+        yield from read_file(file, columns, batch_bytes, use_threads=False)
+
+
+def _read(path: str, columns: list[str] | None, groups: range | None = None) -> Iterator[ArrowStream]:
     with open_file(path) as file:
-        is_frugal = frugal_reading.get()
-        frugal_bytes = max(FRUGAL_BATCH_BYTES, LEAST_COLUMN_BYTES * file.metadata.num_columns)
-        yield from read_file(file, columns, frugal_bytes if is_frugal else BATCH_BYTES, groups, not is_frugal)
+        yield from read_file(file, columns, groups=groups)
+
+
+def read(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
+    return _read_frugally(path, columns) if frugal_reading.get() else _read(path, columns)
 
 
 def read_row_groups(path: str, columns: list[str] | None, start: int, end: int) -> Iterator[ArrowStream]:
-    return read(path, columns, groups=range(start, end))
+    return _read(path, columns, range(start, end))
 
 
 def row_groups(path: str) -> list[tuple[int, int]]:
