@@ -269,7 +269,7 @@ GS_ALWAYS_INLINE int take_exponent(const char *start, size_t *size)
 
 gs_number_result gs_double_parse_padded(double *value, gs_text text)
 {
-    bool negative = text.data[0] == '-';
+    bool negative = (text.size > 0) & (text.data[0] == '-');
     const char *start = text.data + negative;
     size_t size = text.size - negative;
     int exponent = take_exponent(start, &size);

@@ -45,6 +45,15 @@ static void check_double(const char *text, gs_number_result expected)
         fail_msg("%s read as %a and %a, not %a", text, plain, fast, reference);
 }
 
+static void empty_text_does_not_borrow_a_sign_from_what_follows(void **state)
+{
+    (void)state;
+    char *padding = memset(malloc(GS_SLACK), '-', GS_SLACK);
+    assert_int_equal(gs_double_parse_padded(&(double){0}, (gs_text){padding, 0}), GS_NUMBER_INVALID);
+    assert_int_equal(gs_int64_parse_padded(&(int64_t){0}, (gs_text){padding, 0}), GS_NUMBER_INVALID);
+    free(padding);
+}
+
 static double random_double(uint64_t *seed)
 {
     double value;
@@ -333,6 +342,7 @@ static void decimals_keep_every_digit(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(empty_text_does_not_borrow_a_sign_from_what_follows),
         cmocka_unit_test(malformed_text_is_invalid),
         cmocka_unit_test(integers_are_read_in_any_spelling),
         cmocka_unit_test(integers_match_libc),

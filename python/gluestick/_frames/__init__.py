@@ -36,7 +36,8 @@ def kind_of(frame: object) -> Kind:
         return "lazy"
     if hasattr(frame, "__arrow_c_stream__"):
         return "arrow"
-    raise ArgumentError(f"expected a pandas or Polars frame or an Arrow stream, not {type(frame).__name__}")
+    given = "a Dask frame" if is_dask(frame) else type(frame).__name__
+    raise ArgumentError(f"expected a pandas or Polars frame or an Arrow stream, not {given}")
 
 
 def habits_of(frame: object) -> Habits:
