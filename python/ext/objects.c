@@ -6,15 +6,12 @@
 
 /* Converted a batch at a time, so that workers encode one while this thread walks the next. */
 #define BATCH_ROWS 4096
-/* The objects lie all over the heap. */
-#define PREFETCH_ROWS 32
 
 #define KIND(kind) (1u << GS_PY_##kind)
 
 typedef struct column {
-    PyObject *owner;
-    PyObject *const *items;
-    Py_ssize_t count, next;
+    gs_py_objects objects;
+    Py_ssize_t next;
     PyObject *null;  /* The object that last stood for null. */
     gs_py_kind kind; /* GS_PY_OTHER for JSON. */
     gs_type type;
@@ -26,21 +23,10 @@ static gs_status locate(gs_error *error, gs_status status, const column *c, Py_s
     return gs_error_locate(error, status, "row %zd, column %s", row, GS_QUOTE_STRING(c->type.name));
 }
 
-/* Borrows the row's value, and asks for the header and first characters of a later one. */
-GS_ALWAYS_INLINE PyObject *item_at(const column *c, Py_ssize_t row, bool wants_text)
-{
-    if (row + PREFETCH_ROWS < c->count) {
-        __builtin_prefetch(c->items[row + PREFETCH_ROWS]);
-        if (wants_text)
-            __builtin_prefetch((const void *)((uintptr_t)c->items[row + PREFETCH_ROWS] + 64));
-    }
-    return c->items[row] ? c->items[row] : Py_None;
-}
-
 /* A new reference to the row's value, or to what stands in for it. */
 static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
 {
-    PyObject *value = Py_NewRef(item_at(c, row, false));
+    PyObject *value = Py_NewRef(gs_py_object_at(&c->objects, row));
     *kind = gs_py_kind_of(value);
     if (GS_UNLIKELY(*kind == GS_PY_OTHER)) {
         Py_SETREF(value, gs_py_stand_in(value));
@@ -52,8 +38,8 @@ static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
 /* Passes over strings and repeats of the last null, which is all that most columns hold, without a branch on which. */
 static Py_ssize_t skip_text(const column *c, Py_ssize_t row, const PyObject *null)
 {
-    for (; row < c->count; row++) {
-        const PyObject *value = item_at(c, row, false);
+    for (; row < c->objects.count; row++) {
+        const PyObject *value = gs_py_object_at(&c->objects, row);
         if (!((value->ob_type == &PyUnicode_Type) | (value == null)))
             break;
     }
@@ -64,7 +50,7 @@ static Py_ssize_t skip_text(const column *c, Py_ssize_t row, const PyObject *nul
 static gs_status survey(unsigned *kinds, bool *has_zone, column *c, gs_error *error)
 {
     const unsigned typed = KIND(BOOL) | KIND(INT) | KIND(FLOAT) | KIND(STR) | KIND(BYTES) | KIND(DATETIME) | KIND(DATE);
-    for (Py_ssize_t row = 0; row < c->count && !(*kinds & ~typed) && !(*kinds & (*kinds - 1)); row++) {
+    for (Py_ssize_t row = 0; row < c->objects.count && !(*kinds & ~typed) && !(*kinds & (*kinds - 1)); row++) {
         gs_py_kind kind;
         PyObject *value = value_at(&kind, c, row);
         int overflow = 0;
@@ -76,7 +62,7 @@ static gs_status survey(unsigned *kinds, bool *has_zone, column *c, gs_error *er
         if (!ok)
             return locate(error, gs_py_blame_data(error), c, row);
         *kinds |= overflow ? KIND(OTHER) : (1u << kind) & ~KIND(NULL);
-        if (kind == GS_PY_NULL && value == c->items[row])
+        if (kind == GS_PY_NULL && value == c->objects.items[row])
             Py_XSETREF(c->null, Py_NewRef(value));
         if (*kinds == KIND(STR))
             row = skip_text(c, row + 1, c->null) - 1;
@@ -169,7 +155,7 @@ static void append_plain_text(column *c, Py_ssize_t end)
     const column source = *c;
     Py_ssize_t row = source.next;
     for (; row < end; row++) {
-        PyObject *value = item_at(&source, row, true);
+        PyObject *value = gs_py_object_at(&source.objects, row);
         bool is_text = PyUnicode_CheckExact(value) && PyUnicode_IS_COMPACT_ASCII(value);
         if (!is_text && value != source.null)
             break;
@@ -204,10 +190,11 @@ static gs_status append_rows(column *c, Py_ssize_t end, gs_error *error)
 static gs_status next_array(struct ArrowArray *array, void *state, gs_error *error)
 {
     column *c = state;
-    if (c->next == c->count)
+    if (c->next == c->objects.count)
         return GS_OK;
     PyGILState_STATE gil = PyGILState_Ensure();
-    gs_status status = append_rows(c, c->count - c->next < BATCH_ROWS ? c->count : c->next + BATCH_ROWS, error);
+    gs_status status =
+        append_rows(c, c->objects.count - c->next < BATCH_ROWS ? c->objects.count : c->next + BATCH_ROWS, error);
     PyGILState_Release(gil);
     GS_TRY(status);
     return gs_builder_finish(array, &c->builder, error);
@@ -218,7 +205,7 @@ static void free_column(void *state)
     column *c = state;
     gs_builder_free(&c->builder);
     gs_type_free(&c->type);
-    gs_py_release_anywhere(c->owner);
+    gs_py_release_anywhere(c->objects.owner);
     gs_py_release_anywhere(c->null);
     free(c);
 }
@@ -226,20 +213,8 @@ static void free_column(void *state)
 static gs_status open_column(column *c, PyObject *objects, const char *name, gs_error *error)
 {
     GS_TRY(gs_string_copy(&c->type.name, name, error));
-    c->owner = PyList_Check(objects) ? PyList_AsTuple(objects) : PyMemoryView_FromObject(objects);
-    if (!c->owner)
+    if (!gs_py_view_objects(&c->objects, objects))
         return gs_py_keep_exception(error);
-    if (PyTuple_Check(c->owner)) {
-        c->items = PySequence_Fast_ITEMS(c->owner);
-        c->count = PyTuple_GET_SIZE(c->owner);
-    } else {
-        const Py_buffer *view = PyMemoryView_GET_BUFFER(c->owner);
-        if (strcmp(view->format, "O") != 0 || !PyBuffer_IsContiguous(view, 'C'))
-            return gs_fail(error, GS_ERROR_ARGUMENT, "column %s is no contiguous array of objects",
-                           GS_QUOTE_STRING(name));
-        c->items = (PyObject *const *)view->buf;
-        c->count = view->len / view->itemsize;
-    }
     return choose_type(c, error);
 }
 

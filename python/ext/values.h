@@ -59,9 +59,11 @@ bool gs_py_view_objects(gs_py_objects *objects, PyObject *column);
 /* A column's objects lie all over the heap, so a walk fetches ahead. Lends None for NULL. */
 static inline PyObject *gs_py_object_at(const gs_py_objects *objects, Py_ssize_t row)
 {
-    enum { ROWS_AHEAD = 12 };
-    if (row + ROWS_AHEAD < objects->count)
+    enum { ROWS_AHEAD = 32 };
+    if (row + ROWS_AHEAD < objects->count && objects->items[row + ROWS_AHEAD]) {
         __builtin_prefetch(objects->items[row + ROWS_AHEAD]);
+        __builtin_prefetch((const PyASCIIObject *)objects->items[row + ROWS_AHEAD] + 1); /* A string's characters. */
+    }
     return objects->items[row] ? objects->items[row] : Py_None;
 }
 

@@ -27,6 +27,8 @@ static bool only_passes_through(const gs_pass *pass)
 gs_status gs_pass_open(gs_pass *pass, const gs_scan *plan, size_t *columns, size_t column_count, gs_error *error)
 {
     *pass = (gs_pass){.plan = plan, .columns = columns, .column_count = column_count, .rows_left = plan->row_limit};
+    for (size_t i = 0; i < plan->part_count; i++)
+        pass->calls_host |= plan->parts[i].kind != GS_PART_CSV;
     /* A limit is met exactly, with no fault past it reported, only if each chunk knows how many rows came before. */
     pass->threads = plan->row_limit < INT64_MAX || only_passes_through(pass) ? 1 : plan->threads;
     GS_TRY(gs_allocate(pass->tasks, gs_pipeline_slot_count(pass->threads), error));
@@ -86,19 +88,27 @@ static gs_status open_next_part(gs_pass *pass, gs_error *error)
     return gs_csv_splitter_open(&pass->splitter, &part->csv, error);
 }
 
+static bool is_named(const gs_type *table, size_t place, const char *name)
+{
+    return place < table->child_count && strcmp(gs_type_name(&table->children[place]), name) == 0;
+}
+
 /* Finds the pass's columns in the batches of a part that the task has not seen yet. */
 static gs_status find_places(gs_read_task *task, const gs_pass *pass, gs_error *error)
 {
     const gs_part *part = pass->part;
     gs_type_free(&task->batch_type);
     GS_TRY(gs_type_copy(&task->batch_type, &pass->input.type, NULL, error));
-    for (size_t i = 0; i < pass->column_count; i++) {
+    for (size_t i = 0, asked = 0; i < pass->column_count; i++) {
         size_t place = task->places[i] = gs_part_place(part, pass->columns[i]);
         if (place == GS_NO_INDEX || part->kind == GS_PART_CSV)
             continue;
         const gs_type *planned = &part->stored.type.children[place], *read = &task->batch_type;
-        if (place >= read->child_count || strcmp(gs_type_name(&read->children[place]), gs_type_name(planned)) != 0)
-            place = task->places[i] = gs_type_find(read, gs_type_name(planned));
+        /* A port gives all columns, or those that it was asked for, usually in that order. */
+        if (!is_named(read, place, gs_type_name(planned)))
+            place = task->places[i] =
+                is_named(read, asked, gs_type_name(planned)) ? asked : gs_type_find(read, gs_type_name(planned));
+        asked++;
         if (place == GS_NO_INDEX || !gs_type_equal(&read->children[place], planned))
             return gs_fail(error, GS_ERROR_DATA, "%s: column %s changed after the file was opened", part->path,
                            GS_QUOTE_STRING(gs_type_name(planned)));
@@ -198,9 +208,9 @@ gs_status gs_pass_run(gs_pass *pass, size_t task_count, gs_error *error)
         .produce = produce,
         .work = pass->work,
         .consume = pass->consume,
+        .produce_calls_host = pass->calls_host,
     };
-    for (size_t i = 0; i < pass->plan->part_count; i++)
-        pipeline.produce_calls_host |= pass->plan->parts[i].kind != GS_PART_CSV;
+
     pass->tasks_left = task_count;
     GS_TRY(gs_host_check(pipeline.host, error));
     return gs_pipeline_run(&pipeline, error);

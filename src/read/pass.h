@@ -10,6 +10,7 @@ typedef struct gs_pass {
     size_t *columns; /* Indexes into the plan's. */
     size_t column_count;
     unsigned threads;
+    bool calls_host; /* For the rows of some part. */
     gs_read_task *tasks;
 
     /* What the pass is for. */

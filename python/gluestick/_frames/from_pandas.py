@@ -67,7 +67,7 @@ def to_column(series: pd.Series[Any]) -> object:
 
 def to_rows(frame: pd.DataFrame) -> _core.Rows:
     columns = tuple(to_column(series) for _, series in frame.items())
-    return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
+    return _core.rows_from_columns(map(str, frame.columns.tolist()), columns, len(frame))
 
 
 def note_for_parquet(frame: pd.DataFrame) -> str | None:
@@ -113,4 +113,4 @@ def _spelled_for_csv(series: pd.Series[Any]) -> object:
 
 def to_csv_rows(frame: pd.DataFrame) -> _core.Rows:
     columns = tuple(_spelled_for_csv(series) for _, series in frame.items())
-    return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
+    return _core.rows_from_columns(map(str, frame.columns.tolist()), columns, len(frame))

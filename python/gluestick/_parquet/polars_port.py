@@ -14,8 +14,13 @@ if TYPE_CHECKING:
     from gluestick._core import ArrowStream
 
 
-# Reading so little takes less time than starting a streaming query.
+# Polars reads so little faster from memory than from a path, and in one call than in a streaming query.
 _SMALL_FILE_BYTES = 128 << 10
+
+
+def _small_content(path: str) -> bytes | None:
+    with open(path, "rb", buffering=0) as file:
+        return file.readall() if os.fstat(file.fileno()).st_size < _SMALL_FILE_BYTES else None
 
 
 def _may_hold_int96(schema: pl.Schema, paths: list[str]) -> bool:
@@ -38,14 +43,16 @@ def scan(paths: list[str]) -> pl.LazyFrame | None:
 def read_whole(paths: list[str]) -> pl.DataFrame | None:
     """As `scan`, and also None if a file is corrupt, since Polars does not say which."""
     try:
-        frame = _scan(paths).collect()
+        content = _small_content(paths[0]) if len(paths) == 1 else None
+        frame = pl.read_parquet(content) if content else _scan(paths).collect()
     except pl.exceptions.PolarsError:
         return None
     return None if _may_hold_int96(frame.schema, paths) else frame
 
 
 def read(path: str, columns: list[str] | None) -> Iterator[object]:
-    frame = _scan([path])
+    content = _small_content(path)
+    frame = pl.scan_parquet(content) if content else _scan([path])
     schema = frame.collect_schema()
     if _may_hold_int96(schema, [path]):
         from gluestick._parquet import pyarrow_port
@@ -58,7 +65,7 @@ def read(path: str, columns: list[str] | None) -> Iterator[object]:
         frame = frame.select(pl.nth([places[name] for name in columns]))
         schema = frame.collect_schema()
     yield schema
-    yield from [eager_rows(frame.collect())] if os.path.getsize(path) < _SMALL_FILE_BYTES else run_in_batches(frame)
+    yield from [eager_rows(frame.collect())] if content else run_in_batches(frame)
 
 
 def metadata(path: str) -> dict[bytes, bytes]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 BATCH_BYTES = 16 << 20
 FRUGAL_BATCH_BYTES = 1 << 20
+LEAST_GROUP_ROWS = 4096
+LEAST_THREADED_BYTES = 256 << 10
 GROUP_BYTES = 32 << 20
 SNAPSHOT_GROUP_BYTES = 4 << 20
 # Row groups start at this size and double, so that the encoder does not wait long for its first.
@@ -48,7 +50,9 @@ def read_file(
     footer = file.metadata
     size = sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups))
     rows = min(65_536, max(256, batch_bytes * footer.num_rows // max(size, 1)))
-    for batch in file.iter_batches(rows, groups, columns, use_threads):
+    if footer.num_row_groups and (group_rows := footer.row_group(0).num_rows) >= LEAST_GROUP_ROWS:
+        rows = min(rows, group_rows)  # A batch that spans row groups is copied as it grows.
+    for batch in file.iter_batches(rows, groups, columns, use_threads and size > LEAST_THREADED_BYTES):
         # A name with a dot also selects the nested field of that path.
         yield batch if columns is None else batch.select(columns)
 

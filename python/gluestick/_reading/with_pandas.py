@@ -38,7 +38,7 @@ def _chunks(rows: _core.Rows, size: int, style: Style) -> Iterator[pd.DataFrame]
 
 def without_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """pandas stores the labels of a filtered frame as a column, which is no field of the stream."""
-    labels = [name for name in frame.columns if name.startswith("__index_level_")]
+    labels = [name for name in frame.columns.tolist() if name.startswith("__index_level_")]
     return frame.drop(columns=labels) if labels else frame
 
 
