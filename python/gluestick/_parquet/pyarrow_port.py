@@ -47,10 +47,10 @@ def read_file(
     # Not empty_table(), which imports pandas.
     yield pa.RecordBatchReader.from_batches(schema, [])
 
-    footer = file.metadata
-    size = sum(footer.row_group(n).total_byte_size for n in range(footer.num_row_groups))
-    rows = min(65_536, max(256, batch_bytes * footer.num_rows // max(size, 1)))
-    if footer.num_row_groups and (group_rows := footer.row_group(0).num_rows) >= LEAST_GROUP_ROWS:
+    chosen = [*map(file.metadata.row_group, range(file.num_row_groups) if groups is None else groups)]
+    size = sum(group.total_byte_size for group in chosen)
+    rows = min(65_536, max(256, batch_bytes * sum(group.num_rows for group in chosen) // max(size, 1)))
+    if chosen and (group_rows := chosen[0].num_rows) >= LEAST_GROUP_ROWS:
         rows = min(rows, group_rows)  # A batch that spans row groups is copied as it grows.
     for batch in file.iter_batches(rows, groups, columns, use_threads and size > LEAST_THREADED_BYTES):
         # A name with a dot also selects the nested field of that path.
