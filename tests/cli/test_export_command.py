@@ -161,6 +161,13 @@ def test_parquet_in_many_batches(gluestick, job):
     assert gluestick("head", "rows", "-n1", "--columns", "tags", "--json").stdout == '{"tags":[{"n":0}]}\n'
 
 
+@pytest.mark.parametrize("group_rows", [300, 4_500, 20_000])
+def test_parquet_of_long_text_keeps_its_order(gluestick, job, group_rows):
+    texts = [str(n).ljust(1000, "x") for n in range(20_000)]
+    pq.write_table(pa.table({"text": texts}), job.input / "rows.parquet", row_group_size=group_rows)
+    assert gluestick.records() == [{"text": text} for text in texts]
+
+
 @pytest.mark.parametrize("place", ["footer", "late page"])
 def test_broken_parquet_is_bad_data(gluestick, job, place):
     path = job.input / "rows.parquet"
