@@ -8,6 +8,8 @@
 
 #include "binding.h"
 
+bool gs_py_containers_init(void);
+
 PyObject *gs_py_dict_new(void);
 /* Its items are NULL, as from PyList_New. */
 PyObject *gs_py_list_new(Py_ssize_t size);

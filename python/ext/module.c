@@ -1,6 +1,7 @@
 /* gluestick._core. Its Python signatures are in gluestick/_core/. */
 #include "binding.h"
 
+#include "containers.h"
 #include "partition.h"
 #include "values.h"
 
@@ -31,7 +32,8 @@ static bool fill_module(PyObject *module)
     for (size_t i = 0; i < GS_COUNT(types); i++)
         if (PyModule_AddType(module, types[i]) < 0)
             return false;
-    return gs_py_values_init() && PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
+    return gs_py_values_init() && gs_py_containers_init() &&
+           PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
 }
 
 PyMODINIT_FUNC PyInit__core(void)

@@ -5,10 +5,12 @@
 
 #include "arrow/spell.h"
 
+static PyObject *utcoffset;
+
 bool gs_py_values_init(void)
 {
     PyDateTime_IMPORT;
-    return PyDateTimeAPI != NULL;
+    return PyDateTimeAPI && (utcoffset = PyUnicode_InternFromString("utcoffset"));
 }
 
 bool gs_py_is_a(PyObject *value, const char *type_name)
@@ -164,7 +166,8 @@ bool gs_py_to_instant(gs_instant *at, bool *has_zone, PyObject *value, gs_py_kin
                                  PyDateTime_DATE_GET_SECOND(value), PyDateTime_DATE_GET_MICROSECOND(value));
     }
     if (zone != Py_None && zone != PyDateTime_TimeZone_UTC) {
-        PyObject *offset = PyObject_CallMethod(value, "utcoffset", NULL);
+        /* Asked by name, the zone makes no bound method, which would start the collector. */
+        PyObject *offset = PyObject_CallMethodOneArg(zone, utcoffset, kind == GS_PY_TIME ? Py_None : value);
         if (!offset)
             return false;
         if (PyDelta_Check(offset)) {

@@ -1,29 +1,20 @@
 #include "catalog/catalog.h"
 
 #include <stdatomic.h>
-#include <sys/stat.h>
-#include <time.h>
 
 #include "gluestick/read.h"
 
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/stamp.h"
 #include "base/transaction.h"
 #include "catalog/document.h"
 #include "catalog/schema.h"
 
-#ifdef __APPLE__
-#define st_ctim st_ctimespec
-#endif
-
-/* File times tick coarsely, so a file changed this recently could change again and look the same. */
-#define SETTLED_NANOS 20000000
-
 struct gs_catalog {
     char *path;
-    struct stat file;
-    bool is_settled;
+    gs_stamp stamp;
     gs_document document;
     gs_names names;
     gs_buffer entries; /* A gs_json pointer for each name. */
@@ -32,11 +23,6 @@ struct gs_catalog {
 /* A job asks about each of its streams in turn, and catalogs run to megabytes, so the last one closed is kept.
  * Whoever opens it takes it out, which needs no lock. */
 static _Atomic(gs_catalog *) kept;
-
-static int64_t nanos(struct timespec time)
-{
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 static void free_catalog(gs_catalog *catalog)
 {
@@ -87,21 +73,9 @@ static gs_status index_entries(gs_catalog *catalog, gs_error *error)
     return gs_buffer_check(&catalog->entries, error);
 }
 
-static bool is_current(const gs_catalog *catalog, const char *path, const struct stat *file)
+static gs_status load(gs_catalog *catalog, const char *path, gs_stamp stamp, gs_error *error)
 {
-    return catalog && catalog->is_settled && strcmp(catalog->path, path) == 0 && catalog->file.st_dev == file->st_dev &&
-           catalog->file.st_ino == file->st_ino && catalog->file.st_size == file->st_size &&
-           nanos(catalog->file.st_ctim) == nanos(file->st_ctim);
-}
-
-static gs_status load(gs_catalog *catalog, const char *path, const struct stat *file, gs_error *error)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    /* A time with no fraction comes from a file system that counts in whole seconds, or two. */
-    int64_t margin = file->st_ctim.tv_nsec ? SETTLED_NANOS : INT64_C(2000000000);
-    catalog->file = *file;
-    catalog->is_settled = nanos(now) - nanos(file->st_ctim) > margin;
+    catalog->stamp = stamp;
     GS_TRY(gs_string_copy(&catalog->path, path, error));
     GS_TRY(gs_document_read(&catalog->document, path, error));
     return index_entries(catalog, error);
@@ -124,17 +98,15 @@ gs_status gs_catalog_open(gs_catalog **catalog, const char *root, gs_error *erro
 {
     char *path;
     GS_TRY(find_catalog(&path, root, error));
-    struct stat file;
-    if (stat(path, &file) != 0)
-        file = (struct stat){0};
+    gs_stamp stamp = gs_stamp_of(path);
 
     gs_status status = GS_OK;
     *catalog = atomic_exchange(&kept, NULL);
-    if (!is_current(*catalog, path, &file)) {
+    if (!*catalog || strcmp((*catalog)->path, path) != 0 || !gs_stamp_is_current((*catalog)->stamp, stamp)) {
         free_catalog(*catalog);
         status = gs_allocate(*catalog, 1, error);
         if (status == GS_OK)
-            status = load(*catalog, path, &file, error);
+            status = load(*catalog, path, stamp, error);
     }
     if (status != GS_OK) {
         free_catalog(*catalog);

@@ -16,6 +16,9 @@ struct gs_reader {
 /* Fills the streams and files of a reader whose folders are set. */
 gs_status gs_discover_streams(gs_reader *reader, gs_error *error);
 
+/* gs_reader_keys, for the input folder under `root`. */
+gs_status gs_default_keys(gs_strings *keys, const char *root, const char *stream, const gs_host *host, gs_error *error);
+
 /* Like gs_read, but leaves `rows` released if they would be just those of the Parquet files as their port reads them,
  * one after another. A host reads those faster by itself. */
 gs_status gs_read_unless_verbatim(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,

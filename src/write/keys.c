@@ -2,16 +2,8 @@
 
 #include "base/host.h"
 #include "base/memory.h"
+#include "read/reader.h"
 #include "text/json_write.h"
-
-static gs_status read_stream_keys(gs_strings *keys, const char *name, const gs_export_options *options, gs_error *error)
-{
-    gs_reader *reader;
-    GS_TRY(gs_reader_open(&reader, NULL, options->root, options->host, error));
-    gs_status status = gs_reader_keys(keys, reader, name, error);
-    gs_reader_free(reader);
-    return status;
-}
 
 static bool are_same(const gs_strings *a, const gs_strings *b)
 {
@@ -35,7 +27,7 @@ gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bo
     *keys = (gs_strings){0};
     bool are_the_streams = use_default && options->key_count == 0;
     if (are_the_streams)
-        GS_TRY(read_stream_keys(keys, name, options, error));
+        GS_TRY(gs_default_keys(keys, options->root, name, options->host, error));
     for (size_t i = 0; i < options->key_count; i++)
         GS_TRY(gs_strings_add(keys, gs_text_of(options->keys[i]), error));
 
@@ -47,7 +39,7 @@ gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bo
         return GS_OK;
     if (!are_the_streams) {
         gs_strings own;
-        GS_TRY(read_stream_keys(&own, name, options, error));
+        GS_TRY(gs_default_keys(&own, options->root, name, options->host, error));
         are_the_streams = are_same(keys, &own);
         gs_strings_free(&own);
     }

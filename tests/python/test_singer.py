@@ -235,3 +235,15 @@ def test_flaws_of_a_given_schema_do_not_reach_the_target(job):
     gs.to_singer(pd.DataFrame({"v": ["a"]}), "t", job.output, schema=schema)
     assert job.records() == [{"v": "a"}]
     assert job.lines()[0]["schema"]["properties"]["v"] == {"type": "string", "enum": ["a", "b"], "$comment": "x"}
+
+
+def test_default_keys_follow_the_input_folder_as_it_changes(job):
+    frame = pd.DataFrame({"a": [1], "b": [2]})
+    job.parquet("t-20260102T000000.parquet", {"a": [1]}, key_properties='["a"]')
+    time.sleep(0.05)  # Only the listing of a folder that has stood still is kept.
+    gs.to_export(frame, "t", job.output)
+    gs.to_export(frame, "t", job.output)
+    job.parquet("t-20260101T000000.parquet", {"b": [1]}, key_properties='["b"]')
+    time.sleep(0.05)
+    gs.to_export(frame, "t", job.output)
+    assert [line["key_properties"] for line in job.lines() if line["type"] == "SCHEMA"] == [["a"], ["a"], ["b"]]

@@ -9,6 +9,7 @@ import weakref
 from collections import OrderedDict
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import gluestick as gs
 import numpy as np
@@ -153,6 +154,10 @@ ROW_HELPERS = {
     "parse_objs": (gs.parse_objs, "{'a': {'b': 1}}"),
     "clean_convert": (gs.clean_convert, {"a": {"b": 1}}),
     "deep_convert_datetimes": (gs.deep_convert_datetimes, {"a": {"b": 1}}),
+    "zoned": (
+        lambda row: gs.deep_convert_datetimes(row)[0],
+        [{"a": {"b": 1}}, datetime(2024, 3, 1, tzinfo=ZoneInfo("UTC"))],
+    ),
     "map_fields": (lambda row: gs.map_fields(row, MAPPING), {"b": 1}),
 }
 MAPPING = {"a": {"b": "b"}}
