@@ -99,8 +99,9 @@ def _timestamps(column: _Column, rows: int, style: Style) -> _Recipe:
             unit = next((finer for finer in (_NANOSECONDS, 10**6) if reach * (finer // unit) < 2**63), unit)
             np.multiply(ticks, unit // column.ticks_per_second, out=ticks)
         np.putmask(ticks, nulls, -(2**63))
-        values: Any = pd.array(ticks.view(f"M8[{_UNITS[unit]}]"), copy=False)
-        return values.view(_zoned(_UNITS[unit], column.zone)) if column.zone else values
+        if column.zone:  # Not a view of the array below, which pandas 2.1 would take for nanoseconds.
+            return pd.array(ticks, _zoned(_UNITS[unit], column.zone), copy=False)
+        return pd.array(ticks.view(f"M8[{_UNITS[unit]}]"), copy=False)
 
     return (ticks, nulls), finish
 
