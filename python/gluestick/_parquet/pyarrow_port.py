@@ -27,6 +27,8 @@ FIRST_GROUP_BYTES = 1 << 20
 LEAST_COLUMN_BYTES = 16 << 10
 # Past this a column has too many values for a dictionary to repay its cost.
 DICTIONARY_BYTES = 8 << 10
+# The encoder's buffers then stay small enough to share memory. Larger ones each take megabytes of fresh pages.
+PAGE_BYTES = 48 << 10
 
 
 def open_file(path: str, **options: Any) -> Any:
@@ -135,6 +137,7 @@ def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
     is_snapshot = SNAPSHOT_KEY in pairs
     options = {
         "compression": "zstd",
+        "data_page_size": PAGE_BYTES,
         "dictionary_pagesize_limit": DICTIONARY_BYTES,
         "write_statistics": not is_snapshot,
     }
