@@ -24,13 +24,23 @@ static bool only_passes_through(const gs_pass *pass)
     return pass->column_count > 0;
 }
 
+static unsigned thread_count(const gs_pass *pass)
+{
+    const gs_scan *plan = pass->plan;
+    /* A limit is met exactly, with no fault past it reported, only if each chunk knows how many rows came before. */
+    if (plan->row_limit < INT64_MAX || only_passes_through(pass))
+        return 1;
+    /* The chunks of a wide file cannot shrink to their share of a lean pass, so there are fewer of them. */
+    size_t most = plan->is_lean ? 2 + LEAN_BYTES / (LEAN_BYTES_A_COLUMN * (plan->names.count + 1)) : SIZE_MAX;
+    return plan->threads < most ? plan->threads : (unsigned)most;
+}
+
 gs_status gs_pass_open(gs_pass *pass, const gs_scan *plan, size_t *columns, size_t column_count, gs_error *error)
 {
     *pass = (gs_pass){.plan = plan, .columns = columns, .column_count = column_count, .rows_left = plan->row_limit};
     for (size_t i = 0; i < plan->part_count; i++)
         pass->calls_host |= plan->parts[i].kind != GS_PART_CSV;
-    /* A limit is met exactly, with no fault past it reported, only if each chunk knows how many rows came before. */
-    pass->threads = plan->row_limit < INT64_MAX || only_passes_through(pass) ? 1 : plan->threads;
+    pass->threads = thread_count(pass);
     GS_TRY(gs_allocate(pass->tasks, gs_pipeline_slot_count(pass->threads), error));
     for (size_t i = 0; i < gs_pipeline_slot_count(pass->threads); i++) {
         gs_read_task *task = &pass->tasks[i];

@@ -8,9 +8,6 @@
 
 /* Text of this size is still in the cache when it is written. */
 #define TASK_BYTES ((int64_t)384 << 10)
-/* Each column of a task has a fixed cost, so those of a wide table are larger. */
-#define TASK_BYTES_A_COLUMN ((int64_t)1 << 10)
-#define MOST_TASK_BYTES ((int64_t)2 << 20)
 /* Until some rows have shown their size. */
 #define FIRST_TASK_CELLS 8192
 #define FIRST_TASK_ROWS 512
@@ -22,18 +19,12 @@ typedef struct run {
     int64_t task_rows;
 } run;
 
-static int64_t task_bytes(const gs_type *type)
-{
-    int64_t by_width = (int64_t)type->child_count * TASK_BYTES_A_COLUMN;
-    return by_width < TASK_BYTES ? TASK_BYTES : by_width > MOST_TASK_BYTES ? MOST_TASK_BYTES : by_width;
-}
-
 static gs_status produce(void *context, void *slot, bool *finished, gs_error *error)
 {
     run *r = context;
     gs_encode_task *task = slot;
     if (task->batch && task->count * 4 > r->task_rows)
-        r->task_rows = task_bytes(task->type) * task->count / ((int64_t)task->text.size + task->count) + 1;
+        r->task_rows = TASK_BYTES * task->count / ((int64_t)task->text.size + task->count) + 1;
     gs_shared_release(task->batch);
     task->batch = NULL;
 
