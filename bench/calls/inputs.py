@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ class Inputs:
         return pl.DataFrame(self.arrow(*variants, every=every))
 
     def pandas(self, *variants: str, every: int = 1) -> pd.DataFrame:
-        """Text and nested values are in `object` columns."""
+        """Text and nested values are in `object` columns, made one column after another as a reader makes them."""
         is_text = "literal" in variants
         table, columns = self.arrow("literal" if is_text else "json", *variants, every=every), {}
         for name, cells in zip(self.kinds, table.columns, strict=True):
@@ -74,8 +75,12 @@ class Inputs:
         return list(self.arrow(variant, names=[name])[name].to_numpy())
 
     def columns(self, *variants: str) -> dict[str, list[Any]]:
-        table = self.arrow("json", *variants)
-        return {name: self._values(name, table[name]) for name in self.kinds}
+        table = self.arrow("json", "iso", *variants)
+        columns = {name: self._values(name, table[name]) for name in self.kinds}
+        for name, cells in columns.items():
+            if self.kinds[name] == "date-time" and "iso" not in variants:
+                columns[name] = [text and datetime.fromisoformat(text.replace("Z", "+00:00")) for text in cells]
+        return columns
 
     def rows(self, *variants: str) -> list[Row]:
         columns = self.columns(*variants)
@@ -84,4 +89,4 @@ class Inputs:
     def _values(self, name: str, cells: Any) -> list[Any]:
         if self.kinds[name] in ("object", "array"):
             return [text and orjson.loads(text) for text in cells.to_numpy()]
-        return list(cells.to_pylist())
+        return list(cells.to_numpy() if pa.types.is_large_string(cells.type) else cells.to_pylist())
