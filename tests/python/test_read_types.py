@@ -205,6 +205,25 @@ def test_a_corrupt_parquet_file_is_named(job, kind, damage):
     assert not (job.output / "data.singer").exists()
 
 
+def test_a_file_that_makes_polars_panic_is_named(job, monkeypatch):
+    def panic(*args, **kwargs):
+        raise pl.exceptions.PanicException("index out of bounds")
+
+    job.parquet("t.parquet", {"n": [1]})
+    monkeypatch.setattr(pl, "read_parquet", panic)
+    monkeypatch.setattr(pl.LazyFrame, "collect", panic)
+    with pytest.raises(gs.DataError, match=r"t\.parquet.*out of bounds"):
+        gs.PolarsReader().get("t")
+
+
+@pytest.mark.parametrize("rows", [2, 20_000])
+@pytest.mark.parametrize("reader", [gs.PolarsReader, gs.PLLazyFrameReader])
+def test_polars_reads_its_own_128_bit_integers(job, reader, rows):
+    frame = pl.DataFrame({"n": pl.Series([2**100 + n for n in range(rows)], dtype=pl.Int128)})
+    frame.write_parquet(job.input / "t.parquet", compression="uncompressed")
+    assert reader().get("t").lazy().collect().equals(frame)
+
+
 def test_a_corrupt_catalog_is_named(job, kind):
     column(job, None, "1")
     (job.root / "catalog.json").write_text('{"streams": [\n{"stream": "t" "schema": {}}]}')

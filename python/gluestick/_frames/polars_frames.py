@@ -47,16 +47,16 @@ def as_stream_frame(frame: pl.LazyFrame) -> pl.LazyFrame:
     return frame
 
 
-def _is_arrow(dtypes: list[pl.DataType]) -> bool:
+def is_arrow(dtypes: list[pl.DataType]) -> bool:
     return _NOT_IN_ARROW.isdisjoint(map(type, dtypes))
 
 
 def eager_rows(frame: pl.DataFrame) -> _core.ArrowStream:
     """Column by column if need be, because Polars first copies a whole frame into one chunk."""
     is_cheap = frame.height * frame.width < _FEW_CELLS or max(frame.n_chunks("all")) == 1
-    if is_cheap and _is_arrow(frame.dtypes):
+    if is_cheap and is_arrow(frame.dtypes):
         return frame.clone()
-    columns = tuple(series if _is_arrow([series.dtype]) else series.to_list() for series in frame.get_columns())
+    columns = tuple(series if is_arrow([series.dtype]) else series.to_list() for series in frame.get_columns())
     return _core.rows_from_columns(frame.columns, columns, frame.height)
 
 
@@ -69,7 +69,7 @@ def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.ArrowStream:
     if isinstance(frame, pl.DataFrame):
         return eager_rows(frame)
     schema = frame.collect_schema()
-    if not _is_arrow(schema.dtypes()):
+    if not is_arrow(schema.dtypes()):
         return eager_rows(frame.collect())
     return _core.rows_from_tables(chain([schema], run_in_batches(frame)))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from gluestick._frames.polars_frames import eager_rows, run_in_batches
+from gluestick._frames.polars_frames import eager_rows, is_arrow, run_in_batches
 
 if TYPE_CHECKING:
     from gluestick._core import ArrowStream
@@ -41,11 +41,11 @@ def scan(paths: list[str]) -> pl.LazyFrame | None:
 
 
 def read_whole(paths: list[str]) -> pl.DataFrame | None:
-    """As `scan`, and also None if a file is corrupt, since Polars does not say which."""
+    """As `scan`, and also None if a file cannot be read, since Polars does not say which."""
     try:
         content = _small_content(paths[0]) if len(paths) == 1 else None
         frame = pl.read_parquet(content) if content else _scan(paths).collect()
-    except pl.exceptions.PolarsError:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         return None
     return None if _may_hold_int96(frame.schema, paths) else frame
 
@@ -64,8 +64,10 @@ def read(path: str, columns: list[str] | None) -> Iterator[object]:
         places = {name: place for place, name in enumerate(schema)}
         frame = frame.select(pl.nth([places[name] for name in columns]))
         schema = frame.collect_schema()
-    yield schema
-    yield from [eager_rows(frame.collect())] if content else run_in_batches(frame)
+    has_own_types = is_arrow(schema.dtypes())  # If not, the values decide them.
+    if has_own_types:
+        yield schema
+    yield from run_in_batches(frame) if has_own_types and not content else [eager_rows(frame.collect())]
 
 
 def metadata(path: str) -> dict[bytes, bytes]:
