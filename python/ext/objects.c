@@ -101,7 +101,6 @@ static gs_status choose_type(column *c, gs_error *error)
 
 static gs_status append_str(gs_builder *builder, PyObject *value, gs_error *error)
 {
-
     /* Not PyUnicode_AsUTF8, which would leave a second copy in each of the caller's strings. */
     PyObject *bytes = PyUnicode_AsUTF8String(value);
     if (!bytes)

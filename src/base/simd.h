@@ -8,6 +8,10 @@
 
 #define GS_BLOCK_BYTES 64
 
+/* Whether JSON escapes a byte, and whether CSV quotes a cell for it. Macros, to serve unsigned bytes and vectors. */
+#define GS_NEEDS_ESCAPE(text) (((text) < ' ') | ((text) == '"') | ((text) == '\\'))
+#define GS_NEEDS_QUOTES(text) (((text) == ',') | ((text) == '"') | ((text) == '\n') | ((text) == '\r'))
+
 /* Where a block has each of four wanted bytes: bit i of `of[k]` is set if byte i is `wanted[k]`. */
 typedef struct gs_block_matches {
     uint64_t of[4];

@@ -24,10 +24,6 @@ typedef struct gs_piece_orders {
 
 extern gs_piece_orders gs_simd_orders;
 
-/* Macros, since they serve bytes, lanes and vectors. */
-#define GS_NEEDS_ESCAPE(text) (((text) < ' ') | ((text) == '"') | ((text) == '\\'))
-#define GS_NEEDS_QUOTES(text) (((text) == ',') | ((text) == '"') | ((text) == '\n') | ((text) == '\r'))
-
 /* For each control character, the letter of its two-byte escape, or 0 if JSON has none. */
 static const char gs_escape_letters[' '] = {['\b'] = 'b', ['\t'] = 't', ['\n'] = 'n', ['\f'] = 'f', ['\r'] = 'r'};
 

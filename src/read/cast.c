@@ -1,5 +1,6 @@
 /* Text cells to typed values. Each type has a quick loop for clean cells, and a careful function for the rest. */
 #include "arrow/json_column.h"
+#include "base/padded.h"
 #include "read/column.h"
 #include "text/json_write.h"
 #include "text/number.h"
@@ -146,14 +147,6 @@ GS_ALWAYS_INLINE void cast_instants(const cast *c, int64_t unit)
     }
 }
 
-/* Copies whole vectors, since a call to memcpy costs more than most cells. */
-GS_ALWAYS_INLINE void copy_padded(char *out, gs_text text)
-{
-    memcpy(out, text.data, 32);
-    if (text.size > 32)
-        memcpy(out + 32, text.data + 32, text.size - 32);
-}
-
 static void cast_views(const cast *c)
 {
     gs_buffer *bytes = &c->builder->bytes;
@@ -164,7 +157,7 @@ static void cast_views(const cast *c)
         gs_text text = gs_text_of_cell(*cell);
         gs_view_fill(&views[cell->row], text, size);
         valid[cell->row] = 1;
-        copy_padded(start + size, text);
+        gs_copy_padded(start + size, text);
         size += text.size & -(size_t)(text.size > GS_VIEW_INLINE_BYTES);
     }
     bytes->size = size;
@@ -179,7 +172,7 @@ static void cast_strings(const cast *c)
         gs_text text = gs_text_of_cell(*cell);
         ends[cell->row] = cell->size;
         valid[cell->row] = 1;
-        copy_padded(out, text);
+        gs_copy_padded(out, text);
         out += text.size;
     }
     for (size_t row = 0; row < c->cells->row_count; row++)

@@ -220,7 +220,6 @@ gs_status gs_pass_run(gs_pass *pass, size_t task_count, gs_error *error)
         .consume = pass->consume,
         .produce_calls_host = pass->calls_host,
     };
-
     pass->tasks_left = task_count;
     GS_TRY(gs_host_check(pipeline.host, error));
     return gs_pipeline_run(&pipeline, error);

@@ -59,21 +59,6 @@ void gs_json_write_loose_string(gs_buffer *out, gs_text text)
     gs_buffer_append_char(out, '"');
 }
 
-static void write_parsed_string(gs_buffer *out, const gs_json *string)
-{
-    if (string->flags & GS_JSON_SURROGATE) {
-        gs_json_write_loose_string(out, gs_json_text(string));
-    } else if (string->flags & GS_JSON_PLAIN) {
-        char *room = gs_buffer_extend(out, (size_t)string->size + 2);
-        if (!room)
-            return;
-        room[0] = room[string->size + 1] = '"';
-        memcpy(room + 1, string->text, string->size);
-    } else {
-        gs_json_write_string(out, gs_json_text(string));
-    }
-}
-
 static bool write_container(gs_buffer *out, const gs_json *container)
 {
     bool is_object = container->kind == GS_JSON_OBJECT;
@@ -82,7 +67,7 @@ static bool write_container(gs_buffer *out, const gs_json *container)
         if (value > container + 1)
             gs_buffer_append_char(out, ',');
         if (is_object) {
-            write_parsed_string(out, value++);
+            gs_json_write_parsed_string(out, value++);
             gs_buffer_append_char(out, ':');
         }
         if (!gs_json_write(out, value))
@@ -108,7 +93,7 @@ bool gs_json_write(gs_buffer *out, const gs_json *value)
         gs_buffer_append_text(out, gs_json_text(value));
         break;
     case GS_JSON_STRING:
-        write_parsed_string(out, value);
+        gs_json_write_parsed_string(out, value);
         break;
     case GS_JSON_ARRAY:
     case GS_JSON_OBJECT:

@@ -11,6 +11,22 @@ void gs_json_write_string(gs_buffer *out, gs_text text);
 /* The same for text that may hold halves of surrogate pairs (WTF-8), which become \u escapes. */
 void gs_json_write_loose_string(gs_buffer *out, gs_text text);
 
+/* Appends a parsed string or key. */
+static inline void gs_json_write_parsed_string(gs_buffer *out, const gs_json *string)
+{
+    if (string->flags & GS_JSON_SURROGATE) {
+        gs_json_write_loose_string(out, gs_json_text(string));
+    } else if (string->flags & GS_JSON_PLAIN) {
+        char *room = gs_buffer_extend(out, (size_t)string->size + 2);
+        if (!room)
+            return;
+        room[0] = room[string->size + 1] = '"';
+        memcpy(room + 1, string->text, string->size);
+    } else {
+        gs_json_write_string(out, gs_json_text(string));
+    }
+}
+
 /* Appends a parsed value. False, with part of it written, if it holds an infinity. */
 bool gs_json_write(gs_buffer *out, const gs_json *value);
 

@@ -92,18 +92,6 @@ static gs_status write_array(const walk *w, const gs_json *array, const gs_shape
     return GS_OK;
 }
 
-static void write_string(gs_buffer *out, const gs_json *string)
-{
-    char *room = string->flags & GS_JSON_PLAIN ? gs_buffer_extend(out, string->size + 2) : NULL;
-    if (room) {
-        room[0] = '"';
-        memcpy(room + 1, string->text, string->size);
-        room[string->size + 1] = '"';
-    } else {
-        gs_json_write(out, string);
-    }
-}
-
 static gs_status write_object(const walk *w, const gs_json *object, const gs_shape *shape, gs_seen *seen)
 {
     gs_seen_note(seen, GS_JSON_OBJECT);
@@ -130,7 +118,7 @@ static gs_status write_object(const walk *w, const gs_json *object, const gs_sha
             GS_TRY(gs_seen_field(&field, seen, gs_json_text(key), &seen_guess, w->error));
         }
         gs_json_write_comma(w->out);
-        write_string(w->out, key);
+        gs_json_write_parsed_string(w->out, key);
         gs_buffer_append_char(w->out, ':');
         gs_status status = conform(w, key + 1, field_shape, field, NULL);
         if (status != GS_OK)
@@ -224,7 +212,7 @@ static gs_status convert_string(const walk *w, const gs_json *value, const gs_sh
         if (is_temporal(shape))
             return write_temporal(w, value, shape, seen);
         gs_seen_note(seen, GS_JSON_STRING);
-        write_string(w->out, value);
+        gs_json_write_parsed_string(w->out, value);
         return GS_OK;
     }
     if (try_scalar(w, text, allowed, seen))

@@ -1,7 +1,7 @@
 #include "write/lane.h"
 
 #include "arrow/spell.h"
-#include "base/simd_versions.h"
+#include "base/simd.h"
 #include "text/number.h"
 
 #define LONGEST_TEXT (GS_PIECE_SIZE - (sizeof "\"\"," - 1))

@@ -2,6 +2,7 @@
 #include "write/record.h"
 
 #include "base/memory.h"
+#include "base/padded.h"
 #include "base/simd.h"
 #include "write/lane.h"
 
@@ -35,14 +36,6 @@ static char *make_room(encoding *e, char *out, size_t more)
     }
     e->limit = text->data + text->capacity - e->format->row_room;
     return out;
-}
-
-/* Whole vectors are cheaper than a call, and most keys take one or two. */
-GS_ALWAYS_INLINE void copy_padded(char *out, const char *from, size_t size)
-{
-    memcpy(out, from, 32);
-    for (size_t done = 32; done < size; done += GS_SLACK)
-        memcpy(out + done, from + done, GS_SLACK);
 }
 
 GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
@@ -204,7 +197,7 @@ GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool ke
         for (uint64_t fields = present[group]; fields; fields &= fields - 1) {
             gs_lane *lane = &lanes[group + (size_t)__builtin_ctzll(fields)];
             gs_text run = gs_text_between(keep_nulls ? unwritten : lane->key, lane->key + lane->key_size);
-            copy_padded(out, run.data, run.size);
+            gs_copy_padded(out, run);
             unwritten = run.data + run.size + NULL_SIZE;
             if (GS_UNLIKELY(!(out = write_value(e, out + run.size, lane, row))))
                 return NULL;
@@ -212,7 +205,7 @@ GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool ke
     }
     size_t rest = keep_nulls ? (size_t)(keys.data + keys.size - unwritten) : 0;
     if (rest > 0)
-        copy_padded(out, unwritten, rest);
+        gs_copy_padded(out, (gs_text){unwritten, rest});
     out += rest;
     return out - (out[-1] == ',');
 }
@@ -233,12 +226,12 @@ gs_status gs_encode_records(void *context, gs_encode_task *task, gs_error *error
             return gs_fail_memory(error);
         if (GS_UNLIKELY(!out || (out > e.limit && !(out = make_room(&e, out, 0)))))
             return e.status;
-        copy_padded(out, opening.data, opening.size);
+        gs_copy_padded(out, opening);
         out += opening.size;
         out = format->keep_nulls ? write_fields(&e, out, row, true) : write_fields(&e, out, row, false);
         if (GS_UNLIKELY(!out))
             return e.status;
-        copy_padded(out, closing.data, closing.size);
+        gs_copy_padded(out, closing);
         out += closing.size;
     }
     gs_buffer_commit(&task->text, out);
