@@ -47,11 +47,13 @@ static bool has_column(const gs_py_row_mapper *mapper, size_t word)
 static PyObject *lookup_for_frame(const gs_py_row_mapper *mapper, const gs_rule *pick)
 {
     PyObject *lookup = gs_py_find_lookup(mapper, pick);
-    bool has_ids = pick->ids_are_bare || has_column(mapper, pick->source);
-    if (!lookup || lookup == Py_None || (has_ids && has_column(mapper, pick->partition)))
+    if (!lookup || lookup == Py_None)
+        return lookup;
+    size_t absent = gs_pick_absent_column(pick, has_column(mapper, pick->source), has_column(mapper, pick->partition));
+    if (absent == GS_NO_INDEX)
         return lookup;
     Py_DECREF(lookup);
-    gs_text name = gs_mapping_word(&mapper->compiled->mapping, has_ids ? pick->partition : pick->source);
+    gs_text name = gs_mapping_word(&mapper->compiled->mapping, absent);
     PyErr_Format(PyExc_ValueError, "there is no column %s", GS_QUOTE(name));
     return gs_py_blame_rule(mapper->compiled, pick);
 }

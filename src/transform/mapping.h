@@ -51,6 +51,12 @@ static inline gs_text gs_mapping_word(const gs_mapping *mapping, size_t word)
     return mapping->words.items[word];
 }
 
+/* The word of a column that the pick needs and a frame lacks, or GS_NO_INDEX. */
+static inline size_t gs_pick_absent_column(const gs_rule *pick, bool has_ids, bool has_partition)
+{
+    return !has_ids && !pick->ids_are_bare ? pick->source : !has_partition ? pick->partition : GS_NO_INDEX;
+}
+
 #define GS_EACH_RULE(rule, holder)                                                                                     \
     for (const gs_rule *rule = (holder) + 1; rule < (holder) + (holder)->span; rule += rule->span)
 

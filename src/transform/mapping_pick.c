@@ -108,9 +108,7 @@ gs_status gs_pick_bind(gs_step *step, const gs_mapping_plan *plan, bool needs_so
         return GS_OK;
 
     size_t ids = gs_mapping_plan_source(plan, rule->source), partition = gs_mapping_plan_source(plan, rule->partition);
-    size_t absent = ids == GS_NO_INDEX && !rule->ids_are_bare ? rule->source
-                    : partition == GS_NO_INDEX                ? rule->partition
-                                                              : GS_NO_INDEX;
+    size_t absent = gs_pick_absent_column(rule, ids != GS_NO_INDEX, partition != GS_NO_INDEX);
     if (absent != GS_NO_INDEX && needs_sources)
         return gs_fail(error, GS_ERROR_ARGUMENT, "there is no column %s",
                        GS_QUOTE(gs_mapping_word(&plan->mapping, absent)));
