@@ -50,24 +50,28 @@ def _singer_options(
     model: type[BaseModel] | None,
     keep_null_fields: bool | None,
     x_hotglue: dict[str, Any] | None,
-) -> dict[str, Any]:
+) -> _core.ExportOptions:
     schema = model.model_json_schema() if model else schema
     return {
         "keys": [keys] if isinstance(keys, str) else None if keys is None else [str(key) for key in keys],
         "schema": _core.to_json(schema) if schema else None,
         "schema_is_model": model is not None,
         "keep_nulls": None if keep_null_fields is None else bool(keep_null_fields),
-        "x_hotglue": x_hotglue and _core.to_json(x_hotglue),
+        "x_hotglue": _core.to_json(x_hotglue) if x_hotglue else None,
     }
 
 
 def _export(
-    frame: Any, rows_of: Callable[[Any], _core.ArrowStream], folder: str | os.PathLike[str], name: str, **options: Any
+    frame: Any,
+    rows_of: Callable[[Any], _core.ArrowStream],
+    folder: str | os.PathLike[str],
+    name: str,
+    options: _core.ExportOptions,
 ) -> None:
     if is_dask(frame):
         from gluestick._dask import exporting
 
-        exporting.export(frame, rows_of, folder, name, **options)
+        exporting.export(frame, rows_of, folder, name, options)
     else:
         _core.export(rows_of(frame), folder, name, habits=habits_of(frame), **options)
 
@@ -97,19 +101,16 @@ def to_singer(
     `keep_null_fields` says which.
     """
     x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
-    _export(
-        df,
-        to_rows,
-        output_dir,
-        stream,
-        filename=filename,
-        catalog_stream=catalog_stream or None,
-        objects_as_text=not allow_objects,
-        trim_nested_nulls=trim_nested_nulls,
-        null_booleans_as_false=coerce_boolean_nulls,
-        loose_arrays=not recursive_typing,
-        **_singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue),
-    )
+    options: _core.ExportOptions = {
+        "filename": filename,
+        "catalog_stream": catalog_stream or None,
+        "objects_as_text": not allow_objects,
+        "trim_nested_nulls": trim_nested_nulls,
+        "null_booleans_as_false": coerce_boolean_nulls,
+        "loose_arrays": not recursive_typing,
+    }
+    options |= _singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue)
+    _export(df, to_rows, output_dir, stream, options)
 
 
 def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
@@ -167,18 +168,15 @@ def to_export(
     data, unified_model, keys = execute_custom_plugins(name, data, unified_model, keys, output_dir)
     x_hotglue = build_x_hotglue(target_state_fields, target_state_include_hash)
     export_format = export_format or os.environ.get("DEFAULT_EXPORT_FORMAT") or "singer"
+    options: _core.ExportOptions = {
+        "format": export_format,
+        "prefix": output_file_prefix,
+        "variables": _core.to_json(reserved_variables) if reserved_variables else None,
+        "stringify_objects": stringify_objects,
+        "escape_formulas": escape_formulas,
+        "trim_nested_nulls": trim_nested_nulls,
+        "null_booleans_as_false": coerce_boolean_nulls,
+    }
+    options |= _singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue)
     with row_groups_of(row_group_size), noting_for_pandas(_pandas_note(data, export_format)):
-        _export(
-            data,
-            partial(rows_for_format, export_format=export_format.lower()),
-            output_dir,
-            name,
-            format=export_format,
-            prefix=output_file_prefix,
-            variables=_core.to_json(reserved_variables) if reserved_variables else None,
-            stringify_objects=stringify_objects,
-            escape_formulas=escape_formulas,
-            trim_nested_nulls=trim_nested_nulls,
-            null_booleans_as_false=coerce_boolean_nulls,
-            **_singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue),
-        )
+        _export(data, partial(rows_for_format, export_format=export_format.lower()), output_dir, name, options)

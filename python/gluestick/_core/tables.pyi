@@ -25,6 +25,24 @@ class ReadOptions(TypedDict, total=False):
     encoding: str | None
     infer_text: bool
 
+class ExportOptions(TypedDict, total=False):
+    filename: _Path | None
+    keys: Iterable[str] | None
+    schema: str | None
+    schema_is_model: bool
+    catalog_stream: str | None
+    keep_nulls: bool | None
+    objects_as_text: bool
+    trim_nested_nulls: bool
+    null_booleans_as_false: bool
+    loose_arrays: bool
+    x_hotglue: str | None
+    format: str | None
+    prefix: str | None
+    variables: str | None
+    stringify_objects: bool
+    escape_formulas: bool
+
 VERSION: str
 
 @final
@@ -82,24 +100,9 @@ def export(
     folder: _Path,
     name: str,
     *,
-    filename: _Path | None = None,
     habits: Habits = "arrow",
-    keys: Iterable[str] | None = None,
-    schema: str | None = None,
-    schema_is_model: bool = False,
-    catalog_stream: str | None = None,
-    keep_nulls: bool | None = None,
-    objects_as_text: bool = False,
-    trim_nested_nulls: bool = False,
-    null_booleans_as_false: bool = False,
-    loose_arrays: bool = False,
-    x_hotglue: str | None = None,
-    format: str | None = None,
-    prefix: str | None = None,
-    variables: str | None = None,
-    stringify_objects: bool = False,
-    escape_formulas: bool = False,
     partitioned: bool = False,
+    **options: Unpack[ExportOptions],
 ) -> Any:
     """gs_singer_append with `filename`, else gs_export. With `partitioned`, begins and returns a PartitionedExport."""
 

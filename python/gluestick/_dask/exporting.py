@@ -29,7 +29,9 @@ def _write(partition: pd.DataFrame, index: int, ticket: bytes, to_rows: _ToRows,
         return _core.write_partition(ticket, index, rows)
 
 
-def export(frame: dd.DataFrame, to_rows: _ToRows, folder: str | os.PathLike[str], name: str, **options: Any) -> None:
+def export(
+    frame: dd.DataFrame, to_rows: _ToRows, folder: str | os.PathLike[str], name: str, options: _core.ExportOptions
+) -> None:
     # Whether the frame has rows is not known until it is computed, so its keys are checked as if it had.
     names = [name for name, *_ in _core.Rows(to_rows(frame._meta)).take().columns()]
     sample = _core.rows_from_columns(names, tuple([None] for _ in names), 1)
