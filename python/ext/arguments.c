@@ -1,8 +1,36 @@
 #include "binding.h"
 
 #include "base/memory.h"
+#include "values.h"
 
 /* When a later argument is wrong, Python calls a converter again with NULL, to clean up. */
+
+/* The core's strings end at the first NUL. */
+static bool has_no_nul(gs_text name)
+{
+    if (!memchr(name.data, '\0', name.size))
+        return true;
+    gs_error error;
+    gs_error_set(&error, GS_ERROR_ARGUMENT, "the name %s has a NUL character", GS_QUOTE(name));
+    return gs_py_raise(&error);
+}
+
+int gs_py_to_name(PyObject *object, void *name)
+{
+    if (!PyUnicode_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "a name is a str, not %s", Py_TYPE(object)->tp_name);
+        return 0;
+    }
+    Py_ssize_t size;
+    const char *text = *(const char **)name = PyUnicode_AsUTF8AndSize(object, &size);
+    return text && has_no_nul((gs_text){text, (size_t)size});
+}
+
+int gs_py_to_optional_name(PyObject *object, void *name)
+{
+    *(const char **)name = NULL;
+    return object == Py_None || gs_py_to_name(object, name);
+}
 
 int gs_py_to_path(PyObject *object, void *result)
 {
@@ -36,15 +64,11 @@ static PyObject *encode_path(PyObject *path)
 /* Takes the bytes, which are NULL after a failure. */
 static bool add_string(gs_strings *strings, PyObject *bytes)
 {
-    char *string;
-    if (!bytes || PyBytes_AsStringAndSize(bytes, &string, NULL) < 0) {
-        Py_XDECREF(bytes);
-        return false;
-    }
     gs_error error;
-    bool added = gs_strings_add(strings, gs_text_of(string), &error) == GS_OK;
-    Py_DECREF(bytes);
-    return added || gs_py_raise(&error);
+    bool added = bytes && has_no_nul(gs_py_bytes(bytes)) &&
+                 (gs_strings_add(strings, gs_py_bytes(bytes), &error) == GS_OK || gs_py_raise(&error));
+    Py_XDECREF(bytes);
+    return added;
 }
 
 static int to_list(PyObject *object, gs_strings *strings, PyObject *(*encode)(PyObject *item))

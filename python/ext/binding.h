@@ -45,6 +45,9 @@ const gs_host *gs_py_host(gs_habits habits);
 
 /* arguments.c: converters for "O&". None gives NULL or an empty list. */
 
+/* To a `const char *` that the str lends. The first takes no None. */
+int gs_py_to_name(PyObject *object, void *name);
+int gs_py_to_optional_name(PyObject *object, void *name);
 /* To a `char *` for free(), from a str or a path. */
 int gs_py_to_path(PyObject *object, void *path);
 /* To a gs_strings, from an iterable of str, or of paths. */

@@ -32,11 +32,12 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
     gs_strings keys = {0};
     int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0, partitioned = 0;
     gs_export_options o = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zpzOppppzzzzppp", names, &table, gs_py_to_path,
-                                     &folder, &name, gs_py_to_path, &filename, gs_py_to_habits, &o.habits,
-                                     gs_py_to_strings, &keys, &o.schema, &is_model, &o.catalog_stream, &keep_nulls,
-                                     &as_text, &trim, &as_false, &loose, &o.x_hotglue, &o.format, &o.prefix,
-                                     &o.variables, &stringify, &escape, &partitioned))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zppp", names, &table,
+                                     gs_py_to_path, &folder, gs_py_to_name, &name, gs_py_to_path, &filename,
+                                     gs_py_to_habits, &o.habits, gs_py_to_strings, &keys, &o.schema, &is_model,
+                                     gs_py_to_optional_name, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
+                                     &loose, &o.x_hotglue, gs_py_to_optional_name, &o.format, gs_py_to_optional_name,
+                                     &o.prefix, &o.variables, &stringify, &escape, &partitioned))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;

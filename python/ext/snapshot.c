@@ -39,7 +39,8 @@ static PyObject *read_snapshot(PyObject *module, PyObject *arguments, PyObject *
     char *folder;
     const char *name;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "O&sO&", to_required_path, &folder, &name, gs_py_to_habits, &o.habits))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_habits,
+                          &o.habits))
         return NULL;
     o.host = gs_py_host(o.habits);
     gs_snapshot snapshot = {0};
@@ -55,7 +56,8 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
     char *folder, *path = NULL;
     const char *name;
     gs_habits habits;
-    if (!PyArg_ParseTuple(arguments, "O&sO&", to_required_path, &folder, &name, gs_py_to_habits, &habits))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_habits,
+                          &habits))
         return NULL;
     gs_error error;
     gs_status status;
@@ -75,8 +77,8 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     gs_strings keys = {0}, parents = {0}, nullable = {0};
     int use_csv = 0, overwrite = 0, coerce = 0, localize = 0, wants_rows = 0;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&s|$O&O&O&zppppO&zp", names, &table, to_required_path,
-                                     &folder, &name, gs_py_to_habits, &o.habits, gs_py_to_strings, &keys,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zp", names, &table, to_required_path,
+                                     &folder, gs_py_to_name, &name, gs_py_to_habits, &o.habits, gs_py_to_strings, &keys,
                                      gs_py_to_strings, &parents, &o.deleted, &use_csv, &overwrite, &coerce, &localize,
                                      gs_py_to_strings, &nullable, &o.encoding, &wants_rows))
         return NULL;
@@ -113,8 +115,8 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
     char *folder;
     const char *name, *key, *value;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&sssO&", &table, to_required_path, &folder, &name, &key, &value,
-                          gs_py_to_habits, &o.habits))
+    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O&", &table, to_required_path, &folder, gs_py_to_name, &name,
+                          gs_py_to_name, &key, gs_py_to_name, &value, gs_py_to_habits, &o.habits))
         return NULL;
     o.host = gs_py_host(o.habits);
     struct ArrowArrayStream rows;
@@ -147,8 +149,8 @@ static PyObject *find_changes(PyObject *module, PyObject *arguments, PyObject *k
     gs_strings keys;
     int use_csv;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&sO&O&pO", &table, to_required_path, &folder, &name, gs_py_to_habits, &o.habits,
-                          gs_py_to_strings, &keys, &use_csv, &respeller))
+    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&pO", &table, to_required_path, &folder, gs_py_to_name, &name,
+                          gs_py_to_habits, &o.habits, gs_py_to_strings, &keys, &use_csv, &respeller))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;

@@ -1,5 +1,7 @@
 """CSV, JSON, JSON Lines and Parquet output, and the names of output files."""
 
+import csv
+import io
 import json
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -7,6 +9,7 @@ from zoneinfo import ZoneInfo
 import gluestick as gs
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
@@ -36,6 +39,35 @@ def test_one_column_of_text_survives_csv(job, kind, values):
     job.catalog("t", v="string")
     gs.to_export(kind.frame({"v": values}), "t", job.input, export_format="csv")
     assert kind.read("t") == {"v": values}
+
+
+# Plain text of every size around a vector's, with at most one special character.
+TEXTS = st.builds(
+    lambda size, place, special: "x" * min(place, size) + special + "y" * (size - place),
+    st.integers(1, 70),
+    st.integers(0, 70),
+    st.sampled_from(["", "", '"', ",", "\\", "\n", "\r", "\x1f", "é"]),
+)
+
+
+@given(texts=st.lists(st.none() | TEXTS, min_size=1, max_size=80), start=st.integers(0, 9), cut=st.integers(0, 80))
+@pytest.mark.parametrize("layout", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
+def test_sliced_text_is_written_as_python_would(job, layout, texts, start, cut):
+    whole = pa.table({"text": pa.array(texts, layout), "n": range(len(texts))})
+    table = pa.concat_tables([whole[start:cut], whole[cut:]])
+    rows = table.to_pylist()
+
+    gs.to_export(table, "t", job.output, export_format="jsonl")
+    lines = [json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows]
+    assert (job.output / "t.jsonl").read_bytes().decode() == "".join(lines)
+
+    gs.to_export(table, "t", job.output, export_format="csv")
+    lines = []
+    for row in [table.column_names, *map(dict.values, rows)]:
+        text = io.StringIO()
+        csv.writer(text).writerow(row)
+        lines.append(text.getvalue()[:-2] + "\n")
+    assert (job.output / "t.csv").read_bytes().decode() == "".join(lines)
 
 
 @pytest.mark.parametrize("rows", [0, 1, 30_000])
@@ -82,6 +114,24 @@ def test_prefix_variables_are_inserted_literally(job, monkeypatch):
 def test_a_name_that_would_leave_the_folder_is_refused(job, name):
     with pytest.raises(gs.ArgumentError, match="name"):
         gs.to_export(pd.DataFrame({"id": [1]}), name, job.output, export_format="csv")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda frame, name: gs.to_export(frame, name, "out"),
+        lambda frame, name: gs.to_export(frame, "t", "out", export_format="csv", output_file_prefix=name),
+        lambda frame, name: gs.to_export(frame.set_axis([name], axis=1), "t", "out"),
+        lambda frame, name: gs.to_singer(frame, "t", "out", keys=[name]),
+        lambda frame, name: gs.to_singer(frame, "t", "out", catalog_stream=name),
+        lambda frame, name: gs.snapshot_records(frame, name, "out"),
+        lambda frame, name: gs.drop_redundant(frame, name, "out", "id"),
+    ],
+    ids=["export", "prefix", "column", "key", "catalog stream", "snapshot", "fingerprints"],
+)
+def test_a_nul_in_a_name_is_refused(job, call):
+    with pytest.raises(gs.ArgumentError, match=r'the name "a.+b" has a NUL'):
+        call(pd.DataFrame({"id": [1]}), "a\0b")
 
 
 def test_pandas_reads_nullable_columns_back_from_parquet(job):
