@@ -192,6 +192,20 @@ static void random_digits_match_libc(void **state)
     }
 }
 
+static void printed_exponents_match_libc(void **state)
+{
+    (void)state;
+    static const char *const mantissas[] = {
+        "0", "0.0", "1", "-7", "5.", ".5", "1.5", "123456789012345", "9007199254740993", "1.2345678901234567890123"};
+    for (size_t i = 0; i < GS_COUNT(mantissas); i++) {
+        for (int exponent = -101; exponent <= 101; exponent++) {
+            char text[64];
+            snprintf(text, sizeof text, "%se%+03d", mantissas[i], exponent);
+            check_double(text, GS_NUMBER_OK);
+        }
+    }
+}
+
 static void near_ties_match_libc(void **state)
 {
     (void)state;
@@ -348,6 +362,7 @@ int main(void)
         cmocka_unit_test(integers_match_libc),
         cmocka_unit_test(doubles_are_read_to_the_ends_of_their_range),
         cmocka_unit_test(random_digits_match_libc),
+        cmocka_unit_test(printed_exponents_match_libc),
         cmocka_unit_test(near_ties_match_libc),
         cmocka_unit_test(floats_are_laid_out_as_in_python),
         cmocka_unit_test(floats_are_shortest_and_nearest),
