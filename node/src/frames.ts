@@ -40,6 +40,7 @@ const PIECE_BYTES = 1 << 20;
 const PIECE_BYTES_PER_COLUMN = 16 << 10;
 const FIRST_PIECE_ROWS = 512;
 const MOST_GROWTH = 8;
+const MOST_PIECES_WITHOUT_COPY = 16;
 
 export function kindOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);
@@ -106,10 +107,25 @@ export function discard(frame: NativeFrame): void {
   for (let index = frame.width - 1; index >= 0; index--) frame.replaceAtIdx(index, blank);
 }
 
+/** Goes by how Polars prints a column, since asking for a `dtype` such as binary makes it panic. */
+function hasNestedColumn(frame: NativeFrame): boolean {
+  const columns = frame.slice(0, 0).getColumns().map(_Series);
+  return columns.some((column) => /' \[(list|struct|array)\[/.test(column.toString()));
+}
+
+/** Polars takes as long to write a slice of a list column as to write all of it. A copy costs only its own rows. */
+function copyOf(slice: NativeFrame): NativeFrame {
+  const places = new Uint32Array(slice.height).map((_, place) => place);
+  const copy = slice.takeWithSeries(pl.Series("", places).inner());
+  discard(slice);
+  return copy;
+}
+
 /** One table from frames of one type, of which there is at least one. If they `areSpent`, each is freed once written. */
 export function piecesOf(frames: Iterable<DataFrame>, areSpent = false): Pieces {
   const remaining = frames[Symbol.iterator]();
   let frame: NativeFrame | undefined;
+  let isNested: boolean | undefined;
   let start = 0;
   let lastRows = 0;
   let rows = FIRST_PIECE_ROWS;
@@ -125,11 +141,15 @@ export function piecesOf(frames: Iterable<DataFrame>, areSpent = false): Pieces 
       const fitting = (lastRows * (PIECE_BYTES + PIECE_BYTES_PER_COLUMN * frame.width)) / lastSize;
       rows = Math.ceil(Math.min(fitting, rows * MOST_GROWTH));
     }
-    const piece = frame.slice(start, rows);
+    let piece = frame.slice(start, rows);
+    if (piece.height * MOST_PIECES_WITHOUT_COPY < frame.height) {
+      isNested ??= hasNestedColumn(frame);
+      if (isNested) piece = copyOf(piece);
+    }
     piece.writeIpcStream(path, "uncompressed");
     lastRows = piece.height;
     start += rows;
-    if (areSpent) discard(piece);
+    if (areSpent || isNested) discard(piece);
     return true;
   };
 }

@@ -52,6 +52,12 @@ function assertSameFrame(actual, expected) {
   assert.ok(actual.frameEqual(expected, true));
 }
 
+test("a long frame with lists, whose pieces are copied, comes back as it went and is left whole", () => {
+  const [frame, same] = [everyType(10_000), everyType(10_000)];
+  assertSameFrame(throughCore(frame), same);
+  assertSameFrame(frame, same);
+});
+
 test("every type comes back as it went, from any slice", () => {
   const frame = everyType(3000);
   assertSameFrame(throughCore(frame), frame);
