@@ -205,7 +205,8 @@ def test_a_corrupt_parquet_file_is_named(job, kind, damage):
     assert not (job.output / "data.singer").exists()
 
 
-def test_a_file_that_makes_polars_panic_is_named(job, monkeypatch):
+@pytest.mark.parametrize("reader", [gs.PolarsReader, gs.PLLazyFrameReader])
+def test_a_file_that_makes_polars_panic_is_named(job, monkeypatch, reader):
     def panic(*args, **kwargs):
         raise pl.exceptions.PanicException("index out of bounds")
 
@@ -213,7 +214,7 @@ def test_a_file_that_makes_polars_panic_is_named(job, monkeypatch):
     monkeypatch.setattr(pl, "read_parquet", panic)
     monkeypatch.setattr(pl.LazyFrame, "collect", panic)
     with pytest.raises(gs.DataError, match=r"t\.parquet.*out of bounds"):
-        gs.PolarsReader().get("t")
+        reader().get("t").lazy().collect()
 
 
 @pytest.mark.parametrize("rows", [2, 20_000])

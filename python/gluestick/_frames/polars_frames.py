@@ -20,6 +20,10 @@ _FEW_CELLS = 100_000
 _WRAPPED_ERROR = rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)"
 
 
+def _parquet_files(frame: pl.LazyFrame) -> str:
+    return " or ".join(re.findall(r"Parquet SCAN \[(.*)]", frame.explain()))
+
+
 @contextmanager
 def _own_errors(frame: pl.LazyFrame) -> Iterator[None]:
     """Polars 1 keeps only the text of a source's exception, and no version names a corrupt Parquet file."""
@@ -28,9 +32,12 @@ def _own_errors(frame: pl.LazyFrame) -> Iterator[None]:
     except pl.exceptions.ComputeError as error:
         if wrapped := re.search(_WRAPPED_ERROR, str(error)):
             raise getattr(errors, wrapped[1])(wrapped[2]) from None
-        files = re.findall(r"Parquet SCAN \[(.*)]", frame.explain()) if "parquet" in str(error).lower() else None
-        if files:
-            raise errors.DataError(f"{' or '.join(files)}: {error}") from error
+        if "parquet" in str(error).lower() and (files := _parquet_files(frame)):
+            raise errors.DataError(f"{files}: {error}") from error
+        raise
+    except pl.exceptions.PanicException as panic:
+        if files := _parquet_files(frame):
+            raise errors.DataError(f"{files}: Polars panicked, as it does on some corrupt files: {panic}") from panic
         raise
 
 
