@@ -6,7 +6,7 @@ import * as gs from "gluestick-c";
 import { frameOf, write, writeCatalog } from "./support.mjs";
 
 const CALLS = 20;
-/** Heaps take some rounds to settle, and a leak never does. They also swing, so most of the latest rounds decide. */
+/** Heaps take some rounds to settle, and a leak never does. They also swing, so growth is taken over several. */
 const MOST_ROUNDS = 25;
 const LATEST_ROUNDS = 5;
 /** The C heap shows only in the size of the process, so the values are large enough to show there. */
@@ -26,11 +26,9 @@ async function holdings() {
 
 async function leaks(call) {
   const history = [await holdings()];
-  const isSettled = (name) => {
-    const sizes = history.slice(-LATEST_ROUNDS - 1).map((held) => held[name]);
-    const still = sizes.slice(1).filter((size, round) => size - sizes[round] < CALLS * LEAST_LEAK[name]);
-    return still.length > LATEST_ROUNDS / 2;
-  };
+  const isSettled = (name) =>
+    history.length > LATEST_ROUNDS &&
+    history.at(-1)[name] - history.at(-1 - LATEST_ROUNDS)[name] < LATEST_ROUNDS * CALLS * LEAST_LEAK[name];
   let growing = Object.keys(LEAST_LEAK);
   while (history.length <= MOST_ROUNDS && growing.length > 0) {
     for (let count = 0; count < CALLS; count++) call();
