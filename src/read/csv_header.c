@@ -133,6 +133,9 @@ static bool looks_like_header(const sample *s, size_t row, size_t most_filled_ab
 
 static bool is_better(candidate a, candidate b)
 {
+    /* A value such as a|id|b can hold names too. Below what serves as a header, a row must be all names, and better. */
+    if (a.known_count > b.known_count && a.row > b.row && (b.fits || b.known_count > 0))
+        return a.known_count == a.width && a.fits && !(b.fits && b.known_count > 0);
     if (a.known_count != b.known_count)
         return a.known_count > b.known_count;
     if (a.fits != b.fits)

@@ -274,7 +274,7 @@ gs_number_result gs_double_parse_padded(double *value, gs_text text)
     size_t size = text.size - negative;
     int exponent = take_exponent(start, &size);
 
-    uint64_t first, second, number;
+    uint64_t first, second, number = 0;
     size_t point = load_around_point(&first, &second, start);
     bool has_point = point < size;
     size_t count = size - has_point;

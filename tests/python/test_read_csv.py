@@ -140,3 +140,13 @@ def test_a_late_value_in_a_nameless_last_column_is_not_dropped(job):
     job.csv("t.csv", "a,\n" + "1,\n" * 5000 + "2,x\n")
     with pytest.raises(gs.DataError, match='line 5002, column 2: "x"'):
         gs.Reader().get("t")
+
+
+@pytest.mark.parametrize("mark", ["|", ";", "\t"])
+@pytest.mark.parametrize("header", ["id,tags", "tags", "Key,Labels"])
+def test_a_value_that_lists_the_catalogs_names_is_no_header(job, kind, mark, header):
+    listed = mark.join(["a", "id", "tags", "id", "name", "z"])
+    key = "1," if "," in header else ""
+    job.csv("t.csv", f"{header}\n{key}x\n{key}{listed}\n")
+    job.catalog("t", id="integer", tags="string", name="string")
+    assert kind.read("t")[header.split(",")[-1]] == ["x", listed]
