@@ -9,7 +9,7 @@ from bare_write import seconds_to_write
 from datasets import Dataset, Form
 from features import FEATURES
 from harness import OURS, Bench
-from race import Figures, track_in
+from race import CommandError, Figures, Track, track_in
 from report import digits, draw_chart, print_head, print_row, times
 
 import commands
@@ -57,6 +57,14 @@ def checksum_of(path: Path) -> str:
     return f"{path.stat().st_size}-{checksum:08x}"
 
 
+def succeeds(track: Track, line: str, source: Path) -> bool:
+    try:
+        track.run_afresh(line, source)
+    except CommandError:
+        return False
+    return True
+
+
 def race(bench: Bench, job: tuple[Dataset, Form], *interfaces: str, peers: bool = True) -> dict[str, Figures]:
     """Checks our output first. That is slow, so the cache remembers each output that passed."""
     source = bench.cache.job(*job)
@@ -70,11 +78,15 @@ def race(bench: Bench, job: tuple[Dataset, Form], *interfaces: str, peers: bool 
             if not passed.exists():
                 verify.verify(track.job)
                 passed.touch()
-        return track.race(source, lines, bench.options.runs)
+        try:
+            return track.race(source, lines, bench.options.runs)
+        except CommandError:  # DuckDB misreads some valid CSV.
+            able = {name: line for name, line in lines.items() if name in ours or succeeds(track, line, source)}
+            return track.race(source, able, bench.options.runs)
 
 
 def faster_peer(found: dict[str, Figures], figure: str = "work") -> float:
-    return min(found[peer][figure] for peer in PEERS)
+    return min(found[peer][figure] for peer in PEERS if peer in found)
 
 
 def main_job(bench: Bench, title: str, jobs: Jobs) -> list[tuple[str, list[float]]]:
@@ -86,8 +98,8 @@ def main_job(bench: Bench, title: str, jobs: Jobs) -> list[tuple[str, list[float
         best = min(found["polars"]["work"], found["lazy"]["work"])
         floor = seconds_to_write(found["lazy"]["out_mb"], bench.options.place)
         ratios.append(faster_peer(found) / best)
-        bars.append((name, [best, *(found[peer]["work"] for peer in PEERS)]))
-        seconds = [digits(figures["work"]) for figures in found.values()]
+        bars.append((name, [best, *(found[peer]["work"] for peer in PEERS if peer in found)]))
+        seconds = [digits(found[each]["work"]) if each in found else "fails" for each in (*PEERS, *FRAMES)]
         print_row(name, *seconds, times(ratios[-1]), f"{best / floor:.1f}", f"{found['lazy']['rss_mb']:.0f}")
     print_row("Geometric mean", *[""] * len(heads), f"**{geometric_mean(ratios):.2f}x**", "", "")
     return bars
