@@ -4,16 +4,20 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define SLAB_BYTES ((size_t)4 << 20)
 /* A batch below this size gets memory of its own, so that a small table does not hold a slab. */
 #define SMALL_BYTES ((size_t)128 << 10)
 
+#define FILLED_AHEAD_BYTES ((size_t)256 << 10)
+
 struct gs_slab {
     atomic_size_t references;
     size_t used;
     size_t size;
+    size_t filled;  /* How far it is known to have pages. */
     size_t earlier; /* What its thread cut from the slabs before it. */
     bool mapped;
 };
@@ -67,11 +71,14 @@ static gs_slab *new_slab(size_t needed, size_t batch_size, bool mapped)
 {
     size_t size = gs_slab_aligned(mapped ? needed : batch_size) + GS_SLAB_ALIGNMENT;
     gs_slab *slab = NULL;
+    size_t filled = 0;
     if (mapped) {
         size = gs_round_up(size > SLAB_BYTES ? size : SLAB_BYTES, HUGE_PAGE_BYTES);
         for (size_t i = 0; i < GS_COUNT(spares) && !slab && size == SLAB_BYTES; i++)
             slab = atomic_exchange(&spares[i], NULL);
-        if (!slab)
+        if (slab)
+            filled = slab->filled;
+        else
             slab = map_aligned(size);
     } else {
         slab = aligned_alloc(GS_SLAB_ALIGNMENT, size);
@@ -80,10 +87,26 @@ static gs_slab *new_slab(size_t needed, size_t batch_size, bool mapped)
         atomic_init(&slab->references, 1);
         slab->used = GS_SLAB_ALIGNMENT;
         slab->size = size;
+        slab->filled = filled;
         slab->earlier = 0;
         slab->mapped = mapped;
     }
     return slab;
+}
+
+/* Pages cost less when asked for together than when each is first touched. A failure leaves them to that. */
+static void fill_ahead(gs_slab *slab)
+{
+#ifdef MADV_POPULATE_WRITE
+    if (slab->used <= slab->filled || slab->size < SMALL_BYTES)
+        return;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), lead = ((uintptr_t)slab + slab->filled) % page;
+    size_t end = slab->size - slab->used < FILLED_AHEAD_BYTES ? slab->size : slab->used + FILLED_AHEAD_BYTES;
+    madvise((char *)slab + slab->filled - lead, end - slab->filled + lead, MADV_POPULATE_WRITE);
+    slab->filled = end;
+#else
+    (void)slab;
+#endif
 }
 
 gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t size, size_t batch_size,
@@ -102,6 +125,7 @@ gs_status gs_slab_cut(char **bytes, gs_slab **holder, gs_slab **current, size_t 
     gs_slab *slab = *current;
     *bytes = (char *)slab + slab->used;
     slab->used += size;
+    fill_ahead(slab);
     gs_slab_retain(slab);
     *holder = slab;
     return GS_OK;
