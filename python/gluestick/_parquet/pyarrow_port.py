@@ -1,8 +1,9 @@
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ BATCH_BYTES = 16 << 20
 FRUGAL_BATCH_BYTES = 1 << 20
 LEAST_GROUP_ROWS = 4096
 LEAST_THREADED_BYTES = 256 << 10
+LEAST_POOLED_BYTES = 16 << 20  # A smaller file does not repay the memory that pyarrow's own pool takes.
 GROUP_BYTES = 32 << 20
 SNAPSHOT_GROUP_BYTES = 4 << 20
 # Row groups start at this size and double, so that the encoder does not wait long for its first.
@@ -59,16 +61,20 @@ def read_file(
         yield batch if columns is None else batch.select(columns)
 
 
+@cache
+def _with_system_pool() -> dict[str, Any]:
+    """The default pool clears megabytes for each size of buffer that it meets. Older pyarrow offers no other here."""
+    return {"memory_pool": pa.system_memory_pool()} if "memory_pool" in signature(pq.ParquetFile).parameters else {}
+
+
 def _read_frugally(path: str, columns: list[str] | None) -> Iterator[ArrowStream]:
-    # The default pool clears megabytes for each size of buffer that it meets. Older pyarrow offers no other here.
-    has_pools = "memory_pool" in signature(pq.ParquetFile).parameters
-    with open_file(path, **{"memory_pool": pa.system_memory_pool()} if has_pools else {}) as file:
+    with open_file(path, **_with_system_pool()) as file:
         batch_bytes = max(FRUGAL_BATCH_BYTES, LEAST_COLUMN_BYTES * file.metadata.num_columns)
         yield from read_file(file, columns, batch_bytes, use_threads=False)
 
 
 def _read(path: str, columns: list[str] | None, groups: range | None = None) -> Iterator[ArrowStream]:
-    with open_file(path) as file:
+    with open_file(path, **_with_system_pool() if os.path.getsize(path) < LEAST_POOLED_BYTES else {}) as file:
         yield from read_file(file, columns, groups=groups)
 
 
