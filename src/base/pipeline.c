@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/host.h"
 #include "base/memory.h"
 
@@ -158,13 +158,6 @@ static void start_workers(run *r)
     pthread_attr_destroy(&attributes);
 }
 
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static void check_host(run *r)
 {
     gs_error error;
@@ -177,15 +170,15 @@ static void check_host(run *r)
 
 static void run_caller(run *r)
 {
-    int64_t next_check = now() + NANOS_BETWEEN_HOST_CHECKS;
+    int64_t next_check = gs_clock_nanos(CLOCK_MONOTONIC) + NANOS_BETWEEN_HOST_CHECKS;
     pthread_mutex_lock(&r->lock);
     while (!is_over(r)) {
         step(r, true);
         if (r->produced > 1 && !r->workers_started)
             start_workers(r);
-        if (now() >= next_check) {
+        if (gs_clock_nanos(CLOCK_MONOTONIC) >= next_check) {
             check_host(r);
-            next_check = now() + NANOS_BETWEEN_HOST_CHECKS;
+            next_check = gs_clock_nanos(CLOCK_MONOTONIC) + NANOS_BETWEEN_HOST_CHECKS;
         }
     }
     pthread_mutex_unlock(&r->lock);

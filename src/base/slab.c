@@ -3,8 +3,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 #define SLAB_BYTES ((size_t)4 << 20)
@@ -26,13 +27,6 @@ struct gs_slab {
 static _Atomic(gs_slab *) spares[8];
 
 #ifdef MADV_HUGEPAGE
-static int64_t thread_nanos(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 /* A huge page usually takes a tenth of the time of as many small ones. It takes five times as long where the kernel
  * must first compact memory, or a hypervisor has taken the free ones back. So the first is timed, and after a slow one
  * some slabs do without. So do the first of a process, which would gain less than one such try can lose. */
@@ -43,9 +37,9 @@ static void offer_huge_pages(char *bytes, size_t size)
     if (atomic_fetch_sub(&slabs_without, 1) > 0)
         return;
     madvise(bytes, size, MADV_HUGEPAGE);
-    int64_t start = thread_nanos();
+    int64_t start = gs_clock_nanos(CLOCK_THREAD_CPUTIME_ID);
     *(volatile char *)bytes = 0;
-    if (thread_nanos() - start > SLOW_NANOS) {
+    if (gs_clock_nanos(CLOCK_THREAD_CPUTIME_ID) - start > SLOW_NANOS) {
         madvise(bytes, size, MADV_NOHUGEPAGE);
         slabs_without = THEN_WITHOUT;
     }
