@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "arrow/spell.h"
+#include "arrow/cell_format.h"
 #include "arrow/stream.h"
 #include "base/host.h"
 #include "base/memory.h"

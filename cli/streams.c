@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "command.h"
 #include "display.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 #include "write/keys.h"
 
 typedef struct stream {

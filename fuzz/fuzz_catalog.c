@@ -2,7 +2,7 @@
 #include "gluestick.h"
 
 #include "scratch.h"
-#include "text/json.h"
+#include "text/json/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

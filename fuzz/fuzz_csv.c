@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "scratch.h"
-#include "text/json.h"
+#include "text/json/json.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

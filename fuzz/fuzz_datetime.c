@@ -2,8 +2,8 @@
 #undef NDEBUG
 #include <assert.h>
 
-#include "text/datetime.h"
-#include "text/datetime_grammar.h"
+#include "text/datetime/datetime.h"
+#include "text/datetime/grammar.h"
 
 static bool same_value(gs_datetime a, gs_datetime b)
 {

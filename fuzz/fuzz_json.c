@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 

@@ -2,12 +2,12 @@
  * then as the choices that build one, since few runs of bytes are a pick. */
 #include <stdlib.h>
 
+#include "arrow/cell_format.h"
 #include "arrow/json_column.h"
-#include "arrow/spell.h"
 #include "arrow/table.h"
 #include "base/utf8.h"
 #include "gluestick.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 #define ROW_COUNT 3
@@ -21,7 +21,7 @@ static const char rows_json[] =
 static gs_table make_table(void)
 {
     gs_json_parser parser = {0};
-    gs_seen seen = {0};
+    gs_json_stats seen = {0};
     gs_table table = {0};
     gs_builder builder;
     gs_error error;
@@ -29,14 +29,14 @@ static gs_table make_table(void)
     struct ArrowArray batch;
     REQUIRE(gs_json_parse(&rows, &parser, gs_text_of(rows_json), GS_JSON_STRICT, &error) == GS_OK);
     GS_JSON_EACH_ITEM (row, rows)
-        REQUIRE(gs_seen_add(&seen, row, &error) == GS_OK);
-    REQUIRE(gs_type_from_seen(&table.type, &seen, &GS_TYPE_JSON, &error) == GS_OK);
+        REQUIRE(gs_json_stats_add(&seen, row, &error) == GS_OK);
+    REQUIRE(gs_type_from_json_stats(&table.type, &seen, &GS_TYPE_JSON, &error) == GS_OK);
     REQUIRE(gs_builder_init(&builder, &table.type, &error) == GS_OK);
     GS_JSON_EACH_ITEM (row, rows)
         REQUIRE(gs_builder_append_json(&builder, row, &error) == GS_OK);
     REQUIRE(gs_builder_finish(&batch, &builder, &error) == GS_OK && gs_table_add(&table, &batch, &error) == GS_OK);
     gs_builder_free(&builder);
-    gs_seen_free(&seen);
+    gs_json_stats_free(&seen);
     gs_json_parser_free(&parser);
     return table;
 }

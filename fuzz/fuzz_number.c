@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "text/number.h"
+#include "text/number/number.h"
 
 static bool same_bits(double a, double b)
 {

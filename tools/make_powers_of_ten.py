@@ -1,8 +1,8 @@
-"""Print the table of powers of ten: python tools/make_powers_of_ten.py > src/text/powers_of_ten.c"""
+"""Print the table of powers of ten: python tools/make_powers_of_ten.py > src/text/number/powers_of_ten.c"""
 
 from fractions import Fraction
 
-# GS_FIRST_POWER_OF_TEN and GS_LAST_POWER_OF_TEN in src/text/powers_of_ten.h.
+# GS_FIRST_POWER_OF_TEN and GS_LAST_POWER_OF_TEN in src/text/number/powers_of_ten.h.
 FIRST_POWER = -326
 LAST_POWER = 324
 

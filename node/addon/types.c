@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "binding.h"
 #include "ipc.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 static gs_status get_type(gs_type *type, gs_js_call *call)
 {

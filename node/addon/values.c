@@ -1,10 +1,10 @@
 /* Single values: nested text and date-times. */
 #include <math.h>
 
-#include "arrow/spell.h"
+#include "arrow/cell_format.h"
 #include "binding.h"
-#include "text/json_write.h"
-#include "text/number.h"
+#include "text/json/write.h"
+#include "text/number/number.h"
 
 #define MAX_SAFE_INTEGER ((INT64_C(1) << 53) - 1)
 

@@ -1,7 +1,7 @@
 #include "binding.h"
 
 #include "base/memory.h"
-#include "values.h"
+#include "objects/values.h"
 
 /* When a later argument is wrong, Python calls a converter again with NULL, to clean up. */
 
@@ -101,7 +101,7 @@ int gs_py_to_paths(PyObject *object, void *strings)
     return to_list(object, strings, encode_path);
 }
 
-int gs_py_to_habits(PyObject *object, void *habits)
+int gs_py_to_dialect(PyObject *object, void *habits)
 {
     static const char *const names[] = {
         [GS_HABITS_ARROW] = "arrow", [GS_HABITS_PANDAS] = "pandas", [GS_HABITS_POLARS] = "polars"};

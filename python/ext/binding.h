@@ -54,7 +54,7 @@ int gs_py_to_path(PyObject *object, void *path);
 int gs_py_to_strings(PyObject *object, void *strings);
 int gs_py_to_paths(PyObject *object, void *strings);
 /* From "arrow", "pandas" or "polars". */
-int gs_py_to_habits(PyObject *object, void *habits);
+int gs_py_to_dialect(PyObject *object, void *habits);
 
 PyObject *gs_py_from_strings(const gs_strings *strings);
 PyObject *gs_py_from_paths(const gs_strings *strings);

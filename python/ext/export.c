@@ -1,6 +1,6 @@
 #include "binding.h"
 
-#include "partition.h"
+#include "dask/partition.h"
 
 static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
@@ -8,7 +8,7 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
                             "folder",
                             "name",
                             "filename",
-                            "habits",
+                            "dialect",
                             "keys",
                             "schema",
                             "schema_is_model",
@@ -34,7 +34,7 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
     gs_export_options o = {0};
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zppp", names, &table,
                                      gs_py_to_path, &folder, gs_py_to_name, &name, gs_py_to_path, &filename,
-                                     gs_py_to_habits, &o.habits, gs_py_to_strings, &keys, &o.schema, &is_model,
+                                     gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys, &o.schema, &is_model,
                                      gs_py_to_optional_name, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
                                      &loose, &o.x_hotglue, gs_py_to_optional_name, &o.format, gs_py_to_optional_name,
                                      &o.prefix, &o.variables, &stringify, &escape, &partitioned))

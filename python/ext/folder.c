@@ -2,7 +2,7 @@
 #include "binding.h"
 
 #include "catalog/catalog.h"
-#include "partition.h"
+#include "dask/partition.h"
 #include "read/reader.h"
 
 typedef struct folder_object {
@@ -21,7 +21,7 @@ typedef struct request {
 
 static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"stream",     "table",    "habits",  "catalog_types", "parse_nested", "set_bad_cells_aside",
+    static char *names[] = {"stream",     "table",    "dialect", "catalog_types", "parse_nested", "set_bad_cells_aside",
                             "schema",     "paths",    "columns", "row_limit",     "separator",    "encoding",
                             "infer_text", "findings", NULL};
     int catalog_types = 0, parse_nested = 0, sets_aside = 0;
@@ -30,7 +30,7 @@ static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
     *r = (request){0};
     gs_read_options *o = &r->options;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzpz", names, &r->stream, &r->table,
-                                     gs_py_to_habits, &o->habits, &catalog_types, &parse_nested, &sets_aside,
+                                     gs_py_to_dialect, &o->habits, &catalog_types, &parse_nested, &sets_aside,
                                      &o->schema, gs_py_to_paths, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
                                      &separator, &o->encoding, &r->infer_text, &r->findings))
         return false;
@@ -66,7 +66,7 @@ static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 {
     char *input, *root;
     gs_habits habits;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_path, &input, gs_py_to_path, &root, gs_py_to_habits, &habits))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_path, &input, gs_py_to_path, &root, gs_py_to_dialect, &habits))
         return NULL;
     gs_reader *reader;
     gs_error error;

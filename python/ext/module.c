@@ -1,9 +1,9 @@
 /* gluestick._core. Its Python signatures are in gluestick/_core/. */
 #include "binding.h"
 
-#include "containers.h"
-#include "partition.h"
-#include "values.h"
+#include "dask/partition.h"
+#include "objects/containers.h"
+#include "objects/values.h"
 
 extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_command_functions[],
     gs_py_export_functions[], gs_py_helper_functions[], gs_py_json_functions[], gs_py_mapping_functions[],

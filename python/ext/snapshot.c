@@ -39,7 +39,7 @@ static PyObject *read_snapshot(PyObject *module, PyObject *arguments, PyObject *
     char *folder;
     const char *name;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_habits,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
                           &o.habits))
         return NULL;
     o.host = gs_py_host(o.habits);
@@ -56,7 +56,7 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
     char *folder, *path = NULL;
     const char *name;
     gs_habits habits;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_habits,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
                           &habits))
         return NULL;
     gs_error error;
@@ -68,7 +68,7 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
 
 static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"table",      "folder",   "name",     "habits",     "keys",
+    static char *names[] = {"table",      "folder",   "name",     "dialect",    "keys",
                             "replace_by", "deleted",  "use_csv",  "overwrite",  "coerce_types",
                             "localize",   "nullable", "encoding", "wants_rows", NULL};
     PyObject *table, *result = NULL;
@@ -78,9 +78,9 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     int use_csv = 0, overwrite = 0, coerce = 0, localize = 0, wants_rows = 0;
     gs_snapshot_options o = {0};
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zp", names, &table, to_required_path,
-                                     &folder, gs_py_to_name, &name, gs_py_to_habits, &o.habits, gs_py_to_strings, &keys,
-                                     gs_py_to_strings, &parents, &o.deleted, &use_csv, &overwrite, &coerce, &localize,
-                                     gs_py_to_strings, &nullable, &o.encoding, &wants_rows))
+                                     &folder, gs_py_to_name, &name, gs_py_to_dialect, &o.habits, gs_py_to_strings,
+                                     &keys, gs_py_to_strings, &parents, &o.deleted, &use_csv, &overwrite, &coerce,
+                                     &localize, gs_py_to_strings, &nullable, &o.encoding, &wants_rows))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;
@@ -116,7 +116,7 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
     const char *name, *key, *value;
     gs_snapshot_options o = {0};
     if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O&", &table, to_required_path, &folder, gs_py_to_name, &name,
-                          gs_py_to_name, &key, gs_py_to_name, &value, gs_py_to_habits, &o.habits))
+                          gs_py_to_name, &key, gs_py_to_name, &value, gs_py_to_dialect, &o.habits))
         return NULL;
     o.host = gs_py_host(o.habits);
     struct ArrowArrayStream rows;
@@ -150,7 +150,7 @@ static PyObject *find_changes(PyObject *module, PyObject *arguments, PyObject *k
     int use_csv;
     gs_snapshot_options o = {0};
     if (!PyArg_ParseTuple(arguments, "OO&O&O&O&pO", &table, to_required_path, &folder, gs_py_to_name, &name,
-                          gs_py_to_habits, &o.habits, gs_py_to_strings, &keys, &use_csv, &respeller))
+                          gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys, &use_csv, &respeller))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;

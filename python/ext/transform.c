@@ -1,8 +1,8 @@
 /* Exploding, compressing and converting columns. */
-#include "cells.h"
+#include "objects/cells.h"
 
-#include "text/words.h"
 #include "transform/convert.h"
+#include "value/words.h"
 
 /* The arguments that the calls of gluestick/transform.h share. */
 typedef struct request {
@@ -16,13 +16,13 @@ typedef gs_status (*reshape_fn)(struct ArrowArrayStream *result, request *r, gs_
 
 static PyObject *reshape(reshape_fn call, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"table",     "column",      "habits", "keep_values", "max_level", "reduce_arrays",
-                            "key_field", "value_field", "keys",   "names",       NULL};
+    static char *names[] = {"table",     "column",      "dialect", "keep_values", "max_level", "reduce_arrays",
+                            "key_field", "value_field", "keys",    "names",       NULL};
     request r = {.options = {.has_max_level = true, .max_level = 1}};
     gs_transform_options *o = &r.options;
     PyObject *table, *result = NULL;
     int keeps = 0, reduces = 0;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO&|$pipzzO&O&", names, &table, &r.column, gs_py_to_habits,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO&|$pipzzO&O&", names, &table, &r.column, gs_py_to_dialect,
                                      &o->habits, &keeps, &o->max_level, &reduces, &o->key_field, &o->value_field,
                                      gs_py_to_strings, &r.keys, gs_py_to_strings, &r.names))
         return NULL;
@@ -92,7 +92,7 @@ static PyObject *cast_columns(PyObject *module, PyObject *arguments)
     gs_read_options options = {.parse_nested = true};
     int coerces;
     struct ArrowArrayStream given, rows;
-    if (!PyArg_ParseTuple(arguments, "OsO&p", &table, &options.schema, gs_py_to_habits, &options.habits, &coerces) ||
+    if (!PyArg_ParseTuple(arguments, "OsO&p", &table, &options.schema, gs_py_to_dialect, &options.habits, &coerces) ||
         !gs_py_take_stream(&given, table))
         return NULL;
     options.on_bad_cell = coerces ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;

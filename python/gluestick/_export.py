@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
-from gluestick._frames import habits_of, is_dask, to_rows
+from gluestick._frames import dialect_of, is_dask, to_rows
 from gluestick._parquet.settings import noting_for_pandas, row_groups_of
 from gluestick._plugins import execute_custom_plugins
 from gluestick.errors import ArgumentError
@@ -73,7 +73,7 @@ def _export(
 
         exporting.export(frame, rows_of, folder, name, options)
     else:
-        _core.export(rows_of(frame), folder, name, habits=habits_of(frame), **options)
+        _core.export(rows_of(frame), folder, name, dialect=dialect_of(frame), **options)
 
 
 def to_singer(
@@ -115,16 +115,16 @@ def to_singer(
 
 def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
     """The frame's rows, after what only its own library can do for the format."""
-    habits = habits_of(frame)
-    if export_format == "csv" and habits == "pandas":
+    dialect = dialect_of(frame)
+    if export_format == "csv" and dialect == "pandas":
         from gluestick._frames.from_pandas import to_csv_rows
 
         return to_csv_rows(frame)
-    if export_format == "csv" and habits == "polars":
+    if export_format == "csv" and dialect == "polars":
         from gluestick._frames.polars_frames import zones_as_text
 
         return to_rows(zones_as_text(frame))
-    if export_format == "parquet" and habits == "pandas":
+    if export_format == "parquet" and dialect == "pandas":
         # pandas stores a named index, which is data.
         levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
         return to_rows(frame.reset_index(levels) if levels else frame)
@@ -132,7 +132,7 @@ def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
 
 
 def _pandas_note(frame: Any, export_format: str) -> str | None:
-    if export_format.lower() != "parquet" or is_dask(frame) or habits_of(frame) != "pandas":
+    if export_format.lower() != "parquet" or is_dask(frame) or dialect_of(frame) != "pandas":
         return None
     from gluestick._frames.from_pandas import note_for_parquet
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gluestick import _core
-from gluestick._frames import Kind, habits_of, kind_of, to_rows
+from gluestick._frames import Kind, dialect_of, kind_of, to_rows
 from gluestick._parquet.settings import reading_frugally
 from gluestick._reading import Source, iconv_name, is_parquet
 from gluestick.errors import ArgumentError
@@ -60,7 +60,7 @@ def in_memory(frame: Any) -> Any:
     return frame.collect() if kind == "lazy" else frame
 
 
-def _habits(kind: Kind) -> _core.Habits:
+def _dialect(kind: Kind) -> _core.Dialect:
     return "polars" if kind == "lazy" else kind
 
 
@@ -78,11 +78,11 @@ def _to_frame(snapshot: _core.Snapshot, kind: Kind) -> Any:
 
 
 def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any]) -> Any:
-    habits = _habits(kind)
-    path = _core.snapshot_path(folder, stream, habits) if options or kind == "lazy" else None
+    dialect = _dialect(kind)
+    path = _core.snapshot_path(folder, stream, dialect) if options or kind == "lazy" else None
     if path and options and not (kind == "pandas" and is_parquet(path)):
-        reading = import_module(f"gluestick._reading.with_{habits}")
-        frame = reading.read(Source(_core.Folder(path, None, habits), None, [path]), options)
+        reading = import_module(f"gluestick._reading.with_{dialect}")
+        frame = reading.read(Source(_core.Folder(path, None, dialect), None, [path]), options)
         return frame.lazy() if kind == "lazy" else frame
     if path and kind == "lazy" and is_parquet(path):
         import polars as pl
@@ -90,7 +90,7 @@ def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any]) -> An
         # Polars keeps the open file, so the frame outlives the snapshot's next write.
         with open(path, "rb") as file:
             return pl.scan_parquet(file)
-    snapshot = _core.read_snapshot(folder, stream, habits)
+    snapshot = _core.read_snapshot(folder, stream, dialect)
     if snapshot is None:
         return None
     frame = _to_frame(snapshot, kind)
@@ -144,7 +144,7 @@ def snapshot_records(
             snapshot_rows(batch),
             snapshot_dir,
             stream,
-            habits=habits_of(batch),
+            dialect=dialect_of(batch),
             keys=names_of(pk),
             replace_by=names_of(replace_by),
             deleted=deleted,
@@ -174,7 +174,7 @@ def merge_id_from_snapshot(df: Frame, snapshot_dir: Folder, stream: str, flow_id
         raise ArgumentError(f'the frame of {stream!r} has no column "externalId" to match ids by')
     wanted = frame[["externalId"]] if kind == "pandas" else frame.select(["externalId"])
     found = _core.look_up_in_snapshot(
-        snapshot_rows(wanted), snapshot_dir, f"{stream}_{flow_id}", "InputId", "RemoteId", _habits(kind)
+        snapshot_rows(wanted), snapshot_dir, f"{stream}_{flow_id}", "InputId", "RemoteId", _dialect(kind)
     )
     if found is None:
         return frame if kind == "arrow" else df

@@ -39,7 +39,7 @@ class Reader:
 
     ROOT_DIR = _JobPath()
     INPUT_DIR = _JobPath("/sync-output")
-    _habits: ClassVar[_core.Habits] = "pandas"
+    _dialect: ClassVar[_core.Dialect] = "pandas"
 
     def __init__(self, dir: StrPath | None = None, root: StrPath | None = None) -> None:
         self.root = self.ROOT_DIR if root is None else root
@@ -72,7 +72,7 @@ class Reader:
 
     def read_directories(self, ignore: Collection[str] = ()) -> dict[str, str]:
         """Look at the folder again, and map each stream to its first file."""
-        self._folder = _core.Folder(self.dir, self.root, self._habits)
+        self._folder = _core.Folder(self.dir, self.root, self._dialect)
         return {name: self._folder.files(name)[0] for name in self._folder.streams() if name not in ignore}
 
     def get(

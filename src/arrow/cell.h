@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "arrow/type.h"
-#include "text/datetime.h"
+#include "text/datetime/datetime.h"
 
 #define GS_VIEW_INLINE_BYTES 12
 

@@ -1,12 +1,12 @@
 #include "arrow/json_column.h"
 
-#include "arrow/spell.h"
+#include "arrow/cell_format.h"
 #include "base/memory.h"
-#include "text/json_write.h"
-#include "text/number.h"
-#include "text/words.h"
+#include "text/json/write.h"
+#include "text/number/number.h"
+#include "value/words.h"
 
-static bool can_be_struct(const gs_seen *seen)
+static bool can_be_struct(const gs_json_stats *seen)
 {
     for (size_t i = 0; i < seen->names.count; i++)
         if (strlen(seen->names.items[i].data) != seen->names.items[i].size)
@@ -14,19 +14,19 @@ static bool can_be_struct(const gs_seen *seen)
     return seen->names.count > 0;
 }
 
-gs_status gs_type_from_seen(gs_type *type, const gs_seen *seen, const gs_type *mixed, gs_error *error)
+gs_status gs_type_from_json_stats(gs_type *type, const gs_json_stats *seen, const gs_type *mixed, gs_error *error)
 {
     unsigned kinds = seen ? seen->kinds & ~GS_HAS(GS_JSON_NULL) : 0;
     if (kinds == GS_HAS(GS_JSON_ARRAY)) {
         type->layout = GS_LAYOUT_OFFSETS_64;
         GS_TRY(gs_type_nest(type, GS_KIND_LIST, 1, error));
-        GS_TRY(gs_type_from_seen(type->children, seen->items, mixed, error));
+        GS_TRY(gs_type_from_json_stats(type->children, seen->items, mixed, error));
         return gs_string_copy(&type->children->name, "item", error);
     }
     if (kinds == GS_HAS(GS_JSON_OBJECT) && can_be_struct(seen)) {
         GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, seen->names.count, error));
         for (size_t i = 0; i < type->child_count; i++) {
-            GS_TRY(gs_type_from_seen(&type->children[i], gs_seen_field_at(seen, i), mixed, error));
+            GS_TRY(gs_type_from_json_stats(&type->children[i], gs_json_stats_field_at(seen, i), mixed, error));
             GS_TRY(gs_text_copy(&type->children[i].name, seen->names.items[i], error));
         }
         return GS_OK;
@@ -44,7 +44,7 @@ gs_status gs_type_from_seen(gs_type *type, const gs_seen *seen, const gs_type *m
     return GS_OK;
 }
 
-/* The type is one from gs_type_from_seen, so no name occurs twice. */
+/* The type is one from gs_type_from_json_stats, so no name occurs twice. */
 static gs_status append_struct(gs_builder *builder, const gs_json *object, gs_error *error)
 {
     const gs_type *type = builder->type;
@@ -137,7 +137,7 @@ static gs_json_kind json_kind_of(gs_kind kind)
     }
 }
 
-gs_status gs_seen_from_type(gs_seen *seen, const gs_type *type, gs_error *error)
+gs_status gs_json_stats_from_type(gs_json_stats *seen, const gs_type *type, gs_error *error)
 {
     type = gs_type_values(type);
     seen->kinds |= GS_HAS(json_kind_of(type->kind));
@@ -147,14 +147,14 @@ gs_status gs_seen_from_type(gs_seen *seen, const gs_type *type, gs_error *error)
                                                    : GS_FORMAT_NONE;
     seen->is_map = type->kind == GS_KIND_MAP;
     if (type->kind == GS_KIND_LIST) {
-        GS_TRY(gs_seen_ensure(&seen->items, error));
-        return gs_seen_from_type(seen->items, type->children, error);
+        GS_TRY(gs_json_stats_ensure(&seen->items, error));
+        return gs_json_stats_from_type(seen->items, type->children, error);
     }
     seen->lists_all_fields = type->kind == GS_KIND_STRUCT;
     for (size_t i = 0, guess = 0; type->kind == GS_KIND_STRUCT && i < type->child_count; i++) {
-        gs_seen *field;
-        GS_TRY(gs_seen_field(&field, seen, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
-        GS_TRY(gs_seen_from_type(field, &type->children[i], error));
+        gs_json_stats *field;
+        GS_TRY(gs_json_stats_field(&field, seen, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
+        GS_TRY(gs_json_stats_from_type(field, &type->children[i], error));
     }
     return GS_OK;
 }

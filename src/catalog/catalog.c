@@ -8,9 +8,9 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/stamp.h"
-#include "base/transaction.h"
 #include "catalog/document.h"
 #include "catalog/schema.h"
+#include "publish/transaction.h"
 
 struct gs_catalog {
     char *path;

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
+#include "arrow/cell_format.h"
 #include "arrow/json_column.h"
-#include "arrow/spell.h"
 #include "arrow/stream.h"
 #include "base/host.h"
 #include "base/memory.h"
@@ -17,16 +17,16 @@
 gs_status gs_schema_of_value(char **schema, const char *value, gs_error *error)
 {
     gs_document document = {0};
-    gs_seen seen = {.lists_all_fields = true};
+    gs_json_stats seen = {.lists_all_fields = true};
     gs_status status = gs_document_parse(&document, gs_text_of(value), "the value", error);
     if (status == GS_OK)
-        status = gs_seen_add(&seen, document.root, error);
+        status = gs_json_stats_add(&seen, document.root, error);
     if (status == GS_OK) {
         gs_buffer out = {0};
         gs_schema_write_inferred(&out, &seen);
         status = gs_buffer_take_string(schema, &out, error);
     }
-    gs_seen_free(&seen);
+    gs_json_stats_free(&seen);
     gs_document_free(&document);
     return status;
 }
@@ -35,7 +35,7 @@ gs_status gs_schema_of_value(char **schema, const char *value, gs_error *error)
 typedef struct survey {
     gs_schema_options options;
     gs_input input;
-    gs_seen records;
+    gs_json_stats records;
     gs_buffer spelled;
     gs_json_parser parser;
 } survey;
@@ -46,19 +46,19 @@ static gs_status note_types(bool *are_enough, survey *s, gs_error *error)
     *are_enough = true;
     for (size_t i = 0, guess = 0; i < s->input.type.child_count; i++) {
         const gs_type *column = &s->input.type.children[i];
-        gs_seen *field;
-        GS_TRY(gs_seen_field(&field, &s->records, gs_text_of(gs_type_name(column)), &guess, error));
+        gs_json_stats *field;
+        GS_TRY(gs_json_stats_field(&field, &s->records, gs_text_of(gs_type_name(column)), &guess, error));
         if (gs_type_holds(column, GS_KIND_JSON))
             *are_enough = false;
         else if (s->options.objects_as_text && gs_kind_is_nested(gs_type_values(column)->kind))
             field->kinds = GS_HAS(GS_JSON_STRING);
         else
-            GS_TRY(gs_seen_from_type(field, column, error));
+            GS_TRY(gs_json_stats_from_type(field, column, error));
     }
     return GS_OK;
 }
 
-static gs_status note_cell(survey *s, gs_seen *field, gs_cell cell, gs_error *error)
+static gs_status note_cell(survey *s, gs_json_stats *field, gs_cell cell, gs_error *error)
 {
     const gs_json *value;
     s->spelled.size = 0;
@@ -66,8 +66,8 @@ static gs_status note_cell(survey *s, gs_seen *field, gs_cell cell, gs_error *er
     GS_TRY(gs_buffer_check(&s->spelled, error));
     GS_TRY(gs_json_parse(&value, &s->parser, gs_buffer_text(&s->spelled), GS_JSON_OR_PYTHON, error));
     if (!s->options.objects_as_text || !(GS_HAS(value->kind) & GS_HAS_CONTAINERS))
-        return gs_seen_add(field, value, error);
-    gs_seen_note(field, GS_JSON_STRING);
+        return gs_json_stats_add(field, value, error);
+    gs_json_stats_add_value(field, GS_JSON_STRING);
     return GS_OK;
 }
 
@@ -79,7 +79,8 @@ static gs_status note_column(survey *s, size_t column, int64_t first_row, int64_
         if (row % CELLS_BETWEEN_CHECKS == 0)
             GS_TRY(gs_host_check(s->options.host, error));
         gs_cell record = gs_cell_at(&input->type, gs_shared_array(input->batch), input->taken + row);
-        gs_status status = note_cell(s, gs_seen_field_at(&s->records, column), gs_cell_field(record, column), error);
+        gs_status status =
+            note_cell(s, gs_json_stats_field_at(&s->records, column), gs_cell_field(record, column), error);
         if (status != GS_OK)
             return gs_error_locate(error, status, "row %" PRId64 ", column %s", first_row + row,
                                    GS_QUOTE_STRING(gs_type_name(&input->type.children[column])));
@@ -120,7 +121,7 @@ gs_status gs_schema_of_rows(char **schema, struct ArrowArrayStream *rows, const 
     gs_status status = describe_rows(schema, &s, rows, error);
     gs_json_parser_free(&s.parser);
     gs_buffer_free(&s.spelled);
-    gs_seen_free(&s.records);
+    gs_json_stats_free(&s.records);
     gs_input_close(&s.input);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "catalog/document.h"
 
 #include "base/file.h"
-#include "base/simd.h"
+#include "base/simd/simd.h"
 #include "base/utf8.h"
 
 static gs_status parse(gs_document *document, const char *what, gs_error *error)

@@ -2,7 +2,7 @@
 #ifndef GS_CATALOG_DOCUMENT_H
 #define GS_CATALOG_DOCUMENT_H
 
-#include "text/json.h"
+#include "text/json/json.h"
 
 /* Zeroed is empty, with a NULL root. Free it also after a failure. */
 typedef struct gs_document {

@@ -1,11 +1,11 @@
 #include "catalog/schema.h"
 
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 /* One schema within the whole. At least one of `shape` and `seen` is usually there. */
 typedef struct place {
     const gs_shape *shape;
-    const gs_seen *seen;
+    const gs_json_stats *seen;
     int depth;
     bool needs_null;
     bool is_loose; /* An item of a loose array. */
@@ -172,15 +172,15 @@ static unsigned write_seen_kinds(const writer *w, place at)
     return kinds;
 }
 
-static const gs_seen *seen_field(const gs_seen *seen, gs_text name)
+static const gs_json_stats *seen_field(const gs_json_stats *seen, gs_text name)
 {
     size_t index = seen ? gs_names_find(&seen->names, name) : GS_NO_INDEX;
-    return index == GS_NO_INDEX ? NULL : gs_seen_field_at(seen, index);
+    return index == GS_NO_INDEX ? NULL : gs_json_stats_field_at(seen, index);
 }
 
-static bool was_ever_absent(const gs_seen *object, gs_text name)
+static bool was_ever_absent(const gs_json_stats *object, gs_text name)
 {
-    const gs_seen *field = seen_field(object, name);
+    const gs_json_stats *field = seen_field(object, name);
     return object && (field ? field->count : 0) < object->object_count;
 }
 
@@ -338,12 +338,12 @@ void gs_schema_write_untitled(gs_buffer *out, const gs_shape *shape)
     write_place(&(writer){.out = out, .drops_titles = true}, (place){.shape = shape});
 }
 
-void gs_schema_write_inferred(gs_buffer *out, const gs_seen *seen)
+void gs_schema_write_inferred(gs_buffer *out, const gs_json_stats *seen)
 {
     write_place(&(writer){.out = out}, (place){.seen = seen});
 }
 
-void gs_schema_write_stream(gs_buffer *out, const gs_shape *shape, const gs_seen *records, bool loose_arrays)
+void gs_schema_write_stream(gs_buffer *out, const gs_shape *shape, const gs_json_stats *records, bool loose_arrays)
 {
     write_place(&(writer){out, true, loose_arrays, false}, (place){.shape = shape, .seen = records});
 }

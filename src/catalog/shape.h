@@ -2,7 +2,7 @@
 #ifndef GS_CATALOG_SHAPE_H
 #define GS_CATALOG_SHAPE_H
 
-#include "text/seen.h"
+#include "value/json_stats.h"
 
 /* The keywords, besides types and formats, that an export checks values against. */
 typedef enum gs_limit {

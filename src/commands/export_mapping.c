@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "commands/export.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 /* All that mapping one stream holds. Zeroed is safe to free. */
 typedef struct mapper {

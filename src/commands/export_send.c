@@ -9,8 +9,8 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/transaction.h"
 #include "commands/export.h"
+#include "publish/transaction.h"
 #include "write/formats.h"
 
 #define BLOCK_BYTES ((size_t)256 << 10)

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/append.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/utf8.h"
+#include "publish/append.h"
 #include "read/task.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 void gs_task_note_bad_cell(void *context, gs_text_cell cell, const char *problem)
 {

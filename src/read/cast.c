@@ -2,9 +2,9 @@
 #include "arrow/json_column.h"
 #include "base/padded.h"
 #include "read/column.h"
-#include "text/json_write.h"
-#include "text/number.h"
-#include "text/words.h"
+#include "text/json/write.h"
+#include "text/number/number.h"
+#include "value/words.h"
 
 #define NO_PROBLEM ""
 /* The careful functions return NULL for a null, NO_PROBLEM for a value, or what is wrong with the cell. */

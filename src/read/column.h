@@ -3,7 +3,7 @@
 #define GS_READ_COLUMN_H
 
 #include "arrow/builder.h"
-#include "text/seen.h"
+#include "value/json_stats.h"
 
 typedef enum gs_target {
     GS_AS_INFERRED, /* Until a survey has chosen one of the others. */
@@ -37,7 +37,7 @@ enum gs_fact {
 
 typedef struct gs_findings {
     unsigned facts;
-    gs_seen seen; /* Of nested cells. */
+    gs_json_stats seen; /* Of nested cells. */
 } gs_findings;
 
 typedef struct gs_column {

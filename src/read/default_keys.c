@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/stamp.h"
-#include "base/transaction.h"
+#include "publish/transaction.h"
 #include "read/reader.h"
 
 typedef struct listing {

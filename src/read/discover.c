@@ -5,9 +5,9 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/stage.h"
-#include "base/transaction.h"
 #include "catalog/catalog.h"
+#include "publish/stage.h"
+#include "publish/transaction.h"
 #include "read/reader.h"
 
 #define STAMP_SIZE (sizeof "YYYYMMDDTHHMMSS" - 1)

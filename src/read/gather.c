@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "arrow/spell.h"
-#include "base/simd.h"
+#include "arrow/cell_format.h"
+#include "base/simd/simd.h"
 #include "base/utf8.h"
 #include "read/task.h"
 

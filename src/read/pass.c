@@ -229,7 +229,7 @@ static void free_task(gs_read_task *task, size_t column_count)
 {
     let_go_of_rows(task);
     for (size_t i = 0; task->found && i < column_count; i++)
-        gs_seen_free(&task->found[i].seen);
+        gs_json_stats_free(&task->found[i].seen);
     free(task->found);
     free(task->places);
     gs_csv_chunk_free(&task->chunk);

@@ -299,7 +299,7 @@ void gs_scan_free(gs_scan *scan)
         gs_table_free(&scan->parts[i].stored);
     }
     for (size_t i = 0; scan->columns && i < scan->names.count; i++)
-        gs_seen_free(&scan->columns[i].found.seen);
+        gs_json_stats_free(&scan->columns[i].found.seen);
     free(scan->parts);
     free(scan->columns);
     free(scan->encoding);

@@ -8,7 +8,7 @@
 
 #include "arrow/table.h"
 #include "read/column.h"
-#include "read/csv_file.h"
+#include "read/csv/file.h"
 
 typedef enum gs_part_kind { GS_PART_CSV, GS_PART_PARQUET, GS_PART_TABLE } gs_part_kind;
 

@@ -6,7 +6,7 @@
 #include "base/utf8.h"
 #include "catalog/catalog.h"
 #include "catalog/document.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 static gs_status open_reader(gs_reader *reader, const char *input, const char *root, gs_error *error)
 {

@@ -2,9 +2,9 @@
 #include "arrow/json_column.h"
 #include "base/memory.h"
 #include "read/column.h"
-#include "text/digits.h"
-#include "text/number.h"
-#include "text/words.h"
+#include "text/number/digits.h"
+#include "text/number/number.h"
+#include "value/words.h"
 
 /* Shorter integers are exact in a double, and in 64 bits. */
 #define DIGITS_PAST_DOUBLE 16
@@ -135,12 +135,13 @@ static unsigned survey_date(gs_text text, gs_habits habits)
            (gs_instant_to_ticks(&(int64_t){0}, value.at, GS_NANOS_PER_SECOND) ? 0u : GS_FOUND_FAR_TIME);
 }
 
-static gs_status survey_nested(gs_seen *seen, const gs_column *column, gs_text text, gs_caster *caster, gs_error *error)
+static gs_status survey_nested(gs_json_stats *seen, const gs_column *column, gs_text text, gs_caster *caster,
+                               gs_error *error)
 {
     const gs_json *value;
     gs_status status = gs_json_parse(&value, &caster->parser, text, GS_JSON_OR_PYTHON, error);
     if (status == GS_OK && GS_HAS(value->kind) & column->containers)
-        return gs_seen_add(seen, value, error);
+        return gs_json_stats_add(seen, value, error);
     return status == GS_ERROR_MEMORY ? status : GS_OK;
 }
 
@@ -220,7 +221,7 @@ gs_status gs_column_choose_type(gs_type *type, gs_column *column, gs_error *erro
     }
     case GS_AS_NESTED:
         if (is_polars)
-            return gs_type_from_seen(type, &column->found.seen, &text, error);
+            return gs_type_from_json_stats(type, &column->found.seen, &text, error);
         *type = any_value;
         return GS_OK;
     default:

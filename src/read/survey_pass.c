@@ -34,8 +34,8 @@ static gs_status collect_findings(void *context, void *slot, gs_error *error)
     for (size_t i = 0; i < s->pass.column_count; i++) {
         s->found[i].facts |= task->found[i].facts;
         if (task->found[i].seen.kinds) {
-            GS_TRY(gs_seen_merge(&s->found[i].seen, &task->found[i].seen, error));
-            gs_seen_free(&task->found[i].seen);
+            GS_TRY(gs_json_stats_merge(&s->found[i].seen, &task->found[i].seen, error));
+            gs_json_stats_free(&task->found[i].seen);
         }
     }
     return GS_OK;
@@ -43,9 +43,9 @@ static gs_status collect_findings(void *context, void *slot, gs_error *error)
 
 static void settle_column(gs_column *column, gs_findings *found)
 {
-    gs_seen_free(&column->found.seen);
+    gs_json_stats_free(&column->found.seen);
     column->found = *found;
-    found->seen = (gs_seen){0};
+    found->seen = (gs_json_stats){0};
     /* A number that a double would round was met, so the other cells now matter: they may all be integers. */
     column->needs_survey =
         column->target == GS_AS_NUMBER && found->facts & GS_FOUND_PAST_DOUBLE && !column->needs_every_number;
@@ -87,7 +87,7 @@ void gs_survey_settle(gs_survey *survey, gs_scan *plan)
 void gs_survey_close(gs_survey *survey)
 {
     for (size_t i = 0; survey->found && i < survey->count; i++)
-        gs_seen_free(&survey->found[i].seen);
+        gs_json_stats_free(&survey->found[i].seen);
     free(survey->found);
     gs_pass_close(&survey->pass);
 }

@@ -5,7 +5,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/pipeline.h"
-#include "base/simd.h"
+#include "base/simd/simd.h"
 #include "base/utf8.h"
 
 /* Progress is told when the input is slow, and otherwise after this many bytes. */

@@ -6,8 +6,8 @@
 #ifndef GS_SINGER_SKIM_H
 #define GS_SINGER_SKIM_H
 
-#include "text/digits.h"
-#include "text/json_reader.h"
+#include "text/json/reader.h"
+#include "text/number/digits.h"
 
 /* How deep a record lies, counting itself and its message. */
 #define GS_RECORD_DEPTH 2

@@ -1,10 +1,10 @@
 #include "write/conform.h"
 
-#include "arrow/spell.h"
-#include "text/datetime.h"
-#include "text/json_write.h"
-#include "text/number.h"
-#include "text/words.h"
+#include "arrow/cell_format.h"
+#include "text/datetime/datetime.h"
+#include "text/json/write.h"
+#include "text/number/number.h"
+#include "value/words.h"
 
 #define ALL_KINDS (~0u)
 
@@ -14,7 +14,7 @@ typedef struct walk {
     gs_error *error;
 } walk;
 
-static gs_status conform(const walk *w, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+static gs_status conform(const walk *w, const gs_json *value, const gs_shape *shape, gs_json_stats *seen,
                          gs_json_parser *parser);
 
 void gs_conformer_free(gs_conformer *conformer)
@@ -50,14 +50,14 @@ static gs_status fail_to_convert(const walk *w, const gs_json *value, const gs_s
     return gs_fail(w->error, GS_ERROR_DATA, "%s cannot be converted to the schema's %s", GS_QUOTE(text), wanted);
 }
 
-static gs_status write_word(const walk *w, gs_seen *seen, gs_json_kind kind, const char *word)
+static gs_status write_word(const walk *w, gs_json_stats *seen, gs_json_kind kind, const char *word)
 {
-    gs_seen_note(seen, kind);
+    gs_json_stats_add_value(seen, kind);
     gs_buffer_append_string(w->out, word);
     return GS_OK;
 }
 
-static gs_status write_null(const walk *w, const gs_shape *shape, gs_seen *seen)
+static gs_status write_null(const walk *w, const gs_shape *shape, gs_json_stats *seen)
 {
     if (w->conformer->null_booleans_as_false && shape && shape->kinds & GS_HAS(GS_JSON_BOOLEAN))
         return write_word(w, seen, GS_JSON_BOOLEAN, "false");
@@ -70,13 +70,13 @@ static bool is_trimmed(const walk *w, const gs_json *value, const gs_shape *shap
            !(w->conformer->null_booleans_as_false && shape && shape->kinds & GS_HAS(GS_JSON_BOOLEAN));
 }
 
-static gs_status write_array(const walk *w, const gs_json *array, const gs_shape *shape, gs_seen *seen)
+static gs_status write_array(const walk *w, const gs_json *array, const gs_shape *shape, gs_json_stats *seen)
 {
-    gs_seen_note(seen, GS_JSON_ARRAY);
+    gs_json_stats_add_value(seen, GS_JSON_ARRAY);
     const gs_shape *item_shape = shape ? shape->items : NULL;
     bool is_described = seen && array->size > 0 && (item_shape || !shape);
     if (is_described)
-        GS_TRY(gs_seen_ensure(&seen->items, w->error));
+        GS_TRY(gs_json_stats_ensure(&seen->items, w->error));
     size_t index = 0;
     gs_buffer_append_char(w->out, '[');
     GS_JSON_EACH_ITEM (item, array) {
@@ -92,9 +92,9 @@ static gs_status write_array(const walk *w, const gs_json *array, const gs_shape
     return GS_OK;
 }
 
-static gs_status write_object(const walk *w, const gs_json *object, const gs_shape *shape, gs_seen *seen)
+static gs_status write_object(const walk *w, const gs_json *object, const gs_shape *shape, gs_json_stats *seen)
 {
-    gs_seen_note(seen, GS_JSON_OBJECT);
+    gs_json_stats_add_value(seen, GS_JSON_OBJECT);
     bool lists_fields = seen && (!shape || shape->has_properties);
     if (lists_fields && shape)
         seen->lists_all_fields = true;
@@ -110,12 +110,12 @@ static gs_status write_object(const walk *w, const gs_json *object, const gs_sha
         }
         if (is_trimmed(w, key + 1, field_shape))
             continue;
-        gs_seen *field = NULL;
+        gs_json_stats *field = NULL;
         if (is_other && seen) {
-            GS_TRY(gs_seen_ensure(&seen->others, w->error));
+            GS_TRY(gs_json_stats_ensure(&seen->others, w->error));
             field = seen->others;
         } else if (lists_fields) {
-            GS_TRY(gs_seen_field(&field, seen, gs_json_text(key), &seen_guess, w->error));
+            GS_TRY(gs_json_stats_field(&field, seen, gs_json_text(key), &seen_guess, w->error));
         }
         gs_json_write_comma(w->out);
         gs_json_write_parsed_string(w->out, key);
@@ -129,11 +129,11 @@ static gs_status write_object(const walk *w, const gs_json *object, const gs_sha
 }
 
 /* Targets parse these formats and stop at anything but ISO 8601 or null. */
-static gs_status write_temporal(const walk *w, const gs_json *value, const gs_shape *shape, gs_seen *seen)
+static gs_status write_temporal(const walk *w, const gs_json *value, const gs_shape *shape, gs_json_stats *seen)
 {
     gs_text text = gs_text_trim(gs_json_text(value));
     if (shape->format == GS_FORMAT_TIME && gs_time_is_valid(text)) {
-        gs_seen_note(seen, GS_JSON_STRING);
+        gs_json_stats_add_value(seen, GS_JSON_STRING);
         gs_json_write_string(w->out, text);
         return GS_OK;
     }
@@ -153,7 +153,7 @@ static gs_status write_temporal(const walk *w, const gs_json *value, const gs_sh
                                           : gs_instant_format(out, parsed.at);
     *out++ = '"';
     gs_buffer_commit(w->out, out);
-    gs_seen_note(seen, GS_JSON_STRING);
+    gs_json_stats_add_value(seen, GS_JSON_STRING);
     return GS_OK;
 }
 
@@ -163,14 +163,14 @@ static bool is_temporal(const gs_shape *shape)
 }
 
 /* Writes text as a number or a boolean, if it is one that is allowed. */
-static bool try_scalar(const walk *w, gs_text text, unsigned allowed, gs_seen *seen)
+static bool try_scalar(const walk *w, gs_text text, unsigned allowed, gs_json_stats *seen)
 {
     bool truth;
     if (allowed & GS_HAS(GS_JSON_NUMBER) && gs_double_parse(&(double){0}, text) != GS_NUMBER_INVALID) {
-        gs_seen_note(seen, GS_JSON_NUMBER);
+        gs_json_stats_add_value(seen, GS_JSON_NUMBER);
         gs_number_write_json(w->out, text);
     } else if (allowed & GS_HAS(GS_JSON_INTEGER) && gs_int64_parse(&(int64_t){0}, text) != GS_NUMBER_INVALID) {
-        gs_seen_note(seen, GS_JSON_INTEGER);
+        gs_json_stats_add_value(seen, GS_JSON_INTEGER);
         gs_integer_write_json(w->out, text);
     } else if (allowed & GS_HAS(GS_JSON_BOOLEAN) && gs_boolean_parse(&truth, text)) {
         write_word(w, seen, GS_JSON_BOOLEAN, truth ? "true" : "false");
@@ -181,7 +181,7 @@ static bool try_scalar(const walk *w, gs_text text, unsigned allowed, gs_seen *s
 }
 
 /* Writes the container that a string holds, if it holds one that is allowed. */
-static gs_status try_container(bool *written, const walk *w, gs_text text, const gs_shape *shape, gs_seen *seen,
+static gs_status try_container(bool *written, const walk *w, gs_text text, const gs_shape *shape, gs_json_stats *seen,
                                gs_json_parser *parser)
 {
     gs_json_parser own = {0};
@@ -196,7 +196,7 @@ static gs_status try_container(bool *written, const walk *w, gs_text text, const
     return status;
 }
 
-static gs_status convert_string(const walk *w, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+static gs_status convert_string(const walk *w, const gs_json *value, const gs_shape *shape, gs_json_stats *seen,
                                 gs_json_parser *parser)
 {
     unsigned allowed = allowed_kinds(shape);
@@ -211,7 +211,7 @@ static gs_status convert_string(const walk *w, const gs_json *value, const gs_sh
     if (allowed & GS_HAS(GS_JSON_STRING)) {
         if (is_temporal(shape))
             return write_temporal(w, value, shape, seen);
-        gs_seen_note(seen, GS_JSON_STRING);
+        gs_json_stats_add_value(seen, GS_JSON_STRING);
         gs_json_write_parsed_string(w->out, value);
         return GS_OK;
     }
@@ -221,7 +221,7 @@ static gs_status convert_string(const walk *w, const gs_json *value, const gs_sh
 }
 
 /* For a boolean, a number or a container that the shape does not allow as it is. */
-static gs_status convert_other(const walk *w, const gs_json *value, const gs_shape *shape, gs_seen *seen)
+static gs_status convert_other(const walk *w, const gs_json *value, const gs_shape *shape, gs_json_stats *seen)
 {
     bool is_finite;
     unsigned allowed = allowed_kinds(shape);
@@ -231,7 +231,7 @@ static gs_status convert_other(const walk *w, const gs_json *value, const gs_sha
     if (value->kind == GS_JSON_NUMBER && try_scalar(w, text, allowed & GS_HAS(GS_JSON_INTEGER), seen))
         return GS_OK;
     if (allowed & GS_HAS(GS_JSON_STRING) && !is_temporal(shape)) {
-        gs_seen_note(seen, GS_JSON_STRING);
+        gs_json_stats_add_value(seen, GS_JSON_STRING);
         gs_json_write_string(w->out, text);
         return GS_OK;
     }
@@ -243,7 +243,7 @@ static gs_status convert_other(const walk *w, const gs_json *value, const gs_sha
     return fail_to_convert(w, value, shape);
 }
 
-static gs_status convert(const walk *w, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+static gs_status convert(const walk *w, const gs_json *value, const gs_shape *shape, gs_json_stats *seen,
                          gs_json_parser *parser)
 {
     if (value->kind == GS_JSON_NULL)
@@ -256,11 +256,11 @@ static gs_status convert(const walk *w, const gs_json *value, const gs_shape *sh
         return write_array(w, value, shape, seen);
     if (value->kind == GS_JSON_OBJECT)
         return write_object(w, value, shape, seen);
-    gs_seen_note(seen, value->kind);
+    gs_json_stats_add_value(seen, value->kind);
     return gs_json_write(w->out, value) ? GS_OK : gs_fail_infinity(w->error);
 }
 
-static gs_status conform(const walk *w, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+static gs_status conform(const walk *w, const gs_json *value, const gs_shape *shape, gs_json_stats *seen,
                          gs_json_parser *parser)
 {
     size_t start = w->out->size;
@@ -270,7 +270,7 @@ static gs_status conform(const walk *w, const gs_json *value, const gs_shape *sh
     return gs_check_limits(gs_text_from(gs_buffer_text(w->out), start), shape, w->conformer, w->error);
 }
 
-gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_json_stats *seen,
                      gs_conformer *conformer, gs_json_parser *parser, gs_error *error)
 {
     return conform(&(walk){out, conformer, error}, value, shape, seen, parser);

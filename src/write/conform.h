@@ -14,7 +14,7 @@ typedef struct gs_conformer {
 
 /* Appends the value, converted to `shape`, and notes it in `seen`. Either may be NULL. A failure names the cause and
  * any place within the value. `parser` is for text that turns out to hold a container, and may be NULL. */
-gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_seen *seen,
+gs_status gs_conform(gs_buffer *out, const gs_json *value, const gs_shape *shape, gs_json_stats *seen,
                      gs_conformer *conformer, gs_json_parser *parser, gs_error *error);
 
 /* The first of the shape's enum, bounds and lengths that a value does not meet, or GS_LIMIT_COUNT. Null meets all. */

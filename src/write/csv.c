@@ -1,10 +1,10 @@
 /* CSV, with booleans and date-times spelled as the frame's own library would. */
-#include "arrow/spell.h"
+#include "arrow/cell_format.h"
 #include "base/file.h"
-#include "base/simd.h"
-#include "text/digits.h"
-#include "text/json.h"
-#include "text/number.h"
+#include "base/simd/simd.h"
+#include "text/json/json.h"
+#include "text/number/digits.h"
+#include "text/number/number.h"
 #include "write/encode.h"
 #include "write/formats.h"
 
@@ -21,7 +21,7 @@ typedef struct writer {
 
 /* One column of the batch at hand. */
 typedef struct lane {
-    gs_way way;
+    gs_encoding way;
     gs_cell first;
     const uint8_t *validity;
 } lane;
@@ -106,20 +106,20 @@ static gs_status write_mixed(gs_buffer *out, gs_text json, const writer *w, stat
 }
 
 /* Writes a value that needs no more than CELL_ROOM and cannot fail, or returns NULL. */
-GS_ALWAYS_INLINE char *format_fixed(char *out, gs_way way, gs_cell cell, gs_habits habits)
+GS_ALWAYS_INLINE char *format_fixed(char *out, gs_encoding way, gs_cell cell, gs_habits habits)
 {
     switch (way) {
-    case GS_WAY_INT64:
+    case GS_ENCODING_INT64:
         return gs_int64_format(out, ((const int64_t *)cell.array->buffers[1])[cell.at]);
-    case GS_WAY_DOUBLE: {
+    case GS_ENCODING_DOUBLE: {
         double value = ((const double *)cell.array->buffers[1])[cell.at];
         return GS_LIKELY(isfinite(value)) ? gs_double_format(out, value) : NULL;
     }
-    case GS_WAY_BOOLEAN: {
+    case GS_ENCODING_BOOLEAN: {
         gs_text word = boolean_text(gs_cell_boolean(cell), habits);
         return (char *)memcpy(out, word.data, 8) + word.size;
     }
-    case GS_WAY_TIMESTAMP: {
+    case GS_ENCODING_TIMESTAMP: {
         gs_instant at = gs_cell_instant(cell);
         return GS_LIKELY(gs_instant_is_writable(at)) ? format_timestamp(out, cell.type, at, habits) : NULL;
     }
@@ -133,7 +133,7 @@ static gs_status write_any_cell(gs_buffer *out, gs_cell cell, const writer *w, s
     if (gs_cell_is_missing(cell))
         return GS_OK;
     char *room = gs_buffer_reserve(out, CELL_ROOM);
-    char *end = room ? format_fixed(room, gs_way_of(cell.type), cell, w->habits) : NULL;
+    char *end = room ? format_fixed(room, gs_encoding_of(cell.type), cell, w->habits) : NULL;
     if (end) {
         gs_buffer_commit(out, end);
     } else if (cell.type->kind == GS_KIND_TEXT) {
@@ -157,7 +157,7 @@ GS_ALWAYS_INLINE char *format_cell(char *out, const char *limit, const lane *col
     gs_cell cell = {column->first.type, column->first.array, column->first.at + row};
     if (column->validity && !gs_bit(column->validity, cell.at))
         return out;
-    if (column->way > GS_WAY_STRING)
+    if (column->way > GS_ENCODING_STRING)
         return format_fixed(out, column->way, cell, w->habits);
     gs_text text = gs_cell_text(cell);
     return GS_LIKELY(limit - out >= (ptrdiff_t)text_room(text)) ? format_text(out, text, w) : NULL;
@@ -205,9 +205,9 @@ static gs_status encode(void *context, gs_encode_task *task, gs_error *error)
     if (!lanes)
         return gs_fail_memory(error);
     for (size_t i = 0; i < count; i++) {
-        gs_way way = gs_way_of(&task->type->children[i]);
-        lanes[i] = (lane){.way = GS_WAY_SPELLED};
-        if (way == GS_WAY_SPELLED || (way <= GS_WAY_STRING && w->escape_formulas))
+        gs_encoding way = gs_encoding_of(&task->type->children[i]);
+        lanes[i] = (lane){.way = GS_ENCODING_GENERAL};
+        if (way == GS_ENCODING_GENERAL || (way <= GS_ENCODING_STRING && w->escape_formulas))
             continue;
         gs_cell first = gs_encode_cell(task, i, 0);
         lanes[i] = (lane){way, first, gs_array_validity(first.array)};

@@ -6,34 +6,34 @@
 #include "arrow/stream.h"
 #include "base/buffer.h"
 
-/* How a column's values are written. The first six have loops of their own; GS_WAY_SPELLED serves any type. */
-typedef enum gs_way {
-    GS_WAY_VIEW,
-    GS_WAY_STRING,
-    GS_WAY_INT64,
-    GS_WAY_DOUBLE,
-    GS_WAY_BOOLEAN,
-    GS_WAY_TIMESTAMP,
-    GS_WAY_SPELLED,
-    GS_WAY_CONFORMED, /* Through gs_conform, so what it holds is known only afterwards. */
-} gs_way;
+/* How a column's values are written. The first six have loops of their own; GS_ENCODING_GENERAL serves any type. */
+typedef enum gs_encoding {
+    GS_ENCODING_VIEW,
+    GS_ENCODING_STRING,
+    GS_ENCODING_INT64,
+    GS_ENCODING_DOUBLE,
+    GS_ENCODING_BOOLEAN,
+    GS_ENCODING_TIMESTAMP,
+    GS_ENCODING_GENERAL,
+    GS_ENCODING_CONFORMED, /* Through gs_conform, so what it holds is known only afterwards. */
+} gs_encoding;
 
-/* Never GS_WAY_CONFORMED, which a format chooses for itself. */
-static inline gs_way gs_way_of(const gs_type *type)
+/* Never GS_ENCODING_CONFORMED, which a format chooses for itself. */
+static inline gs_encoding gs_encoding_of(const gs_type *type)
 {
     switch (type->kind) {
     case GS_KIND_TEXT:
-        return type->layout == GS_LAYOUT_VIEWS ? GS_WAY_VIEW : GS_WAY_STRING;
+        return type->layout == GS_LAYOUT_VIEWS ? GS_ENCODING_VIEW : GS_ENCODING_STRING;
     case GS_KIND_INT:
-        return type->width == 8 ? GS_WAY_INT64 : GS_WAY_SPELLED;
+        return type->width == 8 ? GS_ENCODING_INT64 : GS_ENCODING_GENERAL;
     case GS_KIND_FLOAT:
-        return type->width == 8 ? GS_WAY_DOUBLE : GS_WAY_SPELLED;
+        return type->width == 8 ? GS_ENCODING_DOUBLE : GS_ENCODING_GENERAL;
     case GS_KIND_BOOLEAN:
-        return GS_WAY_BOOLEAN;
+        return GS_ENCODING_BOOLEAN;
     case GS_KIND_TIMESTAMP:
-        return GS_WAY_TIMESTAMP;
+        return GS_ENCODING_TIMESTAMP;
     default:
-        return GS_WAY_SPELLED;
+        return GS_ENCODING_GENERAL;
     }
 }
 

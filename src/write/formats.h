@@ -5,8 +5,8 @@
 #include "gluestick/write.h"
 
 #include "arrow/stream.h"
-#include "base/draft.h"
-#include "text/json.h"
+#include "publish/draft.h"
+#include "text/json/json.h"
 
 typedef enum gs_export_format {
     GS_EXPORT_SINGER,

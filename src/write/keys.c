@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "read/reader.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 static bool are_same(const gs_strings *a, const gs_strings *b)
 {

@@ -1,6 +1,6 @@
 /* The keywords of a given schema that no conversion can satisfy, and a target would stop at. */
 #include "base/utf8.h"
-#include "text/number.h"
+#include "text/number/number.h"
 #include "write/conform.h"
 
 static bool is_number(const gs_json *value)

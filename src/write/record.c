@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "base/padded.h"
-#include "base/simd.h"
-#include "write/lane.h"
+#include "base/simd/simd.h"
+#include "write/column_encoder.h"
 
 /* The validity bits of a block are transposed, so that each row has a word for each 64 of its fields. The loop then
  * visits only values, and copies the keys of the nulls between them in one move. */
@@ -50,13 +50,13 @@ GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
 }
 
 /* For a value that turns out to be null once its key is written. */
-static char *write_null(const encoding *e, char *out, gs_lane *lane)
+static char *write_null(const encoding *e, char *out, gs_column_encoder *lane)
 {
     lane->null_count++;
     return e->format->keep_nulls ? (char *)memcpy(out, "null,", NULL_SIZE) + NULL_SIZE : out - lane->key_size;
 }
 
-static char *write_slowly(encoding *e, char *out, gs_lane *lane, int64_t row)
+static char *write_slowly(encoding *e, char *out, gs_column_encoder *lane, int64_t row)
 {
     gs_buffer *text = &e->task->text;
     size_t field = (size_t)(lane - e->state->lanes);
@@ -77,18 +77,18 @@ static char *write_slowly(encoding *e, char *out, gs_lane *lane, int64_t row)
     return out && is_null ? write_null(e, out, lane) : out;
 }
 
-static __attribute__((noinline)) char *write_unstaged(encoding *e, char *out, gs_lane *lane, int64_t row)
+static __attribute__((noinline)) char *write_unstaged(encoding *e, char *out, gs_column_encoder *lane, int64_t row)
 {
     gs_cell cell = {lane->first.type, lane->first.array, lane->first.at + row};
-    if (lane->way == GS_WAY_VIEW || lane->way == GS_WAY_STRING)
+    if (lane->way == GS_ENCODING_VIEW || lane->way == GS_ENCODING_STRING)
         return write_text(e, out, gs_cell_text(cell));
-    if (lane->way == GS_WAY_DOUBLE && isnan(gs_cell_double(cell)))
+    if (lane->way == GS_ENCODING_DOUBLE && isnan(gs_cell_double(cell)))
         return write_null(e, out, lane);
     return write_slowly(e, out, lane, row);
 }
 
 /* Writes a value and a comma after its key. */
-GS_ALWAYS_INLINE char *write_value(encoding *e, char *out, gs_lane *lane, int64_t row)
+GS_ALWAYS_INLINE char *write_value(encoding *e, char *out, gs_column_encoder *lane, int64_t row)
 {
     const char *piece = lane->piece;
     size_t size = (uint8_t)*piece++;
@@ -108,16 +108,16 @@ static gs_status prepare_state(gs_record_state *state, const gs_record_format *f
     return GS_OK;
 }
 
-static void set_lanes(gs_lane *lanes, const gs_record_format *format, const gs_encode_task *task)
+static void set_lanes(gs_column_encoder *lanes, const gs_record_format *format, const gs_encode_task *task)
 {
     for (size_t i = 0; i < format->field_count; i++) {
         const gs_record_field *field = &format->fields[i];
-        lanes[i] = (gs_lane){
+        lanes[i] = (gs_column_encoder){
             .key = format->keys.data + field->key_start,
             .key_size = (uint32_t)field->key_size,
             .way = field->way,
         };
-        if (field->way < GS_WAY_SPELLED) {
+        if (field->way < GS_ENCODING_GENERAL) {
             lanes[i].first = gs_encode_cell(task, i, 0);
             lanes[i].validity = gs_array_validity(lanes[i].first.array);
         }
@@ -151,11 +151,11 @@ static void transpose(uint64_t words[BLOCK])
 }
 
 /* The processor follows only so many columns by itself. */
-static void prefetch_values(const gs_lane *lane, int64_t first_row, int64_t row_count)
+static void prefetch_values(const gs_column_encoder *lane, int64_t first_row, int64_t row_count)
 {
-    if (lane->way >= GS_WAY_SPELLED || lane->way == GS_WAY_BOOLEAN || lane->way == GS_WAY_STRING)
+    if (lane->way >= GS_ENCODING_GENERAL || lane->way == GS_ENCODING_BOOLEAN || lane->way == GS_ENCODING_STRING)
         return;
-    size_t width = lane->way == GS_WAY_VIEW ? sizeof(gs_view) : sizeof(int64_t);
+    size_t width = lane->way == GS_ENCODING_VIEW ? sizeof(gs_view) : sizeof(int64_t);
     const char *values = (const char *)lane->first.array->buffers[1] + (size_t)(lane->first.at + first_row) * width;
     for (size_t byte = 0; byte < (size_t)row_count * width; byte += 64)
         __builtin_prefetch(values + byte, 0, 2);
@@ -167,7 +167,7 @@ static bool start_block(gs_record_state *state, int64_t first_row, int64_t row_c
     size_t count = state->field_count, value_count = 0;
     uint64_t all = UINT64_MAX >> (BLOCK - row_count);
     for (size_t i = 0; i < count; i++) {
-        gs_lane *lane = &state->lanes[i];
+        gs_column_encoder *lane = &state->lanes[i];
         state->present[i] =
             lane->validity ? load_bits(lane->validity, lane->first.at + first_row, row_count) & all : all;
         int values = __builtin_popcountll(state->present[i]);
@@ -180,7 +180,7 @@ static bool start_block(gs_record_state *state, int64_t first_row, int64_t row_c
         return false;
     for (size_t i = 0; i < count; i++)
         if (state->present[i])
-            out = gs_lane_stage(out, &state->lanes[i], first_row, state->present[i]);
+            out = gs_column_encoder_run(out, &state->lanes[i], first_row, state->present[i]);
     memset(state->present + count, 0, -count % BLOCK * sizeof *state->present);
     for (size_t group = 0; group < count; group += BLOCK)
         transpose(state->present + group);
@@ -189,13 +189,13 @@ static bool start_block(gs_record_state *state, int64_t first_row, int64_t row_c
 
 GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool keep_nulls)
 {
-    gs_lane *lanes = e->state->lanes;
+    gs_column_encoder *lanes = e->state->lanes;
     const uint64_t *present = e->state->present + row % BLOCK;
     gs_text keys = gs_buffer_text(&e->format->keys);
     const char *unwritten = keys.data;
     for (size_t group = 0, count = e->state->field_count; group < count; group += BLOCK) {
         for (uint64_t fields = present[group]; fields; fields &= fields - 1) {
-            gs_lane *lane = &lanes[group + (size_t)__builtin_ctzll(fields)];
+            gs_column_encoder *lane = &lanes[group + (size_t)__builtin_ctzll(fields)];
             gs_text run = gs_text_between(keep_nulls ? unwritten : lane->key, lane->key + lane->key_size);
             gs_copy_padded(out, run);
             unwritten = run.data + run.size + NULL_SIZE;
@@ -244,7 +244,7 @@ void gs_record_state_free(void *argument)
 {
     gs_record_state *state = argument;
     for (size_t i = 0; i < state->field_count; i++)
-        gs_seen_free(&state->seen[i]);
+        gs_json_stats_free(&state->seen[i]);
     free(state->seen);
     free(state->null_counts);
     free(state->present);

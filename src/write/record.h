@@ -6,7 +6,7 @@
 #include "write/encode.h"
 
 typedef struct gs_record_field {
-    gs_way way;
+    gs_encoding way;
     bool objects_as_text;
     const gs_shape *shape;
     size_t key_start, key_size; /* In the format's `keys`, where "name": is followed by null and a comma. */
@@ -33,11 +33,11 @@ void gs_record_format_free(gs_record_format *format);
 /* The state of an encoding task, and what the task's rows were. */
 typedef struct gs_record_state {
     size_t field_count;
-    struct gs_lane *lanes;
+    struct gs_column_encoder *lanes;
     uint64_t *present; /* Which fields the rows at hand have values for. */
     gs_buffer pieces;  /* Their staged values. */
     int64_t *null_counts;
-    gs_seen *seen; /* Of conformed fields, nulls that are omitted left out. Whoever reads one frees it. */
+    gs_json_stats *seen; /* Of conformed fields, nulls that are omitted left out. Whoever reads one frees it. */
     gs_conformer conformer;
     gs_json_parser cell_parser, text_parser;
     gs_buffer spelled;

@@ -1,7 +1,7 @@
 /* Choosing how each column is written, and writing the values that have no loop of their own. */
-#include "arrow/spell.h"
+#include "arrow/cell_format.h"
 #include "base/memory.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 #include "write/record.h"
 
 /* The most that a number, a boolean or a date-time takes, with its quotes and comma. */
@@ -36,11 +36,11 @@ static bool fits_as_spelled(const gs_type *type, const gs_shape *shape, const gs
     }
 }
 
-static gs_way choose_way(const gs_type *type, const gs_shape *shape, const gs_record_format *format)
+static gs_encoding choose_way(const gs_type *type, const gs_shape *shape, const gs_record_format *format)
 {
     if (gs_type_holds(type, GS_KIND_JSON) || (shape && !fits_as_spelled(gs_type_values(type), shape, format)))
-        return GS_WAY_CONFORMED;
-    return gs_way_of(type);
+        return GS_ENCODING_CONFORMED;
+    return gs_encoding_of(type);
 }
 
 gs_status gs_record_format_prepare(gs_record_format *format, const gs_type *type, gs_error *error)
@@ -108,14 +108,14 @@ gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, 
     const gs_record_field *field = &format->fields[index];
     size_t start = out->size;
     bool is_text;
-    if (field->way == GS_WAY_CONFORMED) {
+    if (field->way == GS_ENCODING_CONFORMED) {
         const gs_json *value;
         gs_json scalar;
         GS_TRY(read_json(&value, &scalar, cell, state, error));
-        gs_seen *seen = format->notes_values ? &state->seen[index] : NULL;
+        gs_json_stats *seen = format->notes_values ? &state->seen[index] : NULL;
         is_text = field->objects_as_text && GS_HAS(value->kind) & GS_HAS_CONTAINERS;
         if (is_text)
-            gs_seen_note(seen, GS_JSON_STRING);
+            gs_json_stats_add_value(seen, GS_JSON_STRING);
         GS_TRY(
             gs_conform(out, value, field->shape, is_text ? NULL : seen, &state->conformer, &state->text_parser, error));
     } else {

@@ -8,7 +8,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "catalog/schema.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 #include "write/keys.h"
 #include "write/singer_writer.h"
 
@@ -50,11 +50,11 @@ gs_status gs_singer_note_rows(writer *w, gs_record_state *state, int64_t count, 
 {
     w->records.object_count += count;
     for (size_t i = 0; i < w->format.field_count; i++) {
-        gs_seen *field = gs_seen_field_at(&w->records, i);
+        gs_json_stats *field = gs_json_stats_field_at(&w->records, i);
         int64_t nulls = state->null_counts[i], present = field->count + count - (w->format.keep_nulls ? 0 : nulls);
-        if (w->format.fields[i].way == GS_WAY_CONFORMED) {
-            GS_TRY(gs_seen_merge(field, &state->seen[i], error));
-            gs_seen_free(&state->seen[i]);
+        if (w->format.fields[i].way == GS_ENCODING_CONFORMED) {
+            GS_TRY(gs_json_stats_merge(field, &state->seen[i], error));
+            gs_json_stats_free(&state->seen[i]);
         }
         field->count = present;
         field->kinds |= nulls > 0 ? GS_HAS(GS_JSON_NULL) : 0;
@@ -133,18 +133,18 @@ static gs_status load_shape(writer *w, bool uses_catalog, gs_error *error)
 /* Notes what the columns' types say. The rest is learnt from the rows. */
 static gs_status describe_columns(writer *w, const gs_type *type, gs_error *error)
 {
-    w->records = (gs_seen){.kinds = GS_HAS(GS_JSON_OBJECT), .lists_all_fields = true};
+    w->records = (gs_json_stats){.kinds = GS_HAS(GS_JSON_OBJECT), .lists_all_fields = true};
     for (size_t i = 0, guess = 0; i < type->child_count; i++) {
         const gs_type *column = &type->children[i];
         const gs_record_field *how = &w->format.fields[i];
-        gs_seen *field;
-        GS_TRY(gs_seen_field(&field, &w->records, gs_text_of(gs_type_name(column)), &guess, error));
-        if (how->way == GS_WAY_CONFORMED)
+        gs_json_stats *field;
+        GS_TRY(gs_json_stats_field(&field, &w->records, gs_text_of(gs_type_name(column)), &guess, error));
+        if (how->way == GS_ENCODING_CONFORMED)
             continue;
         if (how->objects_as_text && gs_kind_is_nested(gs_type_values(column)->kind))
             field->kinds = GS_HAS(GS_JSON_STRING);
         else
-            GS_TRY(gs_seen_from_type(field, column, error));
+            GS_TRY(gs_json_stats_from_type(field, column, error));
     }
     return gs_allocate(w->null_counts, type->child_count, error);
 }
@@ -235,7 +235,7 @@ void gs_singer_writer_free(writer *w)
 {
     gs_append_close(&w->append);
     gs_record_format_free(&w->format);
-    gs_seen_free(&w->records);
+    gs_json_stats_free(&w->records);
     gs_shape_free(&w->shape);
     gs_document_free(&w->schema_text);
     gs_document_free(&w->x_hotglue);

@@ -2,9 +2,9 @@
 #ifndef GS_WRITE_SINGER_WRITER_H
 #define GS_WRITE_SINGER_WRITER_H
 
-#include "base/append.h"
 #include "catalog/catalog.h"
 #include "catalog/document.h"
+#include "publish/append.h"
 #include "write/formats.h"
 #include "write/record.h"
 
@@ -27,7 +27,7 @@ typedef struct gs_singer_writer {
     gs_shape shape;
 
     gs_buffer opening, closing;
-    gs_seen records;
+    gs_json_stats records;
     int64_t *null_counts;
     gs_append append;
     gs_buffer head; /* The SCHEMA in the file, once there is one. */

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "arrow/cell_format.h"
 #include "arrow/json_column.h"
-#include "arrow/spell.h"
 #include "arrow/table.h"
 #include "base/host.h"
 #include "base/memory.h"
@@ -69,7 +69,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
     return status;
 }
 
-static gs_status survey_column(gs_seen *seen, const gs_table *table, size_t column, gs_json_parser *parser,
+static gs_status survey_column(gs_json_stats *seen, const gs_table *table, size_t column, gs_json_parser *parser,
                                gs_error *error)
 {
     int64_t number = 0;
@@ -83,7 +83,7 @@ static gs_status survey_column(gs_seen *seen, const gs_table *table, size_t colu
             gs_status status = gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
             if (status != GS_OK)
                 return locate(error, status, &table->type.children[column], number);
-            GS_TRY(gs_seen_add(seen, value, error));
+            GS_TRY(gs_json_stats_add(seen, value, error));
         }
     }
     return GS_OK;
@@ -100,12 +100,12 @@ static gs_status choose_types(storable *s, const gs_table *table, bool stringify
         const gs_type *column = &s->input.type.children[i];
         gs_type *stored = &s->type.children[i];
         if (column->kind == GS_KIND_JSON) {
-            gs_seen seen = {0};
+            gs_json_stats seen = {0};
             gs_status status = survey_column(&seen, table, i, &s->parser, error);
             if (status == GS_OK)
-                status =
-                    gs_type_from_seen(stored, stringify && seen.kinds & GS_HAS_CONTAINERS ? NULL : &seen, &text, error);
-            gs_seen_free(&seen);
+                status = gs_type_from_json_stats(stored, stringify && seen.kinds & GS_HAS_CONTAINERS ? NULL : &seen,
+                                                 &text, error);
+            gs_json_stats_free(&seen);
             GS_TRY(status);
         } else if (stringify && gs_kind_is_nested(gs_type_values(column)->kind)) {
             *stored = text;

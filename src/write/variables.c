@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "base/path.h"
 #include "catalog/document.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 /* Writes the key unless an earlier source has. */
 static gs_status claim(bool *is_new, gs_buffer *out, gs_names *written, gs_text key, gs_error *error)

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/append.h"
 #include "base/buffer.h"
+#include "publish/append.h"
 
 static void add(const char *text, bool commits)
 {

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "random.h"
-#include "text/datetime.h"
+#include "text/datetime/datetime.h"
 
 /* Parses a copy with nothing after it, so that a sanitizer sees any read past the end. */
 static gs_datetime check_result(const char *text, gs_date_order order, gs_datetime_result expected)

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "snapshot/digest.h"
+#include "state/digest.h"
 
 static void assert_digest(gs_digest digest, bool upper_case, const char *expected)
 {

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 
 #include "random.h"
-#include "text/json_write.h"
+#include "text/json/write.h"
 
 typedef struct example {
     const char *text, *expected;

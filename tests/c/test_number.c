@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "random.h"
-#include "text/number.h"
+#include "text/number/number.h"
 
 #define LONGEST_TEXT 1200
 

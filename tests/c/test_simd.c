@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "base/simd.h"
+#include "base/simd/simd.h"
 #include "base/utf8.h"
 #include "random.h"
 

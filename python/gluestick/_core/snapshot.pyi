@@ -2,20 +2,20 @@ from collections.abc import Callable, Iterable
 from os import PathLike
 from typing import TypeAlias
 
-from gluestick._core.tables import ArrowStream, Habits, Rows
+from gluestick._core.tables import ArrowStream, Dialect, Rows
 
 _Path: TypeAlias = str | PathLike[str]
 # The fields of gs_snapshot: rows, is_csv, is_batch and pandas.
 Snapshot: TypeAlias = tuple[Rows, bool, bool, str | None]
 
-def read_snapshot(folder: _Path, name: str, habits: Habits, /) -> Snapshot | None: ...
-def snapshot_path(folder: _Path, name: str, habits: Habits, /) -> str | None: ...
+def read_snapshot(folder: _Path, name: str, dialect: Dialect, /) -> Snapshot | None: ...
+def snapshot_path(folder: _Path, name: str, dialect: Dialect, /) -> str | None: ...
 def merge_snapshot(
     table: ArrowStream,
     folder: _Path,
     name: str,
     *,
-    habits: Habits = "arrow",
+    dialect: Dialect = "arrow",
     keys: Iterable[str] | None = None,
     replace_by: Iterable[str] | None = None,
     deleted: str | None = None,
@@ -28,13 +28,13 @@ def merge_snapshot(
     wants_rows: bool = False,
 ) -> Snapshot | None: ...
 def look_up_in_snapshot(
-    table: ArrowStream, folder: _Path, name: str, key: str, value: str, habits: Habits, /
+    table: ArrowStream, folder: _Path, name: str, key: str, value: str, dialect: Dialect, /
 ) -> Snapshot | None: ...
 def find_changes(
     table: ArrowStream,
     folder: _Path,
     name: str,
-    habits: Habits,
+    dialect: Dialect,
     keys: Iterable[str],
     use_csv: bool,
     respell: Callable[[], ArrowStream] | None,

@@ -7,13 +7,13 @@ from typing_extensions import Unpack
 from .partition import PartitionedStream
 
 _Path: TypeAlias = str | PathLike[str]
-Habits: TypeAlias = Literal["arrow", "pandas", "polars"]
+Dialect: TypeAlias = Literal["arrow", "pandas", "polars"]
 
 class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 class ReadOptions(TypedDict, total=False):
-    habits: Habits
+    dialect: Dialect
     catalog_types: bool
     parse_nested: bool
     set_bad_cells_aside: bool
@@ -73,7 +73,7 @@ class Scan:
 
 @final
 class Folder:
-    def __new__(cls, input: _Path | None, root: _Path | None, habits: Habits, /) -> Folder: ...
+    def __new__(cls, input: _Path | None, root: _Path | None, dialect: Dialect, /) -> Folder: ...
     def root(self) -> str: ...
     def streams(self) -> list[str]: ...
     def files(self, stream: str, /) -> list[str]: ...
@@ -100,7 +100,7 @@ def export(
     folder: _Path,
     name: str,
     *,
-    habits: Habits = "arrow",
+    dialect: Dialect = "arrow",
     partitioned: bool = False,
     **options: Unpack[ExportOptions],
 ) -> Any:

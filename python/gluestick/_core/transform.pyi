@@ -1,13 +1,15 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .tables import ArrowStream, Habits, Rows
+from .tables import ArrowStream, Dialect, Rows
 
-def explode_to_rows(table: ArrowStream, column: str, habits: Habits, *, keep_values: bool, max_level: int) -> Rows: ...
+def explode_to_rows(
+    table: ArrowStream, column: str, dialect: Dialect, *, keep_values: bool, max_level: int
+) -> Rows: ...
 def explode_to_columns(
     table: ArrowStream,
     column: str,
-    habits: Habits,
+    dialect: Dialect,
     *,
     keep_values: bool,
     keys: Iterable[str] | None,
@@ -16,14 +18,14 @@ def explode_to_columns(
     value_field: str | None,
 ) -> Rows: ...
 def pair_to_columns(
-    table: ArrowStream, column: str, habits: Habits, *, keys: Iterable[str], names: Iterable[str]
+    table: ArrowStream, column: str, dialect: Dialect, *, keys: Iterable[str], names: Iterable[str]
 ) -> Rows: ...
-def parse_column(table: ArrowStream, column: str, habits: Habits) -> Rows: ...
-def compress_rows(table: ArrowStream, column: str, habits: Habits, *, keys: Iterable[str]) -> Rows: ...
+def parse_column(table: ArrowStream, column: str, dialect: Dialect) -> Rows: ...
+def compress_rows(table: ArrowStream, column: str, dialect: Dialect, *, keys: Iterable[str]) -> Rows: ...
 def compressed_lists(table: ArrowStream, /) -> tuple[list[int], list[Any]]:
     """The two columns of `compress_rows`, with no null fields in the items."""
 
-def cast_columns(table: ArrowStream, schema: str, habits: Habits, bad_cells_as_null: bool, /) -> Rows:
+def cast_columns(table: ArrowStream, schema: str, dialect: Dialect, bad_cells_as_null: bool, /) -> Rows:
     """Date-times are in UTC."""
 
 def nested_fields(schema: str, /) -> tuple[list[str], list[str]]: ...

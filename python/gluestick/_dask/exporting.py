@@ -35,6 +35,6 @@ def export(
     # Whether the frame has rows is not known until it is computed, so its keys are checked as if it had.
     names = [name for name, *_ in _core.Rows(to_rows(frame._meta)).take().columns()]
     sample = _core.rows_from_columns(names, tuple([None] for _ in names), 1)
-    with closing(_core.export(sample, folder, name, habits="pandas", partitioned=True, **options)) as begun:
+    with closing(_core.export(sample, folder, name, dialect="pandas", partitioned=True, **options)) as begun:
         shared = {"ticket": begun.ticket(), "to_rows": to_rows, "group_rows": row_group_size.get()}
         begun.commit(run_tasks(_write, frame.to_delayed(), count(), **shared))

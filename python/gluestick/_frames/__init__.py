@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-    from gluestick._core import ArrowStream, Habits
+    from gluestick._core import ArrowStream, Dialect
 
     Frame: TypeAlias = pd.DataFrame | pl.DataFrame | pl.LazyFrame | ArrowStream
 
@@ -40,19 +40,19 @@ def kind_of(frame: object) -> Kind:
     raise ArgumentError(f"expected a pandas or Polars frame or an Arrow stream, not {given}")
 
 
-def habits_of(frame: object) -> Habits:
+def dialect_of(frame: object) -> Dialect:
     kind = kind_of(frame)
     return "polars" if kind == "lazy" else kind
 
 
 def to_rows(frame: Any) -> ArrowStream:
     """Any kind of frame as a table for the core. A pandas index is left out."""
-    habits = habits_of(frame)
-    if habits == "pandas":
+    dialect = dialect_of(frame)
+    if dialect == "pandas":
         from gluestick._frames import from_pandas
 
         return from_pandas.to_rows(frame)
-    if habits == "polars":
+    if dialect == "polars":
         from gluestick._frames import polars_frames
 
         return polars_frames.to_rows(frame)

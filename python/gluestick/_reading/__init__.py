@@ -32,11 +32,11 @@ class Source:
     def is_parquet(self) -> bool:
         return all(is_parquet(path) for path in self.paths)
 
-    def options(self, habits: _core.Habits) -> _core.ReadOptions:
+    def options(self, dialect: _core.Dialect) -> _core.ReadOptions:
         if self.on_bad_cell not in ("error", "null"):
             raise ArgumentError(f'on_bad_cell is "error" or "null", not {self.on_bad_cell!r}')
         return {
-            "habits": habits,
+            "dialect": dialect,
             "paths": self.paths,
             "catalog_types": self.catalog_types,
             "parse_nested": self.parse_nested,

@@ -13,7 +13,7 @@ from gluestick._reading import is_separator
 from gluestick.errors import ArgumentError, DataError
 
 if TYPE_CHECKING:
-    from gluestick._core import Habits
+    from gluestick._core import Dialect
 
 _DEFAULTS = {name: parameter.default for name, parameter in inspect.signature(pd.read_csv).parameters.items()}
 _WITHOUT_EFFECT = {"low_memory", "memory_map", "float_precision", "cache_dates", "infer_datetime_format", "engine"}
@@ -87,7 +87,7 @@ class Options:
         self.index: list[Any] = []
 
     @property
-    def habits(self) -> Habits:
+    def dialect(self) -> Dialect:
         """pandas' habit is to make floats of integers with gaps, but not with a backend that has nulls."""
         return "arrow" if "dtype_backend" in self.given else "pandas"
 

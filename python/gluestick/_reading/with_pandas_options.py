@@ -36,7 +36,7 @@ def _core_options(source: Source, options: Options, schema: str) -> _core.ReadOp
         "separator": None if options.layout else options.separator,
         "encoding": iconv_name(options.given.get("encoding")),
     }
-    return source.options(options.habits) | chosen
+    return source.options(options.dialect) | chosen
 
 
 def _cut(source: Source, options: Options, size: int | None, limit: int | None) -> Iterator[pd.DataFrame]:
@@ -73,7 +73,7 @@ def _read_text(source: Source, options: Options, size: int | None) -> Iterator[p
 
 
 def _cast(source: Source, options: Options, text: pd.DataFrame, fields: dict[Any, dict[str, str]]) -> _core.Table:
-    chosen = source.options(options.habits)
+    chosen = source.options(options.dialect)
     chosen |= {"schema": _schema(fields), "infer_text": True}
     return source.folder.read(source.stream, from_pandas.to_rows(text), **chosen).take()
 

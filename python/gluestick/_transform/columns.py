@@ -83,7 +83,7 @@ def parse_df_cols(df: AnyFrame, schema: Mapping[str, Any]) -> AnyFrame:
         [name for name in names if name in present] for names in _core.nested_fields(_core.to_json(schema))
     )
     require_columns(df, nested + or_text)
-    if library.HABITS == "pandas":
+    if library.DIALECT == "pandas":
         from gluestick._transform import in_pandas
 
         frame: Any = df

@@ -88,7 +88,7 @@ def _spread(
     cells = _by_the_caller(column.to_list(), label, parser, reducer) if parser or reducer else library.to_column(column)
     if parser or reducer or library.holds_objects(column):
         cells = stand_ins.hide(cells, as_nested_text=True)
-    rows = call(_core.rows_from_columns([label], (cells,), len(frame)), label, library.HABITS, **options)
+    rows = call(_core.rows_from_columns([label], (cells,), len(frame)), label, library.DIALECT, **options)
     return stand_ins.restore(library.to_frame(rows))
 
 
@@ -239,7 +239,7 @@ def compress_rows_to_col(df: AnyFrame, column_prefix: str, pk: str | Iterable[st
         for name in [*keys, *parts]
     }
     rows = _core.rows_from_columns(columns, tuple(columns.values()), len(frame))
-    rows = _core.compress_rows(rows, column_prefix, library.HABITS, keys=map(str, keys))
+    rows = _core.compress_rows(rows, column_prefix, library.DIALECT, keys=map(str, keys))
     first_rows, lists = library.compressed(rows, column_prefix)
     parents = library.take(without(frame, [name for name in parts if name not in keys]), first_rows)
     if kind_of(df) == "pandas":

@@ -11,7 +11,7 @@ import pandas as pd
 from gluestick import _core
 from gluestick._frames import from_pandas, to_pandas
 
-HABITS: _core.Habits = "pandas"
+DIALECT: _core.Dialect = "pandas"
 
 # Setting a column takes longer the more there are, and pandas warns once a hundred have been added.
 _MOST_SET_ONE_BY_ONE = 32
@@ -103,7 +103,7 @@ def with_booleans(frame: pd.DataFrame, names: Iterable[Any]) -> pd.DataFrame:
 def convert(frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pd.DataFrame:
     columns = tuple(to_column(frame[name]) for name in fields)
     schema = _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
-    rows = _core.cast_columns(_core.rows_from_columns(map(str, fields), columns, len(frame)), schema, HABITS, coerce)
+    rows = _core.cast_columns(_core.rows_from_columns(map(str, fields), columns, len(frame)), schema, DIALECT, coerce)
     converted = to_pandas.to_frame(rows.take(), to_pandas.Style(catalog_types=True))
     if not all(isinstance(name, str) for name in fields):
         converted.columns = pd.Index(list(fields), tupleize_cols=False)

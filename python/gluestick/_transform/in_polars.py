@@ -13,7 +13,7 @@ from gluestick._frames import polars_frames
 from gluestick._transform.library import DATE_TIME
 from gluestick.errors import DataError
 
-HABITS: _core.Habits = "polars"
+DIALECT: _core.Dialect = "polars"
 
 # An expression is skipped if the query drops its column, but Polars 2 plans many in the square of their number.
 _MOST_EXPRESSIONS = 32
@@ -73,13 +73,13 @@ def with_booleans(frame: pl.DataFrame, names: Iterable[Any]) -> pl.DataFrame:
 
 def convert(frame: pl.DataFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pl.DataFrame:
     given = polars_frames.to_rows(pl.DataFrame([frame[name] for name in fields]))
-    return to_frame(_core.cast_columns(given, _core.to_json({"properties": dict(fields)}), HABITS, coerce))
+    return to_frame(_core.cast_columns(given, _core.to_json({"properties": dict(fields)}), DIALECT, coerce))
 
 
 def parse(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     """Just these columns, with their nested text parsed."""
     given = ((name, _core.rows_from_columns([name], (to_column(frame[name]),), len(frame))) for name in names)
-    return pl.DataFrame([to_frame(_core.parse_column(rows, name, HABITS)).to_series() for name, rows in given])
+    return pl.DataFrame([to_frame(_core.parse_column(rows, name, DIALECT)).to_series() for name, rows in given])
 
 
 class _Conversion(NamedTuple):

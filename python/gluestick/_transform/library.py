@@ -29,7 +29,7 @@ class MissingColumnError(ArgumentError, KeyError):
 class Library(Protocol):
     """Frames are eager unless a function says otherwise, and none changes its argument but `assign`."""
 
-    HABITS: _core.Habits
+    DIALECT: _core.Dialect
 
     def names(self, frame: Any) -> list[Any]:
         """Of any frame's columns."""

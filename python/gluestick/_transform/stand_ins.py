@@ -22,7 +22,7 @@ class StandIns:
     """
 
     def __init__(self, library: Library) -> None:
-        self._is_used = library.HABITS == "pandas"
+        self._is_used = library.DIALECT == "pandas"
         self._mark = f"<{os.urandom(8).hex()}:"
         self._values: dict[str, object] = {}
 

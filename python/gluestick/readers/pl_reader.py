@@ -27,7 +27,7 @@ __all__ = [
 class PolarsReader(Reader):
     """A `Reader` of Polars frames."""
 
-    _habits = "polars"
+    _dialect = "polars"
     _kind: Kind = "polars"
 
     def get(

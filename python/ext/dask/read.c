@@ -1,0 +1,174 @@
+/* PartitionedStream: a stream that is split, surveyed and read a partition at a time. */
+#include "dask/partition.h"
+
+#include "read/reader.h"
+
+#define PORT "gluestick._parquet.pyarrow_port"
+
+typedef struct stream_object {
+    PyObject_HEAD
+    gs_partitioned_stream *stream;
+} stream_object;
+
+static gs_status list_row_groups(void *context, const char *path, void (*add)(void *list, int64_t rows, int64_t bytes),
+                                 void *list, gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *port = PyImport_ImportModule(PORT);
+    PyObject *groups = port ? PyObject_CallMethod(port, "row_groups", "O&", PyUnicode_DecodeFSDefault, path) : NULL;
+    long long rows, bytes;
+    for (Py_ssize_t i = 0; groups && i < PyList_Size(groups); i++) {
+        if (!PyArg_ParseTuple(PyList_GET_ITEM(groups, i), "LL", &rows, &bytes))
+            break;
+        add(list, rows, bytes);
+    }
+    gs_status status = PyErr_Occurred() ? gs_py_blame_data(error) : GS_OK;
+    Py_XDECREF(groups);
+    Py_XDECREF(port);
+    PyGILState_Release(gil);
+    return status;
+}
+
+static gs_status read_row_groups(struct ArrowArrayStream *rows, void *context, const char *path, int64_t start,
+                                 int64_t end, const char *const *columns, size_t column_count, gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *names = columns ? gs_py_from_strings(&(gs_strings){(char **)columns, column_count}) : Py_NewRef(Py_None);
+    PyObject *port = names ? PyImport_ImportModule(PORT) : NULL;
+    PyObject *tables = port ? PyObject_CallMethod(port, "read_row_groups", "O&OLL", PyUnicode_DecodeFSDefault, path,
+                                                  names, (long long)start, (long long)end)
+                            : NULL;
+    gs_status status = tables ? gs_py_chain(rows, tables, true, error) : gs_py_blame_data(error);
+    Py_XDECREF(tables);
+    Py_XDECREF(port);
+    Py_XDECREF(names);
+    PyGILState_Release(gil);
+    return status;
+}
+
+PyObject *gs_py_partitioned_stream_new(const gs_reader *reader, const char *stream, const gs_read_options *options,
+                                       const char *findings)
+{
+    static const gs_row_group_port row_groups = {.list = list_row_groups, .read = read_row_groups};
+    gs_reader worker = *reader;
+    worker.host = gs_py_worker_host();
+    gs_partitioned_stream *opened;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_partitioned_open(&opened, &worker, stream, options, &row_groups, findings, &error));
+    if (status != GS_OK)
+        return gs_py_raise(&error);
+    stream_object *self = PyObject_New(stream_object, &gs_py_partitioned_stream_type);
+    if (self)
+        self->stream = opened;
+    else
+        gs_partitioned_free(opened);
+    return (PyObject *)self;
+}
+
+static void stream_dealloc(PyObject *self)
+{
+    gs_partitioned_free(((stream_object *)self)->stream);
+    Py_TYPE(self)->tp_free(self);
+}
+
+static int to_partition(PyObject *object, void *partition)
+{
+    Py_ssize_t file;
+    long long file_size, start, end, first;
+    if (!PyArg_Parse(object, "(nLLLL)", &file, &file_size, &start, &end, &first))
+        return 0;
+    *(gs_partition *)partition = (gs_partition){(size_t)file, file_size, start, end, first};
+    return 1;
+}
+
+static PyObject *from_partitions(const gs_partition *partitions, size_t count)
+{
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (const gs_partition *p = partitions; list && p < partitions + count; p++) {
+        PyObject *item = Py_BuildValue("nLLLL", (Py_ssize_t)p->file, (long long)p->file_size, (long long)p->start,
+                                       (long long)p->end, (long long)p->first);
+        if (item)
+            PyList_SET_ITEM(list, p - partitions, item);
+        else
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *stream_split(stream_object *self, PyObject *arguments, PyObject *keywords)
+{
+    Py_ssize_t file;
+    long long size;
+    if (!PyArg_ParseTuple(arguments, "nL", &file, &size))
+        return NULL;
+    gs_partition *partitions;
+    size_t count;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_partitioned_split(&partitions, &count, self->stream, (size_t)file, size, &error));
+    if (status != GS_OK)
+        return gs_py_raise(&error);
+    PyObject *list = from_partitions(partitions, count);
+    gs_free(partitions);
+    return list;
+}
+
+static PyObject *stream_is_settled(stream_object *self, PyObject *arguments, PyObject *keywords)
+{
+    return PyBool_FromLong(gs_partitioned_is_settled(self->stream));
+}
+
+static PyObject *stream_survey(stream_object *self, PyObject *arguments, PyObject *keywords)
+{
+    gs_partition partition;
+    if (!PyArg_ParseTuple(arguments, "O&", to_partition, &partition))
+        return NULL;
+    char *survey;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_partitioned_survey(&survey, self->stream, partition, &error));
+    return status == GS_OK ? gs_py_take_string(survey) : gs_py_raise(&error);
+}
+
+static PyObject *stream_merge(stream_object *self, PyObject *arguments, PyObject *keywords)
+{
+    gs_strings surveys = {0};
+    if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_strings, &surveys))
+        return NULL;
+    char *findings;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_partitioned_merge(&findings, self->stream, (const char *const *)surveys.items, surveys.count,
+                                            &error));
+    gs_strings_free(&surveys);
+    return status == GS_OK ? gs_py_take_string(findings) : gs_py_raise(&error);
+}
+
+static PyObject *stream_scan(stream_object *self, PyObject *arguments, PyObject *keywords)
+{
+    PyObject *given;
+    gs_partition partition;
+    if (!PyArg_ParseTuple(arguments, "O", &given) || (given != Py_None && !to_partition(given, &partition)))
+        return NULL;
+    gs_scan *scan;
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, gs_partitioned_scan(&scan, self->stream, given == Py_None ? NULL : &partition, &error));
+    return status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error);
+}
+
+static PyMethodDef methods[] = {
+    GS_PY_METHOD("split", stream_split),   GS_PY_METHOD("is_settled", stream_is_settled),
+    GS_PY_METHOD("survey", stream_survey), GS_PY_METHOD("merge", stream_merge),
+    GS_PY_METHOD("scan", stream_scan),     {NULL},
+};
+
+PyTypeObject gs_py_partitioned_stream_type = {
+    .ob_base = GS_PY_TYPE_HEAD,
+    .tp_name = "gluestick._core.PartitionedStream",
+    .tp_basicsize = sizeof(stream_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_dealloc = stream_dealloc,
+    .tp_methods = methods,
+};

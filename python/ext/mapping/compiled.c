@@ -1,0 +1,212 @@
+#include "mapping/compiled.h"
+
+#include "objects/per_row.h"
+#include "text/json/write.h"
+
+/* A script alternates between a few mappings: one for each stream, or for a parent and its lines. */
+#define REMEMBERED 32
+
+/* One value of a mapping, in the order of a walk. A caller may change any part of a dict between two calls, so each
+ * call walks it against these. */
+typedef struct mark {
+    PyObject *leaf;  /* NULL for a container. */
+    Py_ssize_t size; /* Of a container. */
+    bool is_dict;
+} mark;
+
+static gs_py_compiled *recent[REMEMBERED]; /* The latest first. */
+
+static bool is_sequence(PyObject *value)
+{
+    return PyList_Check(value) || PyTuple_Check(value);
+}
+
+static inline bool is_same_leaf(PyObject *value, PyObject *leaf)
+{
+    return value == leaf || (PyUnicode_Check(value) && PyUnicode_Check(leaf) && PyUnicode_Compare(value, leaf) == 0);
+}
+
+/* The mark after those of the container, or NULL if it differs from them. Runs no Python code. */
+static const mark *match_container(PyObject *value, const mark *at);
+
+static inline const mark *match_value(PyObject *value, const mark *at)
+{
+    return !at->leaf ? match_container(value, at) : is_same_leaf(value, at->leaf) ? at + 1 : NULL;
+}
+
+static const mark *match_container(PyObject *value, const mark *at)
+{
+    Py_ssize_t size = at->size, position = 0;
+    if (!at++->is_dict) {
+        if (!is_sequence(value) || PySequence_Fast_GET_SIZE(value) != size)
+            return NULL;
+        while (at && position < size)
+            at = match_value(PySequence_Fast_GET_ITEM(value, position++), at);
+        return at;
+    }
+    if (!PyDict_Check(value) || PyDict_GET_SIZE(value) != size)
+        return NULL;
+    PyObject *key, *item;
+    while (at && size-- > 0 && PyDict_Next(value, &position, &key, &item))
+        at = is_same_leaf(key, at->leaf) ? match_value(item, at + 1) : NULL;
+    return at;
+}
+
+/* What a mapping has no use for is written as a number, which the compiler refuses with its path. */
+static gs_status trace_leaf(gs_py_compiled *compiled, PyObject *value, gs_error *error)
+{
+    mark *noted = gs_buffer_extend(&compiled->outline, sizeof *noted);
+    if (!noted)
+        return gs_fail_memory(error);
+    *noted = (mark){.leaf = Py_NewRef(value)};
+    if (PyUnicode_Check(value) || PyBool_Check(value) || gs_py_kind_of(value) == GS_PY_NULL)
+        return gs_py_write_json(&compiled->json, value, error);
+    gs_buffer_append_char(&compiled->json, '0');
+    return GS_OK;
+}
+
+/* Writes the JSON and the outline. Runs no Python code. */
+static gs_status trace(gs_py_compiled *compiled, PyObject *value, int depth, gs_error *error)
+{
+    bool is_dict = PyDict_Check(value);
+    if (!is_dict && !is_sequence(value))
+        return trace_leaf(compiled, value, error);
+    if (depth == GS_MAX_DEPTH)
+        return gs_fail(error, GS_ERROR_LIMIT, "mapping: it contains itself, or is nested more than %d deep",
+                       GS_MAX_DEPTH);
+    Py_ssize_t size = is_dict ? PyDict_GET_SIZE(value) : PySequence_Fast_GET_SIZE(value), position = 0;
+    gs_buffer *json = &compiled->json;
+    gs_buffer_append(&compiled->outline, &(mark){.size = size, .is_dict = is_dict}, sizeof(mark));
+    gs_buffer_append_char(json, is_dict ? '{' : '[');
+    for (Py_ssize_t i = 0; i < size; i++) {
+        PyObject *key, *item = is_dict ? NULL : PySequence_Fast_GET_ITEM(value, i);
+        gs_json_write_comma(json);
+        if (is_dict && PyDict_Next(value, &position, &key, &item)) {
+            GS_TRY(trace_leaf(compiled, PyUnicode_Check(key) ? key : Py_Ellipsis, error));
+            gs_buffer_append_char(json, ':');
+        }
+        GS_TRY(trace(compiled, item, depth + 1, error));
+    }
+    gs_buffer_append_char(json, is_dict ? '}' : ']');
+    return GS_OK;
+}
+
+static gs_status compile_rules(gs_py_compiled *compiled, PyObject *mapping, gs_error *error)
+{
+    GS_TRY(trace(compiled, mapping, 0, error));
+    gs_buffer_append_char(&compiled->json, 0);
+    GS_TRY(gs_buffer_check(&compiled->json, error));
+    GS_TRY(gs_buffer_check(&compiled->outline, error));
+    return gs_mapping_compile(&compiled->mapping, gs_text_of(compiled->json.data), GS_JSON_OR_PYTHON, error);
+}
+
+PyObject *gs_py_call_lookups(const char *function, PyObject *arguments)
+{
+    static PyObject *module;
+    if (arguments && !module)
+        module = PyImport_ImportModule("gluestick._lookups");
+    PyObject *callable = arguments && module ? PyObject_GetAttrString(module, function) : NULL;
+    PyObject *result = callable ? PyObject_Call(callable, arguments, NULL) : NULL;
+    Py_XDECREF(callable);
+    Py_XDECREF(arguments);
+    return result;
+}
+
+PyObject *gs_py_blame_rule(const gs_py_compiled *compiled, const gs_rule *rule)
+{
+    if (!PyErr_ExceptionMatches(PyExc_ValueError))
+        return NULL;
+    gs_error error;
+    gs_py_blame_data(&error);
+    error.status = GS_ERROR_ARGUMENT;
+    gs_mapping_locate(&error, error.status, &compiled->mapping, rule);
+    return gs_py_raise(&error);
+}
+
+/* (id_field, partition_key or None, target_fields as a str or a tuple) */
+static PyObject *wanted_columns(const gs_py_compiled *compiled, const gs_rule *pick)
+{
+    PyObject **words = compiled->words;
+    PyObject *fields = pick->picks_objects ? PyTuple_New((Py_ssize_t)pick->size) : Py_NewRef(words[pick[1].source]);
+    for (size_t i = 0; fields && pick->picks_objects && i < pick->size; i++)
+        PyTuple_SET_ITEM(fields, (Py_ssize_t)i, Py_NewRef(words[pick[1 + i].source]));
+    return Py_BuildValue("OON", words[pick->id_field],
+                         pick->partition == GS_NO_INDEX ? Py_None : words[pick->partition], fields);
+}
+
+static bool make_objects(gs_py_compiled *compiled)
+{
+    const gs_mapping *mapping = &compiled->mapping;
+    compiled->words = calloc(mapping->words.count + 1, sizeof(PyObject *));
+    compiled->extras = calloc(mapping->rule_count, sizeof(PyObject *));
+    if (!compiled->words || !compiled->extras)
+        return PyErr_NoMemory();
+    /* Interned, so that most rows' keys are found by their address. */
+    for (size_t i = 0; i < mapping->words.count; i++)
+        if (!(compiled->words[i] = PyUnicode_InternFromString(gs_mapping_word(mapping, i).data)))
+            return false;
+    for (size_t i = 0; i < mapping->rule_count; i++) {
+        const gs_rule *rule = &mapping->rules[i];
+        if (rule->kind == GS_RULE_PICK)
+            compiled->extras[i] = wanted_columns(compiled, rule);
+        else if (rule->kind == GS_RULE_PICK_REGEX)
+            compiled->extras[i] = gs_py_call_lookups("matcher", PyTuple_Pack(1, compiled->words[rule->source]));
+        else
+            continue;
+        if (!compiled->extras[i])
+            return gs_py_blame_rule(compiled, rule);
+    }
+    return true;
+}
+
+static gs_py_compiled *compile_anew(PyObject *mapping)
+{
+    gs_py_compiled *compiled = calloc(1, sizeof *compiled);
+    if (!compiled)
+        return (void *)PyErr_NoMemory();
+    compiled->references = 1;
+    gs_error error;
+    if (compile_rules(compiled, mapping, &error) != GS_OK)
+        gs_py_raise(&error);
+    else if (make_objects(compiled))
+        return compiled;
+    gs_py_compiled_release(compiled);
+    return NULL;
+}
+
+gs_py_compiled *gs_py_compile(PyObject *mapping)
+{
+    size_t at = 0;
+    while (at < REMEMBERED && recent[at] && !match_container(mapping, (const mark *)(void *)recent[at]->outline.data))
+        at++;
+    bool is_known = at < REMEMBERED && recent[at];
+    gs_py_compiled *compiled = is_known ? recent[at] : compile_anew(mapping);
+    if (!compiled)
+        return NULL;
+    gs_py_compiled *forgotten = is_known ? NULL : recent[at = REMEMBERED - 1];
+    for (; at > 0; at--)
+        recent[at] = recent[at - 1];
+    recent[0] = compiled;
+    compiled->references++;
+    gs_py_compiled_release(forgotten);
+    return compiled;
+}
+
+void gs_py_compiled_release(gs_py_compiled *compiled)
+{
+    if (!compiled || --compiled->references > 0)
+        return;
+    const mark *marks = (const mark *)(void *)compiled->outline.data;
+    for (size_t i = 0; i < compiled->outline.size / sizeof *marks; i++)
+        Py_XDECREF(marks[i].leaf);
+    for (size_t i = 0; compiled->words && i < compiled->mapping.words.count; i++)
+        Py_XDECREF(compiled->words[i]);
+    for (size_t i = 0; compiled->extras && i < compiled->mapping.rule_count; i++)
+        Py_XDECREF(compiled->extras[i]);
+    free((void *)compiled->words);
+    free((void *)compiled->extras);
+    gs_buffer_free(&compiled->json);
+    gs_buffer_free(&compiled->outline);
+    gs_mapping_free(&compiled->mapping);
+    free(compiled);
+}

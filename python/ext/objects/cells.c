@@ -1,0 +1,165 @@
+#include "objects/cells.h"
+
+#include "objects/containers.h"
+#include "transform/explode/node.h"
+#include "value/json_stats.h"
+
+typedef struct cell_parser {
+    const char *column;
+    int keeps_text;
+    gs_json_parser parser;
+    gs_py_strings strings;
+} cell_parser;
+
+static PyObject *parse_cell(cell_parser *p, PyObject *cell, Py_ssize_t row)
+{
+    gs_error error;
+    const gs_json *value = NULL;
+    PyObject *bytes = PyUnicode_AsUTF8String(cell), *parsed;
+    gs_status status =
+        bytes ? gs_nested_text_parse(&value, &p->parser, gs_py_bytes(bytes), &error) : gs_py_blame_data(&error);
+    bool is_nested = status == GS_OK && value && GS_HAS(value->kind) & GS_HAS_CONTAINERS;
+    if (p->keeps_text && !is_nested && (status == GS_OK || status == GS_ERROR_DATA)) {
+        parsed = Py_NewRef(cell);
+    } else if (status == GS_OK) {
+        parsed = value ? gs_py_from_json(value, &p->strings) : Py_NewRef(Py_None);
+    } else {
+        gs_error_locate(&error, status, "row %zd, column %s", row, GS_QUOTE_STRING(p->column));
+        parsed = gs_py_raise(&error);
+    }
+    Py_XDECREF(bytes);
+    return parsed;
+}
+
+PyObject *gs_py_parse_cells(PyObject *module, PyObject *arguments)
+{
+    PyObject *given;
+    cell_parser p = {0};
+    if (!PyArg_ParseTuple(arguments, "Osp", &given, &p.column, &p.keeps_text))
+        return NULL;
+    PyObject *cells = PySequence_List(given);
+    for (Py_ssize_t row = 0; cells && row < PyList_GET_SIZE(cells); row++) {
+        if (!PyUnicode_Check(PyList_GET_ITEM(cells, row)))
+            continue;
+        PyObject *parsed = parse_cell(&p, PyList_GET_ITEM(cells, row), row);
+        if (!parsed || PyList_SetItem(cells, row, parsed) < 0 || PyErr_CheckSignals() < 0)
+            Py_CLEAR(cells);
+    }
+    gs_py_strings_clear(&p.strings);
+    gs_json_parser_free(&p.parser);
+    return cells;
+}
+
+/* Runs no Python code, so borrowed references are safe. */
+static bool is_json(PyObject *value, int depth)
+{
+    if (depth > GS_MAX_DEPTH)
+        return false;
+    PyObject *member;
+    switch (gs_py_kind_of(value)) {
+    case GS_PY_DICT:
+        for (Py_ssize_t at = 0; PyDict_Next(value, &at, NULL, &member);)
+            if (!is_json(member, depth + 1))
+                return false;
+        return true;
+    case GS_PY_SEQUENCE:
+        for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(value); i++)
+            if (!is_json(PySequence_Fast_GET_ITEM(value, i), depth + 1))
+                return false;
+        return true;
+    case GS_PY_FLOAT:
+        return !isinf(PyFloat_AS_DOUBLE(value));
+    case GS_PY_NULL:
+    case GS_PY_BOOL:
+    case GS_PY_INT:
+    case GS_PY_STR:
+        return true;
+    default:
+        return false;
+    }
+}
+
+PyObject *gs_py_holds_only_json(PyObject *module, PyObject *arguments)
+{
+    PyObject *column;
+    gs_py_objects cells;
+    if (!PyArg_ParseTuple(arguments, "O", &column) || !gs_py_view_objects(&cells, column))
+        return NULL;
+    Py_ssize_t row = 0;
+    while (row < cells.count && is_json(gs_py_object_at(&cells, row), 1))
+        row++;
+    Py_DECREF(cells.owner);
+    return PyBool_FromLong(row == cells.count);
+}
+
+/* As gs_py_from_cell, but a struct's null fields are left out. */
+static PyObject *from_item(gs_cell cell, cell_parser *p)
+{
+    if (gs_cell_is_null(cell) || cell.type->kind != GS_KIND_STRUCT)
+        return gs_py_from_cell(cell, &p->parser, &p->strings);
+    PyObject *dict = gs_py_dict_new();
+    for (size_t i = 0; dict && i < cell.type->child_count; i++) {
+        gs_cell field = gs_cell_field(cell, i);
+        if (gs_cell_is_null(field))
+            continue;
+        PyObject *name = gs_py_from_text(gs_text_of(gs_type_name(&cell.type->children[i])), &p->strings);
+        PyObject *value = name ? from_item(field, p) : NULL;
+        if (!value || PyDict_SetItem(dict, name, value) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(name);
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+static PyObject *from_items(gs_cell cell, cell_parser *p)
+{
+    PyObject *list = gs_py_list_new(0);
+    for (gs_span items = gs_cell_span(cell); list && items.start < items.end; items.start++)
+        if (!gs_py_append_new(list, from_item(gs_cell_item(cell, items.start), p)))
+            Py_CLEAR(list);
+    return list;
+}
+
+static bool append_groups(PyObject *first_rows, PyObject *lists, gs_input *input, cell_parser *p)
+{
+    for (;;) {
+        gs_error error;
+        int64_t ready;
+        if (gs_input_peek(&ready, input, &error) != GS_OK)
+            return gs_py_raise(&error) != NULL;
+        if (ready == 0)
+            return true;
+        for (; ready > 0; ready--) {
+            gs_cell group = gs_cell_at(&input->type, gs_shared_array(input->batch), input->taken++);
+            if (!gs_py_append_new(first_rows, gs_py_from_cell(gs_cell_field(group, 0), &p->parser, NULL)) ||
+                !gs_py_append_new(lists, from_items(gs_cell_field(group, 1), p)))
+                return false;
+        }
+        if (PyErr_CheckSignals() < 0)
+            return false;
+    }
+}
+
+PyObject *gs_py_compressed_lists(PyObject *module, PyObject *table)
+{
+    struct ArrowArrayStream stream;
+    if (!gs_py_take_stream(&stream, table))
+        return NULL;
+    gs_input input;
+    gs_error error;
+    cell_parser p = {0};
+    PyObject *result = NULL;
+    if (gs_input_open_table(&input, &stream, &error) != GS_OK)
+        gs_py_raise(&error);
+    else if (input.type.child_count != 2 || input.type.children[1].kind != GS_KIND_LIST)
+        PyErr_SetString(PyExc_TypeError, "the table is not one of compressed rows");
+    else
+        result = Py_BuildValue("[][]");
+    if (result && !append_groups(PyTuple_GET_ITEM(result, 0), PyTuple_GET_ITEM(result, 1), &input, &p))
+        Py_CLEAR(result);
+    gs_py_strings_clear(&p.strings);
+    gs_json_parser_free(&p.parser);
+    gs_input_close(&input);
+    return result;
+}

@@ -1,0 +1,230 @@
+#include "objects/objects.h"
+
+#include "arrow/builder.h"
+#include "base/memory.h"
+#include "objects/values.h"
+
+/* Converted a batch at a time, so that workers encode one while this thread walks the next. */
+#define BATCH_ROWS 4096
+
+#define KIND(kind) (1u << GS_PY_##kind)
+
+typedef struct column {
+    gs_py_objects objects;
+    Py_ssize_t next;
+    PyObject *null;  /* The object that last stood for null. */
+    gs_py_kind kind; /* GS_PY_OTHER for JSON. */
+    gs_type type;
+    gs_builder builder;
+} column;
+
+static gs_status locate(gs_error *error, gs_status status, const column *c, Py_ssize_t row)
+{
+    return gs_error_locate(error, status, "row %zd, column %s", row, GS_QUOTE_STRING(c->type.name));
+}
+
+/* A new reference to the row's value, or to what stands in for it. */
+static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
+{
+    PyObject *value = Py_NewRef(gs_py_object_at(&c->objects, row));
+    *kind = gs_py_kind_of(value);
+    if (GS_UNLIKELY(*kind == GS_PY_OTHER)) {
+        Py_SETREF(value, gs_py_stand_in(value));
+        *kind = value ? gs_py_kind_of(value) : GS_PY_OTHER;
+    }
+    return value;
+}
+
+/* Passes over strings and repeats of the last null, which is all that most columns hold, without a branch on which. */
+static Py_ssize_t skip_text(const column *c, Py_ssize_t row, const PyObject *null)
+{
+    for (; row < c->objects.count; row++) {
+        const PyObject *value = gs_py_object_at(&c->objects, row);
+        if (!((value->ob_type == &PyUnicode_Type) | (value == null)))
+            break;
+    }
+    return row;
+}
+
+/* Finds the kinds of the values, and stops once they can only be JSON. */
+static gs_status survey(unsigned *kinds, bool *has_zone, column *c, gs_error *error)
+{
+    const unsigned typed = KIND(BOOL) | KIND(INT) | KIND(FLOAT) | KIND(STR) | KIND(BYTES) | KIND(DATETIME) | KIND(DATE);
+    for (Py_ssize_t row = 0; row < c->objects.count && !(*kinds & ~typed) && !(*kinds & (*kinds - 1)); row++) {
+        gs_py_kind kind;
+        PyObject *value = value_at(&kind, c, row);
+        int overflow = 0;
+        if (value && kind == GS_PY_INT)
+            PyLong_AsLongLongAndOverflow(value, &overflow);
+        bool ok =
+            value && (kind != GS_PY_DATETIME || *has_zone || gs_py_to_instant(&(gs_instant){0}, has_zone, value, kind));
+        Py_XDECREF(value);
+        if (!ok)
+            return locate(error, gs_py_blame_data(error), c, row);
+        *kinds |= overflow ? KIND(OTHER) : (1u << kind) & ~KIND(NULL);
+        if (kind == GS_PY_NULL && value == c->objects.items[row])
+            Py_XSETREF(c->null, Py_NewRef(value));
+        if (*kinds == KIND(STR))
+            row = skip_text(c, row + 1, c->null) - 1;
+    }
+    return GS_OK;
+}
+
+static gs_status choose_type(column *c, gs_error *error)
+{
+    unsigned kinds = 0;
+    bool has_zone = false;
+    GS_TRY(survey(&kinds, &has_zone, c, error));
+    const struct {
+        gs_py_kind kind;
+        gs_type type;
+    } choices[] = {
+        {GS_PY_STR, GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64)},
+        {GS_PY_BOOL, GS_TYPE_BOOLEAN},
+        {GS_PY_INT, GS_TYPE_INT64},
+        {GS_PY_FLOAT, GS_TYPE_DOUBLE},
+        {GS_PY_BYTES, {.kind = GS_KIND_BYTES, .layout = GS_LAYOUT_OFFSETS_64}},
+        {GS_PY_DATETIME, GS_TYPE_TIMESTAMP(GS_MICROS_PER_SECOND, has_zone ? "UTC" : NULL)},
+        {GS_PY_DATE, GS_TYPE_DATE},
+        {GS_PY_OTHER, GS_TYPE_JSON},
+    };
+    size_t chosen = 0;
+    while (kinds && kinds != 1u << choices[chosen].kind && chosen + 1 < GS_COUNT(choices))
+        chosen++;
+    c->kind = choices[chosen].kind;
+    char *name = c->type.name;
+    gs_status status = gs_type_copy(&c->type, &choices[chosen].type, name, error);
+    free(name);
+    GS_TRY(status);
+    return gs_builder_init(&c->builder, &c->type, error);
+}
+
+static gs_status append_str(gs_builder *builder, PyObject *value, gs_error *error)
+{
+    /* Not PyUnicode_AsUTF8, which would leave a second copy in each of the caller's strings. */
+    PyObject *bytes = PyUnicode_AsUTF8String(value);
+    if (!bytes)
+        return gs_py_blame_data(error);
+    gs_builder_append_text(builder, gs_py_bytes(bytes));
+    Py_DECREF(bytes);
+    return GS_OK;
+}
+
+static gs_status append_value(column *c, PyObject *value, gs_py_kind kind, gs_error *error)
+{
+    gs_builder *builder = &c->builder;
+    size_t start = builder->bytes.size;
+    gs_instant at;
+    if (kind == GS_PY_NULL) {
+        gs_builder_append_nulls(builder, 1);
+    } else if (c->kind == GS_PY_OTHER) {
+        GS_TRY(gs_py_write_json(&builder->bytes, value, error));
+        gs_builder_end_text(builder, start);
+    } else if (kind != c->kind) {
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the frame changed while it was being read");
+    } else if (kind == GS_PY_STR) {
+        return append_str(builder, value, error);
+    } else if (kind == GS_PY_BYTES) {
+        gs_builder_append_text(builder, gs_py_bytes(value));
+    } else if (kind == GS_PY_BOOL) {
+        gs_builder_append_fixed(builder, &(char){value == Py_True});
+    } else if (kind == GS_PY_INT) {
+        gs_builder_append_fixed(builder, &(int64_t){PyLong_AsLongLongAndOverflow(value, &(int){0})});
+    } else if (kind == GS_PY_FLOAT) {
+        gs_builder_append_fixed(builder, &(double){PyFloat_AS_DOUBLE(value)});
+    } else if (!gs_py_to_instant(&at, NULL, value, kind)) {
+        return gs_py_blame_data(error);
+    } else if (kind == GS_PY_DATE) {
+        gs_builder_append_fixed(builder, &(int32_t){(int32_t)(at.seconds / GS_SECONDS_PER_DAY)});
+    } else {
+        gs_builder_append_fixed(builder, &(int64_t){at.seconds * GS_MICROS_PER_SECOND + at.nanos / 1000});
+    }
+    return GS_OK;
+}
+
+/* Appends ASCII strings and repeats of the last null, up to the first other value. */
+static void append_plain_text(column *c, Py_ssize_t end)
+{
+    gs_builder *builder = &c->builder;
+    char *valid = gs_buffer_reserve(&builder->valid, (size_t)(end - c->next));
+    int64_t *ends = (int64_t *)(void *)gs_buffer_reserve(&builder->values, (size_t)(end - c->next) * sizeof *ends);
+    if (!valid || !ends)
+        return;
+    gs_buffer bytes = builder->bytes; /* Copies, which the stores below cannot alias. */
+    const column source = *c;
+    Py_ssize_t row = source.next;
+    for (; row < end; row++) {
+        PyObject *value = gs_py_object_at(&source.objects, row);
+        bool is_text = PyUnicode_CheckExact(value) && PyUnicode_IS_COMPACT_ASCII(value);
+        if (!is_text && value != source.null)
+            break;
+        if (is_text)
+            gs_buffer_append(&bytes, (PyASCIIObject *)value + 1, (size_t)PyUnicode_GET_LENGTH(value));
+        *valid++ = is_text;
+        *ends++ = (int64_t)bytes.size;
+    }
+    c->next = row;
+    builder->bytes = bytes;
+    gs_buffer_commit(&builder->valid, valid);
+    gs_buffer_commit(&builder->values, (char *)ends);
+}
+
+static gs_status append_rows(column *c, Py_ssize_t end, gs_error *error)
+{
+    for (; c->next < end; c->next++) {
+        if (c->kind == GS_PY_STR)
+            append_plain_text(c, end);
+        if (c->next == end)
+            break;
+        gs_py_kind kind;
+        PyObject *value = value_at(&kind, c, c->next);
+        gs_status status = value ? append_value(c, value, kind, error) : gs_py_blame_data(error);
+        Py_XDECREF(value);
+        if (status != GS_OK)
+            return locate(error, status, c, c->next);
+    }
+    return GS_OK;
+}
+
+static gs_status next_array(struct ArrowArray *array, void *state, gs_error *error)
+{
+    column *c = state;
+    if (c->next == c->objects.count)
+        return GS_OK;
+    PyGILState_STATE gil = PyGILState_Ensure();
+    gs_status status =
+        append_rows(c, c->objects.count - c->next < BATCH_ROWS ? c->objects.count : c->next + BATCH_ROWS, error);
+    PyGILState_Release(gil);
+    GS_TRY(status);
+    return gs_builder_finish(array, &c->builder, error);
+}
+
+static void free_column(void *state)
+{
+    column *c = state;
+    gs_builder_free(&c->builder);
+    gs_type_free(&c->type);
+    gs_py_release_anywhere(c->objects.owner);
+    gs_py_release_anywhere(c->null);
+    free(c);
+}
+
+static gs_status open_column(column *c, PyObject *objects, const char *name, gs_error *error)
+{
+    GS_TRY(gs_string_copy(&c->type.name, name, error));
+    if (!gs_py_view_objects(&c->objects, objects))
+        return gs_py_keep_exception(error);
+    return choose_type(c, error);
+}
+
+gs_status gs_py_object_column(struct ArrowArrayStream *stream, PyObject *objects, const char *name, gs_error *error)
+{
+    column *c;
+    GS_TRY(gs_allocate(c, 1, error));
+    gs_status status = open_column(c, objects, name, error);
+    if (status != GS_OK) {
+        free_column(c);
+        return status;
+    }
+    return gs_stream_new(stream, &c->type, (gs_source){c, next_array, free_column}, error);
+}

@@ -1,0 +1,172 @@
+/* Walking Python's values into the core's JSON writer. */
+#include "objects/values.h"
+
+#include "arrow/cell_format.h"
+#include "text/json/write.h"
+#include "text/number/number.h"
+
+static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_error *error);
+
+static gs_status write_str(gs_buffer *out, PyObject *value, gs_error *error)
+{
+    if (PyUnicode_IS_COMPACT_ASCII(value)) {
+        gs_json_write_string(out, (gs_text){PyUnicode_DATA(value), (size_t)PyUnicode_GET_LENGTH(value)});
+        return GS_OK;
+    }
+    PyObject *bytes = PyUnicode_AsEncodedString(value, "utf-8", "surrogatepass");
+    if (!bytes)
+        return gs_py_keep_exception(error);
+    gs_json_write_loose_string(out, gs_py_bytes(bytes));
+    Py_DECREF(bytes);
+    return GS_OK;
+}
+
+static gs_status write_long_int(gs_buffer *out, PyObject *value, gs_error *error)
+{
+    PyObject *digits = PyLong_Type.tp_repr(value);
+    if (!digits)
+        return gs_py_blame_data(error);
+    gs_buffer_append(out, PyUnicode_DATA(digits), (size_t)PyUnicode_GET_LENGTH(digits));
+    Py_DECREF(digits);
+    return GS_OK;
+}
+
+static gs_status write_number(gs_buffer *out, PyObject *value, gs_py_kind kind, gs_error *error)
+{
+    char *room = gs_buffer_reserve(out, GS_NUMBER_ROOM);
+    if (!room)
+        return gs_fail_memory(error);
+    if (kind == GS_PY_FLOAT) {
+        if (isinf(PyFloat_AS_DOUBLE(value)))
+            return gs_fail_infinity(error);
+        gs_buffer_commit(out, gs_double_format(room, PyFloat_AS_DOUBLE(value)));
+        return GS_OK;
+    }
+    int overflow;
+    long long integer = PyLong_AsLongLongAndOverflow(value, &overflow);
+    if (overflow)
+        return write_long_int(out, value, error);
+    gs_buffer_commit(out, gs_int64_format(room, integer));
+    return GS_OK;
+}
+
+static gs_status write_temporal(gs_buffer *out, PyObject *value, gs_py_kind kind, gs_error *error)
+{
+    gs_instant at;
+    bool has_zone;
+    if (!gs_py_to_instant(&at, &has_zone, value, kind))
+        return gs_py_keep_exception(error);
+    if (kind == GS_PY_DATETIME && !gs_instant_is_writable(at))
+        return gs_fail(error, GS_ERROR_DATA, "a date is outside the years 1 to 9999");
+    char *room = gs_buffer_reserve(out, GS_DATETIME_ROOM + 3);
+    if (!room)
+        return gs_fail_memory(error);
+    *room++ = '"';
+    room = kind == GS_PY_DATETIME ? gs_instant_format(room, at)
+           : kind == GS_PY_DATE   ? gs_date_format(room, at.seconds / GS_SECONDS_PER_DAY)
+           : kind == GS_PY_TIME   ? gs_time_format(room, at)
+                                  : gs_duration_format(room, at);
+    gs_buffer_commit(out, stpcpy(room, kind == GS_PY_TIME && has_zone ? "Z\"" : "\""));
+    return GS_OK;
+}
+
+/* A key that is no string becomes the text of its JSON. */
+static gs_status write_key(gs_buffer *out, PyObject *key, int depth, gs_error *error)
+{
+    if (PyUnicode_Check(key))
+        return write_str(out, key, error);
+    gs_buffer json = {0};
+    gs_status status = write_value(&json, key, depth, error);
+    if (gs_text_starts_with(gs_buffer_text(&json), GS_TEXT("\"")))
+        gs_buffer_append_text(out, gs_buffer_text(&json));
+    else
+        gs_json_write_string(out, gs_buffer_text(&json));
+    out->failed |= json.failed;
+    gs_buffer_free(&json);
+    return status;
+}
+
+/* Writing a value can run Python code that changes its container, so each is held while it is written. */
+
+static gs_status write_dict(gs_buffer *out, PyObject *dict, int depth, gs_error *error)
+{
+    PyObject *key, *value;
+    gs_buffer_append_char(out, '{');
+    for (Py_ssize_t at = 0; PyDict_Next(dict, &at, &key, &value);) {
+        Py_INCREF(key);
+        Py_INCREF(value);
+        gs_json_write_comma(out);
+        gs_status status = write_key(out, key, depth, error);
+        gs_buffer_append_char(out, ':');
+        if (status == GS_OK)
+            status = write_value(out, value, depth, error);
+        Py_DECREF(key);
+        Py_DECREF(value);
+        GS_TRY(status);
+    }
+    gs_buffer_append_char(out, '}');
+    return GS_OK;
+}
+
+static gs_status write_sequence(gs_buffer *out, PyObject *items, int depth, gs_error *error)
+{
+    gs_buffer_append_char(out, '[');
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(items); i++) {
+        PyObject *item = Py_NewRef(PySequence_Fast_GET_ITEM(items, i));
+        gs_json_write_comma(out);
+        gs_status status = write_value(out, item, depth, error);
+        Py_DECREF(item);
+        GS_TRY(status);
+    }
+    gs_buffer_append_char(out, ']');
+    return GS_OK;
+}
+
+static gs_status write_stand_in(gs_buffer *out, PyObject *value, int depth, gs_error *error)
+{
+    PyObject *plain = gs_py_stand_in(value);
+    if (!plain)
+        return gs_py_blame_data(error);
+    gs_status status = write_value(out, plain, depth, error);
+    Py_DECREF(plain);
+    return status;
+}
+
+static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_error *error)
+{
+    gs_py_kind kind = gs_py_kind_of(value);
+    switch (kind) {
+    case GS_PY_NULL:
+        gs_buffer_append_text(out, GS_TEXT("null"));
+        return GS_OK;
+    case GS_PY_BOOL:
+        gs_buffer_append_text(out, value == Py_True ? GS_TEXT("true") : GS_TEXT("false"));
+        return GS_OK;
+    case GS_PY_INT:
+    case GS_PY_FLOAT:
+        return write_number(out, value, kind, error);
+    case GS_PY_STR:
+        return write_str(out, value, error);
+    case GS_PY_BYTES:
+        gs_buffer_append_char(out, '"');
+        gs_base64_write(out, gs_py_bytes(value));
+        gs_buffer_append_char(out, '"');
+        return GS_OK;
+    case GS_PY_DICT:
+    case GS_PY_SEQUENCE:
+        if (depth == GS_MAX_DEPTH)
+            return gs_fail(error, GS_ERROR_LIMIT, "a value contains itself, or is nested more than %d deep",
+                           GS_MAX_DEPTH);
+        return (kind == GS_PY_DICT ? write_dict : write_sequence)(out, value, depth + 1, error);
+    case GS_PY_OTHER:
+        return write_stand_in(out, value, depth, error);
+    default:
+        return write_temporal(out, value, kind, error);
+    }
+}
+
+gs_status gs_py_write_json(gs_buffer *out, PyObject *value, gs_error *error)
+{
+    GS_TRY(write_value(out, value, 0, error));
+    return gs_buffer_check(out, error);
+}

@@ -1,0 +1,23 @@
+/* How every output spells a cell. A failure names the cause; the caller adds the row and column. */
+#ifndef GS_ARROW_CELL_FORMAT_H
+#define GS_ARROW_CELL_FORMAT_H
+
+#include "arrow/cell.h"
+#include "base/buffer.h"
+
+/* Appends a cell that is not null as plain text: the inside of its JSON string, or else its JSON.
+ * A NaN or an infinity is nan, inf or -inf. */
+gs_status gs_cell_write_text(gs_buffer *out, gs_cell cell, gs_error *error);
+
+/* Appends any cell as JSON. `trim_nulls` leaves out the null members and items of nested values. */
+gs_status gs_cell_write_json(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_error *error);
+
+/* The error for a value that JSON cannot hold. */
+#define gs_fail_infinity(error) gs_fail(error, GS_ERROR_DATA, "an infinity cannot be written as JSON")
+
+static inline bool gs_instant_is_writable(gs_instant at)
+{
+    return at.seconds >= GS_FIRST_SECOND && at.seconds <= GS_LAST_SECOND;
+}
+
+#endif

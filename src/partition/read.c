@@ -1,0 +1,210 @@
+/* Settling the types of a stream from surveys of its partitions, and reading one of those.
+ *
+ * A survey, like a round of the findings, is a JSON array: the facts and the gs_json_stats of each column that needed
+ * it. */
+#include "partition/read.h"
+
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "catalog/document.h"
+#include "partition/stats_json.h"
+#include "read/pass.h"
+#include "read/reader.h"
+#include "text/json/write.h"
+
+static void write_round(gs_buffer *out, const gs_survey *round)
+{
+    gs_json_write_comma(out);
+    gs_buffer_append_char(out, '[');
+    for (size_t i = 0; i < round->count; i++) {
+        gs_json_write_comma(out);
+        gs_buffer_printf(out, "%u,", round->found[i].facts);
+        gs_json_stats_write(out, &round->found[i].seen);
+    }
+    gs_buffer_append_char(out, ']');
+}
+
+static gs_status add_written(gs_survey *round, const gs_json *written, gs_error *error)
+{
+    if (!gs_json_is(written, GS_JSON_ARRAY) || written->size != 2 * round->count)
+        return gs_fail(error, GS_ERROR_DATA, "the stream's files or catalog entry are not those that were surveyed");
+    const gs_json *item = written + 1;
+    for (size_t i = 0; i < round->count; i++, item += 1 + item[1].span) {
+        int64_t facts;
+        if (!gs_json_to_count(&facts, item))
+            return gs_fail_foreign(error);
+        round->found[i].facts |= (unsigned)facts;
+        gs_json_stats seen = {0};
+        gs_status status = gs_json_stats_read(&seen, item + 1, error);
+        if (status == GS_OK)
+            status = gs_json_stats_merge(&round->found[i].seen, &seen, error);
+        gs_json_stats_free(&seen);
+        GS_TRY(status);
+    }
+    return GS_OK;
+}
+
+static gs_status replay_round(gs_partitioned_stream *stream, const gs_json *written, gs_error *error)
+{
+    gs_survey round;
+    gs_status status = gs_survey_open(&round, stream->plan, error);
+    if (status == GS_OK)
+        status = add_written(&round, written, error);
+    if (status == GS_OK) {
+        write_round(&stream->findings, &round);
+        gs_survey_settle(&round, stream->plan);
+    }
+    gs_survey_close(&round);
+    return status;
+}
+
+static gs_status take_findings(gs_partitioned_stream *stream, const char *findings, gs_error *error)
+{
+    gs_document rounds = {0};
+    gs_status status = gs_document_parse(&rounds, gs_text_of(findings ? findings : "[]"), "the findings", error);
+    GS_JSON_EACH_ITEM (round, status == GS_OK ? rounds.root : NULL)
+        if ((status = replay_round(stream, round, error)) != GS_OK)
+            break;
+    gs_document_free(&rounds);
+    GS_TRY(status);
+    GS_TRY(gs_buffer_check(&stream->findings, error));
+    return gs_partitioned_is_settled(stream) ? gs_plan_choose_types(stream->plan, error) : GS_OK;
+}
+
+gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *reader, const char *stream,
+                              const gs_read_options *options, const gs_row_group_port *row_groups, const char *findings,
+                              gs_error *error)
+{
+    if (options && options->has_row_limit)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "a stream that is read in partitions takes no row limit");
+    gs_partitioned_stream *s;
+    GS_TRY(gs_allocate(s, 1, error));
+    gs_reader opener = *reader;
+    if (findings) /* The first opening has given the warnings. */
+        opener.host.warn = NULL;
+    gs_status status = gs_plan_open(&s->plan, &opener, stream, options, NULL, false, error);
+    if (status == GS_OK) {
+        s->plan->host = reader->host;
+        s->plan->row_groups = row_groups ? *row_groups : (gs_row_group_port){0};
+        status = take_findings(s, findings, error);
+    }
+    if (status == GS_OK)
+        *opened = s;
+    else
+        gs_partitioned_free(s);
+    return status;
+}
+
+void gs_partitioned_free(gs_partitioned_stream *stream)
+{
+    if (!stream)
+        return;
+    gs_scan_free(stream->plan);
+    gs_buffer_free(&stream->findings);
+    free(stream);
+}
+
+bool gs_partitioned_is_settled(const gs_partitioned_stream *stream)
+{
+    for (size_t i = 0; i < stream->plan->names.count; i++)
+        if (stream->plan->columns[i].needs_survey)
+            return false;
+    return true;
+}
+
+gs_status gs_partitioned_file_size(int64_t *size, const gs_partitioned_stream *stream, size_t file, gs_error *error)
+{
+    struct stat found;
+    if (file >= stream->plan->part_count)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the stream has no file number %zu", file);
+    if (stat(stream->plan->parts[file].path, &found) != 0)
+        return gs_fail_errno(error, "cannot read %s", stream->plan->parts[file].path);
+    *size = found.st_size;
+    return GS_OK;
+}
+
+static gs_status narrow(gs_part *part, const gs_partitioned_stream *stream, gs_partition to, gs_error *error)
+{
+    int64_t size;
+    GS_TRY(gs_partitioned_file_size(&size, stream, to.file, error));
+    *part = stream->plan->parts[to.file];
+    if (size != to.file_size)
+        return gs_fail(error, GS_ERROR_DATA, "%s changed after it was split into partitions", part->path);
+    if (to.end == 0)
+        return GS_OK;
+    bool can_be_split =
+        part->kind == GS_PART_CSV ? gs_encoding_is_utf8(part->csv.encoding) : stream->plan->row_groups.read != NULL;
+    if (to.start < 0 || to.start > to.end || !can_be_split)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "%s has no such partition", part->path);
+    if (part->kind == GS_PART_CSV) {
+        part->csv.start = to.start;
+        part->csv.end = to.end;
+        part->csv.first_line = to.first;
+    } else {
+        part->group_start = to.start;
+        part->group_end = to.end;
+        part->first_row = to.first;
+    }
+    return GS_OK;
+}
+
+static gs_status open_view(gs_scan **view, const gs_partitioned_stream *stream, const gs_partition *partition,
+                           gs_error *error)
+{
+    gs_part part;
+    if (partition)
+        GS_TRY(narrow(&part, stream, *partition, error));
+    return gs_plan_view(view, stream->plan, partition ? &part : NULL, error);
+}
+
+gs_status gs_partitioned_scan(gs_scan **scan, const gs_partitioned_stream *stream, const gs_partition *partition,
+                              gs_error *error)
+{
+    if (!gs_partitioned_is_settled(stream))
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the stream's partitions must be surveyed before they are read");
+    return open_view(scan, stream, partition, error);
+}
+
+gs_status gs_partitioned_survey(char **survey, const gs_partitioned_stream *stream, gs_partition partition,
+                                gs_error *error)
+{
+    gs_scan *view;
+    gs_survey round;
+    GS_TRY(open_view(&view, stream, &partition, error));
+    gs_status status = gs_survey_open(&round, view, error);
+    if (status == GS_OK)
+        status = gs_survey_run(&round, error);
+    if (status == GS_OK) {
+        gs_buffer out = {0};
+        write_round(&out, &round);
+        status = gs_buffer_take_string(survey, &out, error);
+    }
+    gs_survey_close(&round);
+    gs_scan_free(view);
+    return status;
+}
+
+gs_status gs_partitioned_merge(char **findings, const gs_partitioned_stream *stream, const char *const *surveys,
+                               size_t count, gs_error *error)
+{
+    gs_survey round;
+    gs_status status = gs_survey_open(&round, stream->plan, error);
+    for (size_t i = 0; i < count && status == GS_OK; i++) {
+        gs_document survey = {0};
+        status = gs_document_parse(&survey, gs_text_of(surveys[i]), "a survey", error);
+        if (status == GS_OK)
+            status = add_written(&round, survey.root, error);
+        gs_document_free(&survey);
+    }
+    if (status == GS_OK) {
+        gs_buffer out = {0};
+        gs_buffer_append_char(&out, '[');
+        gs_buffer_append_text(&out, gs_buffer_text(&stream->findings));
+        write_round(&out, &round);
+        gs_buffer_append_char(&out, ']');
+        status = gs_buffer_take_string(findings, &out, error);
+    }
+    gs_survey_close(&round);
+    return status;
+}

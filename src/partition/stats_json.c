@@ -1,0 +1,106 @@
+/* Each place is its numbers, then the name and place of each field, then its items and its other members. */
+#include "partition/stats_json.h"
+
+#include <inttypes.h>
+
+#include "text/json/write.h"
+#include "text/number/number.h"
+
+enum { KINDS, FORMAT, FLAGS, COUNT, OBJECT_COUNT, FIELD_COUNT, NUMBER_COUNT };
+enum { PAST_DOUBLE = 1, PAST_INT64 = 2, LISTS_ALL_FIELDS = 4, IS_MAP = 8, HAS_ITEMS = 16, HAS_OTHERS = 32 };
+
+/* A record and a column lie above the deepest value. */
+#define MOST_DEPTH (GS_MAX_DEPTH + 2)
+
+static void write_place(gs_buffer *out, const gs_json_stats *seen)
+{
+    const int64_t numbers[NUMBER_COUNT] = {
+        [KINDS] = seen->kinds,
+        [FORMAT] = seen->format,
+        [FLAGS] = (seen->past_double ? PAST_DOUBLE : 0) | (seen->past_int64 ? PAST_INT64 : 0) |
+                  (seen->lists_all_fields ? LISTS_ALL_FIELDS : 0) | (seen->is_map ? IS_MAP : 0) |
+                  (seen->items ? HAS_ITEMS : 0) | (seen->others ? HAS_OTHERS : 0),
+        [COUNT] = seen->count,
+        [OBJECT_COUNT] = seen->object_count,
+        [FIELD_COUNT] = (int64_t)seen->names.count,
+    };
+    for (size_t i = 0; i < NUMBER_COUNT; i++) {
+        gs_json_write_comma(out);
+        gs_buffer_printf(out, "%" PRId64, numbers[i]);
+    }
+    for (size_t i = 0; i < seen->names.count; i++) {
+        gs_json_write_comma(out);
+        gs_json_write_loose_string(out, seen->names.items[i]);
+        write_place(out, gs_json_stats_field_at(seen, i));
+    }
+    if (seen->items)
+        write_place(out, seen->items);
+    if (seen->others)
+        write_place(out, seen->others);
+}
+
+void gs_json_stats_write(gs_buffer *out, const gs_json_stats *seen)
+{
+    gs_buffer_append_char(out, '[');
+    write_place(out, seen);
+    gs_buffer_append_char(out, ']');
+}
+
+bool gs_json_to_count(int64_t *count, const gs_json *value)
+{
+    return gs_json_is(value, GS_JSON_INTEGER) && gs_int64_parse(count, gs_json_text(value)) == GS_NUMBER_OK &&
+           *count >= 0;
+}
+
+typedef struct cursor {
+    const gs_json *next, *end;
+} cursor;
+
+static const gs_json *take(cursor *c)
+{
+    return c->next < c->end ? c->next++ : NULL;
+}
+
+static gs_status read_place(gs_json_stats *seen, cursor *c, int depth, gs_error *error)
+{
+    int64_t numbers[NUMBER_COUNT];
+    for (size_t i = 0; i < NUMBER_COUNT; i++)
+        if (!gs_json_to_count(&numbers[i], take(c)))
+            return gs_fail_foreign(error);
+    if (!seen || depth > MOST_DEPTH || numbers[FORMAT] > GS_FORMAT_DECIMAL)
+        return gs_fail_foreign(error);
+    seen->kinds = (unsigned)numbers[KINDS];
+    seen->format = (gs_format)numbers[FORMAT];
+    seen->past_double = numbers[FLAGS] & PAST_DOUBLE;
+    seen->past_int64 = numbers[FLAGS] & PAST_INT64;
+    seen->lists_all_fields = numbers[FLAGS] & LISTS_ALL_FIELDS;
+    seen->is_map = numbers[FLAGS] & IS_MAP;
+    seen->count = numbers[COUNT];
+    seen->object_count = numbers[OBJECT_COUNT];
+
+    size_t guess = 0;
+    for (int64_t i = 0; i < numbers[FIELD_COUNT]; i++) {
+        const gs_json *name = take(c);
+        gs_json_stats *field;
+        if (!gs_json_is(name, GS_JSON_STRING))
+            return gs_fail_foreign(error);
+        GS_TRY(gs_json_stats_field(&field, seen, gs_json_text(name), &guess, error));
+        GS_TRY(read_place(field, c, depth + 1, error));
+    }
+    if (numbers[FLAGS] & HAS_ITEMS) {
+        GS_TRY(gs_json_stats_ensure(&seen->items, error));
+        GS_TRY(read_place(seen->items, c, depth + 1, error));
+    }
+    if (numbers[FLAGS] & HAS_OTHERS) {
+        GS_TRY(gs_json_stats_ensure(&seen->others, error));
+        GS_TRY(read_place(seen->others, c, depth + 1, error));
+    }
+    return GS_OK;
+}
+
+gs_status gs_json_stats_read(gs_json_stats *seen, const gs_json *written, gs_error *error)
+{
+    if (!gs_json_is(written, GS_JSON_ARRAY))
+        return gs_fail_foreign(error);
+    return read_place(seen, &(cursor){written + 1, written + written->span}, 0, error);
+}

@@ -1,0 +1,54 @@
+/* A CSV file: how it is laid out, and its rows in checked chunks. */
+#ifndef GS_READ_CSV_FILE_H
+#define GS_READ_CSV_FILE_H
+
+#include "base/names.h"
+#include "read/csv/chunk.h"
+#include "read/csv/decoder.h"
+
+typedef struct gs_csv_file {
+    const char *path;
+    const char *encoding;
+    char separator;
+    gs_strings names;   /* The header's cells. None for a file without rows. */
+    size_t blank_count; /* How many of the last have no name and no values, as when every line ends with a separator. */
+    size_t header_size; /* The decoded bytes before the first row of data, and the line that is on. */
+    int64_t first_line;
+    int64_t start, end; /* Unless `end` is 0, the only bytes to read. Then `first_line` is that of `start`. */
+} gs_csv_file;
+
+/* Finds the header, and the separator if that is 0, of a file whose path and encoding are set. `known` holds the
+ * names to expect, folded by gs_fold_name; it may be empty. Free `names` also after a failure. */
+gs_status gs_csv_read_header(gs_csv_file *file, const gs_names *known, gs_error *error);
+
+/* A name without outer spaces and in lower case, in a buffer that it replaces the contents of. */
+gs_text gs_fold_name(gs_buffer *folded, gs_text name);
+
+/* Cuts a file into chunks of whole rows. Zeroed is closed. */
+typedef struct gs_csv_splitter {
+    const gs_csv_file *file;
+    gs_decoder decoder;
+    gs_buffer rest; /* Read, but not yet in a chunk. */
+    int64_t line;
+    bool is_done;
+} gs_csv_splitter;
+
+gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *file, gs_error *error);
+
+/* Fills and marks the next chunk, of about `size` bytes. The last one sets `is_done`. */
+gs_status gs_csv_split(gs_csv_chunk *chunk, gs_csv_splitter *splitter, size_t size, gs_error *error);
+
+void gs_csv_splitter_close(gs_csv_splitter *splitter);
+
+/* Indexes a chunk, keeps at most `most_rows`, and checks that they are as wide as the header. */
+gs_status gs_csv_check_rows(gs_csv_chunk *chunk, const gs_csv_file *file, int64_t most_rows, gs_error *error);
+
+/* Checks that the cells of those rows are UTF-8, and within the limit. */
+gs_status gs_csv_check_text(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error);
+
+/* The error for a marked chunk that has no whole row and never will, or GS_OK if more bytes could give it one. */
+gs_status gs_csv_check_stuck(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_error *error);
+
+#define GS_NOT_UTF8 "is not UTF-8; pass the file's own with encoding=, such as \"cp1252\" or \"utf-16\""
+
+#endif

@@ -1,0 +1,178 @@
+/* Loading a tap's output: what each kind of message does, and finishing each stream's file. */
+#include "singer/load/load.h"
+
+#include <unistd.h>
+
+#include "gluestick/read.h"
+
+#include "base/host.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "text/json/write.h"
+
+static gs_status take_skimmed(void *load, gs_tap_stream *stream, gs_text output, gs_error *error)
+{
+    return gs_load_rows(load, (gs_loaded_stream *)stream, output, error);
+}
+
+static gs_status take_version(gs_load *load, gs_loaded_stream *stream, const gs_json *version, gs_error *error)
+{
+    if (gs_text_equal(gs_buffer_text(&stream->version), gs_json_text(version)))
+        return GS_OK;
+    stream->version.size = 0;
+    gs_buffer_append_text(&stream->version, gs_json_text(version));
+    gs_problem(&load->reader, GS_PROBLEM_WARNING, &stream->stream, NULL,
+               "ACTIVATE_VERSION %s is noted in the catalog, but rows of other versions are not deleted",
+               GS_QUOTE(gs_json_text(version)));
+    return gs_buffer_check(&stream->version, error);
+}
+
+static gs_status dispatch(gs_load *load, const gs_message *message, gs_error *error)
+{
+    gs_loaded_stream *stream = (gs_loaded_stream *)message->stream;
+    switch (message->kind) {
+    case GS_MESSAGE_SCHEMA:
+        return gs_load_schema(load, stream, message, error);
+    case GS_MESSAGE_RECORD:
+        return gs_load_record(load, stream, message->body, error);
+    case GS_MESSAGE_STATE:
+        load->state.size = 0;
+        gs_json_write(&load->state, message->body);
+        gs_buffer_append_char(&load->state, '\n');
+        return gs_buffer_check(&load->state, error);
+    case GS_MESSAGE_ACTIVATE_VERSION:
+        return take_version(load, stream, message->body, error);
+    case GS_MESSAGE_BATCH:
+        return gs_load_batch(load, stream, message, error);
+    case GS_MESSAGE_UNKNOWN:
+        gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a message of the unknown type %s",
+                   GS_QUOTE(message->type));
+        break;
+    case GS_MESSAGE_TEXT:
+        gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a line of text: %s",
+                   GS_QUOTE(message->line));
+        break;
+    case GS_MESSAGE_BLANK:
+        break;
+    case GS_MESSAGE_BROKEN:
+        *error = message->fault;
+        return error->status;
+    }
+    return GS_OK;
+}
+
+static gs_status take_message(void *load, const gs_message *message, gs_error *error)
+{
+    gs_status status = dispatch(load, message, error);
+    if (status == GS_OK || !message->stream)
+        return status;
+    return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(message->stream->tally.name));
+}
+
+/* `paths` has those of the streams before this one. */
+static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_names *paths,
+                               gs_error *error)
+{
+    GS_TRY(gs_load_settle_types(load, stream, catalog, error));
+    if (!stream->spool.path)
+        return GS_OK;
+    if (stream->names.count == 0) {
+        load->reader.line = load->reader.counts.line_count;
+        gs_problem(&load->reader, GS_PROBLEM_WARNING, &stream->stream, NULL,
+                   "its records have no fields, so no file is written");
+        gs_spool_close(&stream->spool);
+        return GS_OK;
+    }
+    if (gs_names_find(paths, gs_text_of(stream->spool.path)) != GS_NO_INDEX)
+        return gs_fail(error, GS_ERROR_DATA,
+                       "%s: the stream %s would share its files with another, as \"/\" becomes \"_\"",
+                       load->reader.lines.name, GS_QUOTE_STRING(stream->stream.tally.name));
+    GS_TRY(gs_names_add(NULL, paths, gs_text_of(stream->spool.path), error));
+    return load->parquet ? gs_load_write_parquet(load, stream, error)
+                         : gs_spool_finish(&stream->spool, &stream->names, load->reader.options.host, error);
+}
+
+static gs_status find_earlier_files(gs_load *load, gs_error *error)
+{
+    gs_reader *folder;
+    GS_TRY(gs_reader_open(&folder, NULL, load->root, load->reader.options.host, error));
+    for (size_t i = 0; i < load->reader.names.count; i++)
+        gs_load_stream(load, i)->has_earlier_files = gs_reader_files(folder, load->reader.names.items[i].data) != NULL;
+    gs_reader_free(folder);
+    return GS_OK;
+}
+
+static gs_status finish_streams(gs_load *load, gs_error *error)
+{
+    gs_catalog *catalog;
+    GS_TRY(find_earlier_files(load, error));
+    GS_TRY(gs_catalog_open(&catalog, load->root, error));
+    gs_names paths = {0};
+    gs_status status = GS_OK;
+    for (size_t i = 0; status == GS_OK && i < load->reader.names.count; i++)
+        status = finish_stream(load, gs_load_stream(load, i), catalog, &paths, error);
+    gs_names_free(&paths);
+    gs_catalog_close(catalog);
+    return status;
+}
+
+static gs_status choose_format(gs_load *load, gs_error *error)
+{
+    const gs_singer_input_options *options = &load->reader.options;
+    gs_text format = gs_text_of(options->format ? options->format : "csv");
+    if (gs_text_equal_any_case(format, GS_TEXT("parquet")))
+        return gs_host_parquet(&load->parquet, options->host, load->folder, error);
+    if (gs_text_equal_any_case(format, GS_TEXT("csv")))
+        return GS_OK;
+    return gs_fail(error, GS_ERROR_ARGUMENT, "the load format %s is unknown; use csv or parquet", GS_QUOTE(format));
+}
+
+/* Notes the folder, and those above it, for as far as they do not exist. */
+static gs_status list_missing_folders(gs_strings *missing, const char *folder, gs_error *error)
+{
+    gs_text path = gs_text_of(folder);
+    while (path.size > 0 && access(gs_path_format("%.*s", (int)path.size, path.data).text, F_OK) != 0) {
+        GS_TRY(gs_strings_add(missing, path, error));
+        while (path.size > 0 && path.data[--path.size] != '/')
+            continue;
+    }
+    return GS_OK;
+}
+
+static gs_status run_load(gs_singer_report *report, gs_load *load, gs_strings *missing, gs_error *error)
+{
+    gs_singer_reader *reader = &load->reader;
+    reader->warns_host = true;
+    load->root = gs_root(reader->options.root);
+    if (!*load->root)
+        load->root = ".";
+    GS_TRY(gs_path_join(&load->folder, load->root, "sync-output", error));
+    GS_TRY(choose_format(load, error));
+    GS_TRY(list_missing_folders(missing, load->folder, error));
+    GS_TRY(gs_singer_reader_run(reader, error));
+    if (reader->names.count == 0 && reader->counts.state_count == 0 && reader->counts.skipped_count > 0)
+        return gs_fail(error, GS_ERROR_DATA, "%s: no line is a Singer message", reader->lines.name);
+    GS_TRY(finish_streams(load, error));
+    return gs_load_publish(report, load, error);
+}
+
+gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
+                         gs_error *error)
+{
+    gs_load load = {0};
+    gs_strings missing = {0};
+    gs_message_sink sink = {&load,        sizeof(gs_loaded_stream), gs_load_skim, take_skimmed,
+                            take_message, gs_loaded_stream_free};
+    gs_status status = gs_singer_reader_open(&load.reader, path, options, sink, error);
+    if (status == GS_OK)
+        status = run_load(report, &load, &missing, error);
+    gs_singer_reader_close(&load.reader);
+    for (size_t i = 0; status != GS_OK && i < missing.count; i++)
+        rmdir(missing.items[i]);
+    gs_strings_free(&missing);
+    gs_buffer_free(&load.state);
+    gs_buffer_free(&load.scratch);
+    gs_skimmer_free(&load.skimmer);
+    free(load.folder);
+    return status;
+}

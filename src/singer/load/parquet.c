@@ -1,0 +1,157 @@
+/* From a spool to Parquet. The storage of each column was chosen so that every cell converts exactly.
+ *
+ * gs_read cannot serve here: it reads the empty string as null, and rounds long decimals. */
+#include "arrow/builder.h"
+#include "arrow/stream.h"
+#include "base/memory.h"
+#include "base/simd/simd.h"
+#include "singer/load/load.h"
+#include "text/datetime/datetime.h"
+#include "text/number/number.h"
+#include "write/keys.h"
+
+typedef struct conversion {
+    const gs_loaded_stream *stream;
+    const gs_host *host;
+    gs_spool_pass pass;
+    gs_type type;
+    gs_builder rows;
+    /* The port sees only that its stream failed, so the cause is kept where the caller can find it. */
+    gs_error *failure;
+} conversion;
+
+static void append_text(gs_builder *builder, gs_text raw)
+{
+    gs_text text = gs_csv_unquote(raw);
+    size_t start = builder->bytes.size;
+    char *room = text.size < raw.size ? gs_buffer_reserve(&builder->bytes, text.size) : NULL;
+    if (room)
+        gs_buffer_commit(&builder->bytes, gs_simd_best()->halve_quotes(room, text.data, text.size, '"'));
+    else
+        gs_buffer_append_text(&builder->bytes, text);
+    gs_builder_end_text(builder, start);
+}
+
+static void append_cell(gs_builder *builder, gs_storage storage, gs_text raw)
+{
+    union {
+        int64_t integer;
+        double number;
+        char truth;
+    } value = {0};
+    gs_datetime time = {0};
+    switch (storage) {
+    case GS_STORE_TEXT:
+        append_text(builder, raw);
+        return;
+    case GS_STORE_INT64:
+        gs_int64_parse_padded(&value.integer, raw);
+        break;
+    case GS_STORE_DOUBLE:
+        gs_double_parse_padded(&value.number, raw);
+        break;
+    case GS_STORE_BOOLEAN:
+        value.truth = raw.data[0] == 't';
+        break;
+    case GS_STORE_TIMESTAMP:
+        gs_datetime_parse(&time, gs_text_trim(gs_csv_unquote(raw)), GS_ORDER_UNKNOWN);
+        gs_instant_to_ticks(&value.integer, time.at, GS_MICROS_PER_SECOND);
+        break;
+    }
+    gs_builder_append_fixed(builder, &value);
+}
+
+static gs_status convert_batch(struct ArrowArray *batch, conversion *c, gs_error *error)
+{
+    GS_TRY(gs_spool_pass_next(&c->pass, c->host, error));
+    const gs_csv_chunk *chunk = &c->pass.chunk;
+    size_t count = gs_csv_row_count(chunk);
+    if (count == 0)
+        return GS_OK;
+    for (size_t column = 0; column < c->type.child_count; column++) {
+        gs_builder *builder = &c->rows.children[column];
+        gs_storage storage = gs_loaded_column_at(c->stream, column)->storage;
+        for (const gs_csv_row *row = gs_csv_rows(chunk), *end = row + count; row < end; row++) {
+            gs_text raw = column < row->width ? gs_csv_raw_cell(chunk, *row, column) : GS_TEXT("");
+            if (raw.size > 0)
+                append_cell(builder, storage, raw);
+            else
+                gs_builder_append_nulls(builder, 1);
+        }
+    }
+    gs_builder_end_nested(&c->rows, count);
+    return gs_builder_finish(batch, &c->rows, error);
+}
+
+static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
+{
+    conversion *c = state;
+    gs_status status = convert_batch(batch, c, error);
+    if (status != GS_OK)
+        *c->failure = *error;
+    return status;
+}
+
+static void free_conversion(void *state)
+{
+    conversion *c = state;
+    gs_spool_pass_close(&c->pass);
+    gs_builder_free(&c->rows);
+    gs_type_free(&c->type);
+    free(c);
+}
+
+static gs_status prepare(conversion *c, gs_loaded_stream *stream, gs_error *error)
+{
+    const gs_type types[] = {
+        [GS_STORE_TEXT] = GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_32),
+        [GS_STORE_INT64] = GS_TYPE_INT64,
+        [GS_STORE_DOUBLE] = GS_TYPE_DOUBLE,
+        [GS_STORE_BOOLEAN] = GS_TYPE_BOOLEAN,
+        [GS_STORE_TIMESTAMP] = GS_TYPE_TIMESTAMP(GS_MICROS_PER_SECOND, NULL),
+    };
+    GS_TRY(gs_type_nest(&c->type, GS_KIND_STRUCT, stream->names.count, error));
+    for (size_t i = 0; i < stream->names.count; i++)
+        GS_TRY(gs_type_copy(&c->type.children[i], &types[gs_loaded_column_at(stream, i)->storage],
+                            stream->names.items[i].data, error));
+    GS_TRY(gs_builder_init(&c->rows, &c->type, error));
+    return gs_spool_pass_open(&c->pass, &stream->spool, error);
+}
+
+static gs_status write_draft(const gs_draft *draft, gs_load *load, gs_loaded_stream *stream, gs_error *failure,
+                             gs_error *error)
+{
+    gs_buffer *keys = &load->scratch;
+    keys->size = 0;
+    gs_keys_write(keys, &stream->keys);
+    gs_buffer_append_char(keys, '\0');
+    GS_TRY(gs_buffer_check(keys, error));
+
+    conversion *c;
+    GS_TRY(gs_allocate(c, 1, error));
+    *c = (conversion){.stream = stream, .host = load->reader.options.host, .failure = failure};
+    gs_status status = prepare(c, stream, error);
+    if (status != GS_OK) {
+        free_conversion(c);
+        return status;
+    }
+    struct ArrowArrayStream rows;
+    GS_TRY(gs_stream_new(&rows, &c->type, (gs_source){c, next_batch, free_conversion}, error));
+    gs_pair metadata = {"key_properties", keys->data};
+    status = load->parquet->write(load->parquet->context, draft->path, &rows, &metadata, stream->has_keys, error);
+    return gs_error_locate(error, status, "cannot write %s", stream->spool.path);
+}
+
+gs_status gs_load_write_parquet(gs_load *load, gs_loaded_stream *stream, gs_error *error)
+{
+    gs_draft draft;
+    gs_error failure = {0};
+    GS_TRY(gs_draft_open(&draft, stream->spool.path, error));
+    gs_status status = write_draft(&draft, load, stream, &failure, error);
+    gs_draft_close(&stream->spool.draft);
+    stream->spool.draft = draft;
+    if (failure.status == GS_OK)
+        return status;
+    *error = failure;
+    return failure.status;
+}

@@ -1,0 +1,41 @@
+/* A stream's rows as CSV in a hidden draft. Columns may be added on the way, which leaves earlier rows short. */
+#ifndef GS_SINGER_LOAD_SPOOL_H
+#define GS_SINGER_LOAD_SPOOL_H
+
+#include "publish/draft.h"
+#include "read/csv/file.h"
+
+/* Zeroed is closed. */
+typedef struct gs_spool {
+    gs_draft draft;
+    char *path; /* Names it in errors, and its drafts after it. */
+    size_t header_width, header_size;
+    gs_buffer held;
+    int64_t size, flushed;
+} gs_spool;
+
+/* Starts with a header of the names so far. Close it also after a failure. */
+gs_status gs_spool_open(gs_spool *spool, const char *path, const gs_names *names, gs_error *error);
+
+gs_status gs_spool_write(gs_spool *spool, gs_text rows, gs_error *error);
+
+/* Makes the draft a whole CSV file. If names were added, that takes a second pass. */
+gs_status gs_spool_finish(gs_spool *spool, const gs_names *names, const gs_host *host, gs_error *error);
+
+void gs_spool_close(gs_spool *spool);
+
+/* A pass over the rows. Zeroed is closed, and it must not be moved. */
+typedef struct gs_spool_pass {
+    gs_csv_file file;
+    gs_csv_splitter splitter;
+    gs_csv_chunk chunk;
+} gs_spool_pass;
+
+gs_status gs_spool_pass_open(gs_spool_pass *pass, gs_spool *spool, gs_error *error);
+
+/* Fills and indexes `chunk`, which has no rows only at the end. */
+gs_status gs_spool_pass_next(gs_spool_pass *pass, const gs_host *host, gs_error *error);
+
+void gs_spool_pass_close(gs_spool_pass *pass);
+
+#endif

@@ -1,0 +1,67 @@
+#include "state/changes/legacy.h"
+
+#include "arrow/cell_format.h"
+#include "text/number/number.h"
+
+static void spell_float(gs_buffer *out, double value)
+{
+    char *room = gs_buffer_reserve(out, GS_NUMBER_ROOM);
+    if (room)
+        gs_buffer_commit(out, isinf(value) ? stpcpy(room, value < 0 ? "-inf" : "inf") : gs_double_format(room, value));
+}
+
+static void spell_timestamp(gs_buffer *out, gs_cell cell)
+{
+    char text[GS_DATETIME_ROOM];
+    gs_instant at = gs_cell_instant(cell);
+    if (!gs_instant_is_writable(at))
+        return;
+    gs_instant_format(text, at);
+    gs_buffer_printf(out, "%.10s %.8s", text, text + sizeof "YYYY-MM-DD");
+    if (at.nanos % 1000)
+        gs_buffer_printf(out, ".%09d", (int)at.nanos);
+    else if (at.nanos)
+        gs_buffer_printf(out, ".%06d", (int)at.nanos / 1000);
+    if (cell.type->zone)
+        gs_buffer_append_string(out, "+00:00");
+}
+
+static gs_status spell_cell(gs_speller *speller, gs_cell cell, bool as_float, gs_error *error)
+{
+    gs_buffer *out = &speller->text;
+    gs_kind kind = cell.type->kind;
+    if (kind == GS_KIND_FLOAT)
+        spell_float(out, gs_cell_double(cell));
+    else if (as_float)
+        spell_float(out, kind == GS_KIND_INT ? (double)gs_cell_int(cell) : (double)gs_cell_uint(cell));
+    else if (kind == GS_KIND_BOOLEAN)
+        gs_buffer_append_string(out, gs_cell_boolean(cell) ? "True" : "False");
+    else if (kind == GS_KIND_TIMESTAMP)
+        spell_timestamp(out, cell);
+    else
+        return kind == GS_KIND_DECIMAL ? gs_cell_write_text(out, cell, error) : gs_spell_plain(speller, cell, error);
+    return GS_OK;
+}
+
+static bool has_only_numbers(const gs_type *type)
+{
+    for (const gs_type *column = type->children; column < type->children + type->child_count; column++)
+        if (column->kind != GS_KIND_INT && column->kind != GS_KIND_UINT && column->kind != GS_KIND_FLOAT)
+            return false;
+    return true;
+}
+
+gs_status gs_legacy_fingerprints(gs_digest digests[GS_LEGACY_SPELLINGS], gs_slice *slice, const size_t *order,
+                                 int64_t row, gs_error *error)
+{
+    for (int as_float = 0; as_float <= has_only_numbers(slice->type); as_float++) {
+        slice->speller.text.size = 0;
+        for (size_t i = 0; i < slice->type->child_count; i++) {
+            gs_cell cell = gs_slice_cell(slice, order[i], row);
+            if (!gs_cell_is_missing(cell))
+                GS_TRY(spell_cell(&slice->speller, cell, as_float, error));
+        }
+        digests[as_float] = digests[1] = gs_md5(gs_buffer_text(&slice->speller.text));
+    }
+    return GS_OK;
+}

@@ -1,0 +1,161 @@
+#include "state/convert.h"
+
+#include "arrow/cell_format.h"
+#include "text/number/number.h"
+#include "text/number/numeral.h"
+#include "value/words.h"
+
+static bool append_integer(gs_builder *builder, __int128 value)
+{
+    int bits = 8 * builder->type->width;
+    __int128 least = builder->type->kind == GS_KIND_UINT ? 0 : -((__int128)1 << (bits - 1));
+    gs_builder_append_fixed(builder, &value);
+    return value >= least && value < least + ((__int128)1 << bits);
+}
+
+/* The number times ten to the `scale`, if that is whole and has at most `precision` digits, which is up to 38. */
+static bool scale_numeral(__int128 *value, gs_text text, int scale, int precision)
+{
+    gs_numeral numeral;
+    if (!gs_numeral_split(&numeral, text))
+        return false;
+    int64_t whole = (int64_t)numeral.whole.size, written = whole + (int64_t)numeral.fraction.size;
+    int64_t point = whole + numeral.exponent + scale;
+    int digits = 0;
+    *value = 0;
+    for (int64_t i = 0; i < written || (i < point && *value); i++) {
+        int digit = i >= written ? 0 : (i < whole ? numeral.whole.data[i] : numeral.fraction.data[i - whole]) - '0';
+        if (i >= point ? digit != 0 : (digits += *value || digit) > precision)
+            return false;
+        if (i < point)
+            *value = *value * 10 + digit;
+    }
+    *value = numeral.negative ? -*value : *value;
+    return true;
+}
+
+static bool append_float(gs_builder *builder, double value)
+{
+    if (builder->type->width == 8) {
+        gs_builder_append_fixed(builder, &value);
+        return true;
+    }
+    gs_builder_append_fixed(builder, &(float){(float)value});
+    return builder->type->width == 4 && (double)(float)value == value;
+}
+
+static bool append_instant(gs_builder *builder, gs_instant at)
+{
+    int64_t per_second = builder->type->ticks_per_second, ticks = at.seconds / GS_SECONDS_PER_DAY;
+    bool fits = per_second
+                    ? at.nanos % (GS_NANOS_PER_SECOND / per_second) == 0 && gs_instant_to_ticks(&ticks, at, per_second)
+                    : at.nanos == 0 && at.seconds % GS_SECONDS_PER_DAY == 0;
+    return fits && append_integer(builder, ticks);
+}
+
+static bool append_parsed(gs_builder *builder, gs_text text)
+{
+    const gs_type *type = builder->type;
+    __int128 scaled[2];
+    gs_datetime datetime;
+    double number;
+    bool truth;
+    switch (type->kind) {
+    case GS_KIND_BOOLEAN:
+        if (!gs_boolean_parse(&truth, text))
+            return false;
+        gs_builder_append_fixed(builder, &(char){truth});
+        return true;
+    case GS_KIND_INT:
+    case GS_KIND_UINT:
+        return scale_numeral(scaled, text, 0, 38) && append_integer(builder, scaled[0]);
+    case GS_KIND_FLOAT:
+        return (gs_double_parse(&number, text) == GS_NUMBER_OK || gs_infinity_parse(&number, text)) &&
+               append_float(builder, number);
+    case GS_KIND_DECIMAL:
+        if (!scale_numeral(scaled, text, type->scale, type->precision < 38 ? type->precision : 38))
+            return false;
+        scaled[1] = scaled[0] < 0 ? -1 : 0;
+        gs_builder_append_fixed(builder, scaled);
+        return true;
+    case GS_KIND_DATE:
+    case GS_KIND_TIMESTAMP:
+        return gs_datetime_parse(&datetime, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK &&
+               append_instant(builder, datetime.at);
+    default:
+        return false;
+    }
+}
+
+static gs_status convert_struct(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < builder->type->child_count; i++) {
+        const char *name = gs_type_name(&builder->type->children[i]);
+        bool is_in_place = i < cell.type->child_count && strcmp(name, gs_type_name(&cell.type->children[i])) == 0;
+        size_t field = is_in_place ? i : gs_type_find(cell.type, name);
+        used += field != SIZE_MAX;
+        if (field == SIZE_MAX)
+            gs_builder_append_nulls(&builder->children[i], 1);
+        else
+            GS_TRY(gs_convert_cell(&builder->children[i], gs_cell_field(cell, field), speller, error));
+    }
+    gs_builder_end_nested(builder, 1);
+    return used == cell.type->child_count ? GS_OK : gs_fail(error, GS_ERROR_DATA, "the new type lacks a stored field");
+}
+
+static gs_status convert_items(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+{
+    gs_span items = gs_cell_span(cell);
+    if (builder->type->layout == GS_LAYOUT_FIXED && items.end - items.start != builder->type->width)
+        return gs_fail(error, GS_ERROR_DATA, "a list does not have the new type's length");
+    for (; items.start < items.end; items.start++)
+        GS_TRY(gs_convert_cell(builder->children, gs_cell_item(cell, items.start), speller, error));
+    gs_builder_end_nested(builder, 1);
+    return GS_OK;
+}
+
+/* Most scalars go by way of their text, which is exact. */
+static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+{
+    gs_kind from = cell.type->kind, to = builder->type->kind;
+    bool is_time = (gs_is_moment(cell.type) && gs_is_moment(builder->type)) ||
+                   (from == to && (to == GS_KIND_TIME || to == GS_KIND_DURATION));
+    if (is_time && append_instant(builder, gs_cell_instant(cell)))
+        return GS_OK;
+    speller->text.size = 0;
+    GS_TRY(from == GS_KIND_DECIMAL && to == GS_KIND_TEXT ? gs_cell_write_text(&speller->text, cell, error)
+                                                         : gs_spell_plain(speller, cell, error));
+    GS_TRY(gs_buffer_check(&speller->text, error));
+    gs_text text = gs_buffer_text(&speller->text);
+    if (to == GS_KIND_TEXT)
+        gs_builder_append_text(builder, text);
+    else if (is_time || !append_parsed(builder, text))
+        return gs_fail(error, GS_ERROR_DATA, "%s does not fit the new type", GS_QUOTE(text));
+    return GS_OK;
+}
+
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+{
+    const gs_type *to = builder->type;
+    bool is_same_kind = cell.type->kind == to->kind;
+    bool is_bytes = to->kind == GS_KIND_TEXT || to->kind == GS_KIND_JSON || to->kind == GS_KIND_BYTES;
+    if (gs_cell_is_null(cell) || (!is_same_kind && gs_cell_is_missing(cell))) {
+        gs_builder_append_nulls(builder, 1);
+    } else if (is_same_kind && to->kind == GS_KIND_STRUCT) {
+        return convert_struct(builder, cell, speller, error);
+    } else if (is_same_kind && gs_kind_is_nested(to->kind)) {
+        return convert_items(builder, cell, speller, error);
+    } else if (is_same_kind && ((is_bytes && to->layout != GS_LAYOUT_FIXED) || gs_type_equal(cell.type, to))) {
+        gs_builder_append_cell(builder, cell);
+    } else if (is_same_kind && to->kind == GS_KIND_FLOAT && to->width == 8) {
+        append_float(builder, gs_cell_double(cell));
+    } else if (to->kind == GS_KIND_JSON) {
+        size_t start = builder->bytes.size;
+        GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
+        gs_builder_end_text(builder, start);
+    } else {
+        return convert_scalar(builder, cell, speller, error);
+    }
+    return GS_OK;
+}

@@ -1,0 +1,17 @@
+/* Giving a value another type without changing it. */
+#ifndef GS_STATE_CONVERT_H
+#define GS_STATE_CONVERT_H
+
+#include "arrow/builder.h"
+#include "state/canonical.h"
+
+static inline bool gs_is_moment(const gs_type *type)
+{
+    return type->kind == GS_KIND_DATE || type->kind == GS_KIND_TIMESTAMP;
+}
+
+/* Appends the cell as the builder's type. GS_ERROR_DATA, after which the builder is of no use, if that cannot hold it
+ * exactly. Empties the speller. */
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* The keyed merge. */
+#ifndef GS_STATE_SNAPSHOT_MERGE_H
+#define GS_STATE_SNAPSHOT_MERGE_H
+
+#include "state/snapshot/stored.h"
+
+/* Merges in memory. The result and its notes take the place of the stored ones. */
+gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *label, const gs_snapshot_options *options,
+                        gs_error *error);
+
+/* Merges into the snapshot's file, under its lock. `merged`, unless NULL, gets the result. It must be zeroed, and
+ * freed also after a failure. */
+gs_status gs_merge_file(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
+                        const gs_snapshot_options *options, gs_error *error);
+
+#endif

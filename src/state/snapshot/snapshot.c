@@ -1,0 +1,84 @@
+/* The public calls that read and write one snapshot. */
+#include "base/memory.h"
+#include "base/path.h"
+#include "state/changes/pending.h"
+#include "state/snapshot/merge.h"
+#include "state/snapshot/result.h"
+
+static const gs_snapshot_options defaults;
+
+void gs_snapshot_free(gs_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    gs_stream_release(&snapshot->rows);
+    free(snapshot->pandas);
+    *snapshot = (gs_snapshot){0};
+}
+
+gs_status gs_snapshot_read(gs_snapshot *snapshot, const char *folder, const char *name,
+                           const gs_snapshot_options *options, gs_error *error)
+{
+    gs_stored stored = {0};
+    options = options ? options : &defaults;
+    *snapshot = (gs_snapshot){0};
+    gs_status status = gs_pending_load(&stored, folder, name, NULL, options, error);
+    if (status == GS_OK && stored.path)
+        status = gs_result_from_stored(snapshot, &stored, options, error);
+    gs_stored_close(&stored);
+    return status;
+}
+
+gs_status gs_snapshot_path(char **path, const char *folder, const char *name, const gs_host *host, gs_error *error)
+{
+    gs_stored stored = {0};
+    *path = NULL;
+    gs_pending_lock();
+    bool is_pending = gs_pending_exists(folder, name);
+    gs_pending_unlock();
+    gs_status status = is_pending ? GS_OK : gs_stored_find(&stored, folder, name, host, error);
+    if (status == GS_OK && !stored.is_csv)
+        status = gs_stored_open(&stored, NULL, &defaults, error);
+    if (status == GS_OK && !stored.is_stranded && !gs_type_holds(&stored.table.type, GS_KIND_JSON))
+        status = gs_string_copy(path, stored.path, error);
+    gs_stored_close(&stored);
+    return status;
+}
+
+/* A file that was written now would make the pending rows final with it. */
+static gs_status merge_pending(gs_snapshot *result, gs_stored *merged, const char *folder, const char *name,
+                               const gs_table *batch, const gs_snapshot_options *options, gs_error *error)
+{
+    GS_TRY(options->overwrite ? gs_stored_open(merged, NULL, options, error)
+                              : gs_pending_load(merged, folder, name, batch, options, error));
+    GS_TRY(gs_merge_into(merged, batch, gs_path_format("%s/%s.snapshot", folder, name).text, options, error));
+    if (result)
+        GS_TRY(gs_result_from_stored(result, merged, options, error));
+    return gs_pending_replace(folder, name, &merged->table, options, error);
+}
+
+gs_status gs_snapshot_merge(gs_snapshot *merged, const char *folder, const char *name, struct ArrowArrayStream *batch,
+                            const gs_snapshot_options *options, gs_error *error)
+{
+    gs_table rows = {0};
+    gs_stored stored = {0};
+    gs_snapshot result = {0}, *wanted = merged ? &result : NULL;
+    options = options ? options : &defaults;
+    /* Before any lock, since a lazy batch may read this very snapshot. */
+    gs_status status = gs_table_collect(&rows, batch, error);
+    gs_pending_lock();
+    bool is_pending = status == GS_OK && gs_pending_exists(folder, name);
+    if (is_pending)
+        status = merge_pending(wanted, &stored, folder, name, &rows, options, error);
+    gs_pending_unlock();
+    if (status == GS_OK && !is_pending)
+        status = gs_merge_file(wanted, folder, name, &rows, options, error);
+    gs_table_free(&rows);
+    result.is_csv = options->use_csv;
+    if (status == GS_OK && merged)
+        *merged = result;
+    else
+        gs_snapshot_free(&result);
+    gs_stored_close(&stored);
+    return status;
+}

@@ -1,0 +1,293 @@
+#include "transform/explode/spread.h"
+
+#include <inttypes.h>
+
+#include "arrow/json_column.h"
+#include "base/memory.h"
+#include "transform/explode/findings.h"
+#include "transform/ranges.h"
+
+#define SAMPLE_ROWS 2048
+
+typedef struct spreading {
+    const gs_spread *spread;
+    gs_range_source *source;
+    size_t column;
+    gs_paths_found found;
+    bool is_guess; /* Only a sample was surveyed. */
+    gs_table result;
+    size_t first_path; /* Its place among the result's columns. */
+} spreading;
+
+/* The value that a column has in one row. */
+typedef struct held {
+    gs_node value;
+    bool is_set;
+} held;
+
+struct gs_spread_task {
+    gs_range range;
+    const spreading *whole;
+    gs_paths_found found;
+    gs_node_parser parser;
+    gs_buffer path;
+    int64_t parent;
+    /* The current row: what it keeps, what it holds for each path, and the indexes of the paths that are set. */
+    held kept;
+    gs_buffer held, set;
+    size_t guess;
+};
+
+static bool is_building(const gs_spread_task *task)
+{
+    return task->range.builder.type != NULL;
+}
+
+/* No caller sees this failure. It starts the survey of all rows. */
+static gs_status fail_guess(gs_error *error)
+{
+    return gs_fail(error, GS_ERROR_DATA, "a value is unlike those of the first rows");
+}
+
+gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error)
+{
+    const gs_paths_found *known = is_building(task) ? &task->whole->found : &task->found;
+    size_t index = gs_names_find_near(&known->paths, path, task->guess);
+    if (GS_UNLIKELY(index == GS_NO_INDEX))
+        GS_TRY(is_building(task) ? fail_guess(error) : gs_paths_found_add(&index, &task->found, path, error));
+    task->guess = index + 1;
+    size_t room = (index + 1) * sizeof(held);
+    if (GS_UNLIKELY(room > task->held.size) && !gs_buffer_append_zeros(&task->held, room - task->held.size))
+        return gs_fail_memory(error);
+
+    held *place = (held *)(void *)task->held.data + index;
+    if (!place->is_set)
+        gs_buffer_append(&task->set, &index, sizeof index);
+    else if (gs_node_is_null(value) && !(replaces && value->json)) /* A struct's null may be a field it never had. */
+        return GS_OK;
+    else if (!replaces && !gs_node_is_null(&place->value))
+        return gs_fail(error, GS_ERROR_DATA, "two values have the path %s", GS_QUOTE(path));
+    *place = (held){*value, true};
+    return GS_OK;
+}
+
+void gs_spread_keep(gs_spread_task *task, const gs_node *value)
+{
+    task->kept = (held){*value, true};
+}
+
+/* Gaps are filled late, so a row costs only as much as the values it has. */
+static void pad(gs_builder *column, int64_t length)
+{
+    if (gs_builder_length(column) < length)
+        gs_builder_append_nulls(column, (size_t)(length - gs_builder_length(column)));
+}
+
+static gs_status append_value(gs_spread_task *task, size_t column, const gs_findings *found, const gs_node *value,
+                              gs_error *error)
+{
+    const spreading *whole = task->whole;
+    if (whole->is_guess && !gs_findings_cover(found, value, whole->spread->options->habits))
+        return fail_guess(error);
+    if (gs_node_is_null(value))
+        return GS_OK;
+    gs_builder *rows = &task->range.builder;
+    pad(&rows->children[column], gs_builder_length(rows));
+    if (value->json)
+        return gs_builder_append_json(&rows->children[column], value->json, error);
+    gs_builder_append_cell(&rows->children[column], value->cell);
+    return GS_OK;
+}
+
+gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
+{
+    const spreading *whole = task->whole;
+    gs_habits habits = whole->spread->options->habits;
+    gs_builder *rows = is_building(task) ? &task->range.builder : NULL;
+    GS_TRY(gs_buffer_check(&task->set, error));
+    if (task->kept.is_set)
+        GS_TRY(rows ? append_value(task, whole->first_path - 1, &whole->found.kept, &task->kept.value, error)
+                    : gs_findings_note(&task->found.kept, &task->kept.value, habits, error));
+    for (size_t i = 0; i < task->set.size / sizeof(size_t); i++) {
+        size_t index = ((const size_t *)(void *)task->set.data)[i];
+        held *place = (held *)(void *)task->held.data + index;
+        place->is_set = false;
+        GS_TRY(rows ? append_value(task, whole->first_path + index, gs_paths_found_at(&whole->found, index),
+                                   &place->value, error)
+                    : gs_findings_note(gs_paths_found_at(&task->found, index), &place->value, habits, error));
+    }
+    task->kept.is_set = false;
+    task->set.size = task->guess = 0;
+    if (rows && whole->spread->adds_rows)
+        gs_builder_append_fixed(rows->children, &task->parent);
+    if (rows)
+        gs_builder_end_nested(rows, 1);
+    return GS_OK;
+}
+
+static gs_status walk_value(gs_spread_task *task, const gs_node *value, gs_error *error)
+{
+    const gs_spread *spread = task->whole->spread;
+    task->path.size = 0;
+    GS_TRY(spread->walk(task, value, &task->path, spread, error));
+    if (spread->adds_rows)
+        return GS_OK;
+    if (spread->options->keep_values)
+        gs_spread_keep(task, value);
+    return gs_spread_end_row(task, error);
+}
+
+static gs_status walk_range(void *context, void *slot, gs_error *error)
+{
+    const spreading *whole = context;
+    gs_spread_task *task = slot;
+    task->whole = whole;
+    for (task->parent = task->range.start; task->parent < task->range.end; task->parent++) {
+        gs_node value;
+        const gs_cell *row = &task->range.rows[task->parent - task->range.start];
+        gs_status status = gs_node_read(&value, &task->parser, row, whole->column, error);
+        if (status == GS_OK)
+            status = walk_value(task, &value, error);
+        if (status != GS_OK)
+            return gs_error_locate(error, status, "row %" PRId64 ", column %s", task->parent,
+                                   GS_QUOTE_STRING(whole->spread->column));
+    }
+    gs_builder *rows = &task->range.builder;
+    for (size_t i = 0; is_building(task) && i < rows->type->child_count; i++)
+        pad(&rows->children[i], gs_builder_length(rows));
+    return GS_OK;
+}
+
+static gs_status merge_survey(void *context, void *slot, gs_error *error)
+{
+    spreading *whole = context;
+    gs_paths_found *later = &((gs_spread_task *)slot)->found;
+    gs_status status = gs_paths_found_merge(&whole->found, later, error);
+    gs_paths_found_free(later);
+    return gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(whole->spread->column));
+}
+
+static void free_task(void *slot)
+{
+    gs_spread_task *task = slot;
+    gs_paths_found_free(&task->found);
+    gs_node_parser_free(&task->parser);
+    gs_buffer_free(&task->path);
+    gs_buffer_free(&task->held);
+    gs_buffer_free(&task->set);
+}
+
+/* So that a table with no rows gets the columns that its type implies. */
+static gs_status survey_type(spreading *whole, gs_error *error)
+{
+    const gs_type *type = gs_type_values(&whole->source->input.type.children[whole->column]);
+    if (!gs_kind_is_nested(type->kind))
+        return GS_OK;
+    gs_spread_task task = {.whole = whole};
+    gs_node null = gs_node_typed_null(type);
+    gs_status status = walk_value(&task, &null, error);
+    if (status == GS_OK)
+        status = merge_survey(whole, &task, error);
+    free_task(&task);
+    return status;
+}
+
+static gs_status add_expected_keys(spreading *whole, gs_error *error)
+{
+    /* Those of a reference to another record, which is what such a column most often holds. */
+    static const char *const usual[] = {"value", "name"};
+    const gs_transform_options *options = whole->spread->options;
+    const char *const *keys = options->expected_keys ? options->expected_keys : usual;
+    size_t count = options->expected_keys          ? options->expected_key_count
+                   : whole->found.paths.count == 0 ? GS_COUNT(usual)
+                                                   : 0;
+    for (size_t i = 0; i < count; i++)
+        GS_TRY(gs_paths_found_add(&(size_t){0}, &whole->found, gs_text_of(keys[i]), error));
+    return GS_OK;
+}
+
+static gs_status choose_types(spreading *whole, gs_error *error)
+{
+    const gs_spread *spread = whole->spread;
+    const gs_paths_found *found = &whole->found;
+    gs_habits habits = spread->options->habits;
+    bool has_kept = spread->options->keep_values || found->kept.parsed.count > 0;
+    whole->first_path = (size_t)spread->adds_rows + has_kept;
+    GS_TRY(gs_type_nest(&whole->result.type, GS_KIND_STRUCT, whole->first_path + found->paths.count, error));
+    gs_type *type = whole->result.type.children;
+    if (spread->adds_rows) {
+        *type = GS_TYPE_INT64;
+        GS_TRY(gs_string_printf(&type++->name, error, "%s:row", spread->column));
+    }
+    if (has_kept) {
+        GS_TRY(gs_findings_choose_type(type, &found->kept, habits, spread->adds_rows, error));
+        GS_TRY(gs_string_copy(&type++->name, spread->column, error));
+    }
+    for (size_t i = 0; i < found->paths.count; i++, type++) {
+        const char *path = found->paths.items[i].data;
+        GS_TRY(gs_findings_choose_type(type, gs_paths_found_at(found, i), habits, spread->adds_rows, error));
+        GS_TRY(spread->picks ? gs_string_copy(&type->name, path, error)
+                             : gs_string_printf(&type->name, error, "%s.%s", spread->column, path));
+    }
+    return GS_OK;
+}
+
+static gs_status add_picks(spreading *whole, gs_error *error)
+{
+    const gs_spread *spread = whole->spread;
+    for (size_t i = 0, index; i < spread->pick_count; i++) {
+        GS_TRY(gs_paths_found_add(&index, &whole->found, gs_text_of(spread->picks[i].value), error));
+        if (index != i)
+            return gs_fail(error, GS_ERROR_ARGUMENT, "two new columns are named %s",
+                           GS_QUOTE_STRING(spread->picks[i].value));
+    }
+    return GS_OK;
+}
+
+static gs_status survey_and_build(spreading *whole, gs_error *error)
+{
+    const gs_spread *spread = whole->spread;
+    GS_TRY(gs_type_find_column(&whole->column, &whole->source->input.type, spread->column, error));
+    GS_TRY(add_picks(whole, error));
+    gs_range_pass pass = {.host = spread->options->host,
+                          .count = whole->is_guess ? SAMPLE_ROWS : INT64_MAX,
+                          .source = whole->source,
+                          .context = whole,
+                          .task_size = sizeof(gs_spread_task),
+                          .work = walk_range,
+                          .consume = merge_survey,
+                          .free_task = free_task};
+    GS_TRY(gs_range_pass_run(&pass, error));
+    if (whole->source->kept.row_count == 0)
+        GS_TRY(survey_type(whole, error));
+    if (spread->expects_keys)
+        GS_TRY(add_expected_keys(whole, error));
+    GS_TRY(choose_types(whole, error));
+    pass.count = INT64_MAX;
+    pass.result = &whole->result;
+    return gs_range_pass_run(&pass, error);
+}
+
+static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_error *error)
+{
+    gs_status status = survey_and_build(&whole, error);
+    if (status == GS_OK)
+        status = gs_table_stream(result, &whole.result, error);
+    gs_paths_found_free(&whole.found);
+    gs_table_free(&whole.result);
+    return status;
+}
+
+gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream *rows, const gs_spread *spread,
+                        gs_error *error)
+{
+    gs_range_source source = {0};
+    gs_status status = gs_input_open_table(&source.input, rows, error);
+    if (status == GS_OK) {
+        status = attempt(result, (spreading){.spread = spread, .source = &source, .is_guess = true}, error);
+        if (status == GS_ERROR_DATA)
+            status = attempt(result, (spreading){.spread = spread, .source = &source}, error);
+    }
+    gs_range_source_free(&source);
+    return status;
+}
