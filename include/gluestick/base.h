@@ -88,6 +88,8 @@ typedef struct gs_host {
     /* 0 means GLUESTICK_THREADS, else the cores that affinity and the container's quota allow.
      * Output is the same for any count. */
     unsigned threads;
+    /* Told what a call did, in one line: the stream, counts of rows and the time. A line holds no cell's value. */
+    void (*info)(void *context, const char *message);
 } gs_host;
 
 /* The version of the library that is linked, which may be newer than GS_VERSION. */

@@ -49,10 +49,20 @@ gs_status gs_js_ask_host(napi_value *result, gs_js *js, const char *name, const 
     return gs_js_invoke(result, js, get_member(js->env, host, name), arguments, count, blame, error);
 }
 
-static void warn(void *js, const char *message)
+static void log_at(gs_js *js, const char *level, const char *message)
 {
     napi_value text = gs_js_from_text(js, gs_text_of(message));
-    gs_js_ask_host(NULL, js, "warn", &text, 1, GS_ERROR_HOST, &(gs_error){0});
+    gs_js_ask_host(NULL, js, level, &text, 1, GS_ERROR_HOST, &(gs_error){0});
+}
+
+static void warn(void *js, const char *message)
+{
+    log_at(js, "warn", message);
+}
+
+static void info(void *js, const char *message)
+{
+    log_at(js, "info", message);
 }
 
 static gs_status read_parquet(struct ArrowArrayStream *rows, void *js, const char *path, const char *const *columns,
@@ -109,5 +119,6 @@ static gs_status write_parquet(void *js, const char *path, struct ArrowArrayStre
 
 void gs_js_host_init(gs_js *js)
 {
-    js->host = (gs_host){.context = js, .warn = warn, .parquet = {js, read_parquet, read_metadata, write_parquet}};
+    js->host = (gs_host){
+        .context = js, .warn = warn, .info = info, .parquet = {js, read_parquet, read_metadata, write_parquet}};
 }

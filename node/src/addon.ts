@@ -1,6 +1,7 @@
 /** The functions of node/addon. Each takes one object, and throws a GluestickError on a member of the wrong type. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { debuglog } from "node:util";
 import type { DataFrame } from "nodejs-polars";
 import { type ErrorCode, GluestickError } from "./errors";
 import { frameSink, type Pieces } from "./frames";
@@ -126,10 +127,13 @@ interface Addon {
   spellInstant(call: { milliseconds: number }): string;
 }
 
+const log = debuglog("gluestick");
+
 /** What the addon calls back. */
 const host = {
   makeError: (code: ErrorCode, message: string, errno: number) => new GluestickError(message, code, { errno: -errno }),
   warn: (message: string) => process.emitWarning(message, "GluestickWarning"),
+  info: (message: string) => log("%s", message),
   toBigInt: BigInt,
   parseJson: JSON.parse,
   startsWithMatch: (pattern: string, name: string) => new RegExp(pattern, "y").test(name),

@@ -104,13 +104,13 @@ static bool interrupted(void *context)
     return has_signal;
 }
 
-static void warn(void *context, const char *message)
+static void log_at(const char *level, const char *message)
 {
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *logging = PyImport_ImportModule("logging");
     PyObject *logger = logging ? PyObject_CallMethod(logging, "getLogger", "s", "gluestick") : NULL;
     PyObject *text = logger ? PyUnicode_DecodeUTF8(message, (Py_ssize_t)strlen(message), "replace") : NULL;
-    PyObject *result = text ? PyObject_CallMethod(logger, "warning", "O", text) : NULL;
+    PyObject *result = text ? PyObject_CallMethod(logger, level, "O", text) : NULL;
     if (!result)
         PyErr_WriteUnraisable(logger);
     Py_XDECREF(result);
@@ -118,6 +118,16 @@ static void warn(void *context, const char *message)
     Py_XDECREF(logger);
     Py_XDECREF(logging);
     PyGILState_Release(gil);
+}
+
+static void warn(void *context, const char *message)
+{
+    log_at("warning", message);
+}
+
+static void info(void *context, const char *message)
+{
+    log_at("info", message);
 }
 
 /* A port's context is the name of its module, which is imported when a Parquet file is first met.
@@ -204,9 +214,11 @@ const gs_host *gs_py_host(gs_habits habits)
     static const gs_host hosts[] = {
         {.interrupted = interrupted,
          .warn = warn,
+         .info = info,
          .parquet = {"gluestick._parquet.pyarrow_port", read_parquet, read_metadata, write_parquet}},
         {.interrupted = interrupted,
          .warn = warn,
+         .info = info,
          .parquet = {"gluestick._parquet.polars_port", read_parquet, read_metadata, write_parquet}},
     };
     return &hosts[habits == GS_HABITS_POLARS];

@@ -17,4 +17,10 @@ static inline int64_t gs_clock_nanos(clockid_t clock)
     return gs_nanos_of(time);
 }
 
+/* For measuring how long something takes. */
+static inline int64_t gs_clock_now(void)
+{
+    return gs_clock_nanos(CLOCK_MONOTONIC);
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "base/host.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +31,19 @@ void gs_host_warn(const gs_host *host, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     host->warn(host->context, message);
+}
+
+void gs_host_info(const gs_host *host, int64_t started, const char *format, ...)
+{
+    if (!host || !host->info)
+        return;
+    char what[992], message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(what, sizeof what, format, arguments);
+    va_end(arguments);
+    snprintf(message, sizeof message, "%s (%" PRId64 " ms)", what, (gs_clock_now() - started) / 1000000);
+    host->info(host->context, message);
 }
 
 gs_status gs_host_threads(unsigned *threads, const gs_host *host, gs_error *error)

@@ -2,6 +2,7 @@
 #ifndef GS_BASE_HOST_H
 #define GS_BASE_HOST_H
 
+#include "base/clock.h"
 #include "base/error.h"
 
 /* Reading and writing a file are serial steps, which keep about this many cores busy. More would only hold memory. */
@@ -13,6 +14,9 @@
 gs_status gs_host_check(const gs_host *host, gs_error *error);
 
 void gs_host_warn(const gs_host *host, const char *format, ...) GS_PRINTF(2, 3);
+
+/* Logs what a call did, followed by the time since `started`, which is from gs_clock_now. Never give it a cell. */
+void gs_host_info(const gs_host *host, int64_t started, const char *format, ...) GS_PRINTF(3, 4);
 
 gs_status gs_host_threads(unsigned *threads, const gs_host *host, gs_error *error);
 

@@ -170,15 +170,15 @@ static void check_host(run *r)
 
 static void run_caller(run *r)
 {
-    int64_t next_check = gs_clock_nanos(CLOCK_MONOTONIC) + NANOS_BETWEEN_HOST_CHECKS;
+    int64_t next_check = gs_clock_now() + NANOS_BETWEEN_HOST_CHECKS;
     pthread_mutex_lock(&r->lock);
     while (!is_over(r)) {
         step(r, true);
         if (r->produced > 1 && !r->workers_started)
             start_workers(r);
-        if (gs_clock_nanos(CLOCK_MONOTONIC) >= next_check) {
+        if (gs_clock_now() >= next_check) {
             check_host(r);
-            next_check = gs_clock_nanos(CLOCK_MONOTONIC) + NANOS_BETWEEN_HOST_CHECKS;
+            next_check = gs_clock_now() + NANOS_BETWEEN_HOST_CHECKS;
         }
     }
     pthread_mutex_unlock(&r->lock);
