@@ -2,7 +2,6 @@
 #include "binding.h"
 
 #include "dask/partition.h"
-#include "objects/containers.h"
 #include "objects/values.h"
 
 extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_command_functions[],
@@ -32,8 +31,7 @@ static bool fill_module(PyObject *module)
     for (size_t i = 0; i < GS_COUNT(types); i++)
         if (PyModule_AddType(module, types[i]) < 0)
             return false;
-    return gs_py_values_init() && gs_py_containers_init() &&
-           PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
+    return gs_py_values_init() && PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
 }
 
 PyMODINIT_FUNC PyInit__core(void)

@@ -5,7 +5,6 @@ import json
 import math
 import pickle
 import sys
-import weakref
 from collections import OrderedDict
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -146,10 +145,6 @@ def test_parse_objs_leaves_no_copy_in_its_text():
     assert sys.getsizeof(text) == size
 
 
-class Witness:
-    """Is freed with the cycle that holds it."""
-
-
 ROW_HELPERS = {
     "parse_objs": (gs.parse_objs, "{'a': {'b': 1}}"),
     "clean_convert": (gs.clean_convert, {"a": {"b": 1}}),
@@ -164,13 +159,12 @@ MAPPING = {"a": {"b": "b"}}
 
 
 @pytest.mark.parametrize("name", ROW_HELPERS)
-def test_a_loop_over_a_helper_spares_the_collector(name):
+def test_a_loop_over_a_helper_does_not_postpone_the_collector(name):
     helper, row = ROW_HELPERS[name]
     before = gc.get_stats()[0]["collections"]
-    results = list(map(helper, [row] * 50_000))
-    assert gc.get_stats()[0]["collections"] - before < 10
+    results = [helper(row) for _ in range(50_000)]
+    assert gc.get_stats()[0]["collections"] - before > 20
     assert results[-1] == {"a": {"b": 1}}
-    assert gc.isenabled()
 
 
 @pytest.mark.parametrize("name", ROW_HELPERS)
@@ -182,20 +176,6 @@ def test_a_helper_leaves_a_stopped_collector_stopped(name):
         assert not gc.isenabled()
     finally:
         gc.enable()
-
-
-def test_cycles_are_collected_in_a_loop_that_makes_no_container_of_its_own():
-    witness = Witness()
-    reference = weakref.ref(witness)
-    row = {"a": {"b": 1}}
-    kept = list(map(gs.clean_convert, [row] * 1000))  # Uses up the dicts that Python keeps spare.
-    turn = 0
-    while reference() is not None and turn < 1_100_000:
-        result = gs.clean_convert(row)
-        result["a"]["parent"], result["witness"] = result, witness
-        witness, turn = None, turn + 1
-    assert reference() is None
-    assert kept[0] == row
 
 
 def test_code_that_a_helper_calls_finds_the_collector_running():

@@ -19,7 +19,7 @@ static int is_match(PyObject *match, PyObject *key)
 
 PyObject *gs_py_matching_fields(PyObject *row, PyObject *match, bool as_custom_fields)
 {
-    PyObject *fields = gs_py_dict_new(), *key, *value;
+    PyObject *fields = PyDict_New(), *key, *value;
     for (Py_ssize_t at = 0; fields && PyDict_Next(row, &at, &key, &value);) {
         Py_INCREF(key);
         Py_INCREF(value);
@@ -118,7 +118,7 @@ static bool map_object(PyObject **dict, const gs_py_row_mapper *mapper, const gs
         PyObject *value;
         bool ok = map_rule(&value, mapper, member);
         if (value) {
-            ok = (*dict || (*dict = gs_py_dict_new())) &&
+            ok = (*dict || (*dict = PyDict_New())) &&
                  PyDict_SetItem(*dict, mapper->compiled->words[member->target], value) == 0;
             Py_DECREF(value);
         }
@@ -134,12 +134,12 @@ static bool map_object(PyObject **dict, const gs_py_row_mapper *mapper, const gs
 static bool add_to_list(PyObject **list, PyObject *value, const gs_rule *rule)
 {
     bool is_spliced = rule->kind != GS_RULE_OBJECT && rule->kind != GS_RULE_LIST && gs_py_is_collection(value);
-    if (!*list && !is_spliced && (*list = gs_py_list_new(1))) {
+    if (!*list && !is_spliced && (*list = PyList_New(1))) {
         PyList_SET_ITEM(*list, 0, value);
         return true;
     }
     bool ok =
-        (*list || (is_spliced && (*list = gs_py_list_new(0)))) &&
+        (*list || (is_spliced && (*list = PyList_New(0)))) &&
         (is_spliced ? PyList_SetSlice(*list, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, value) : PyList_Append(*list, value)) == 0;
     Py_DECREF(value);
     return ok;

@@ -1,7 +1,6 @@
 /* Mapping Arrow tables in the core. */
 #include "mapping/compiled.h"
 #include "mapping/map_frame.h"
-#include "objects/containers.h"
 
 static gs_status match_with_re(bool *matches, void *context, const char *pattern, const char *name, gs_error *error)
 {

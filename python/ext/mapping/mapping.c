@@ -13,7 +13,7 @@ static PyObject *map_fields(PyObject *module, PyObject *const *arguments, Py_ssi
     gs_py_compiled *compiled = gs_py_compile(given[1]);
     gs_py_row_mapper mapper = {compiled, compiled ? gs_py_row_as_dict(given[0]) : NULL, given[2] ? given[2] : Py_None};
     if (mapper.row && gs_py_map_row(&mapped, &mapper, compiled->mapping.rules) && !mapped)
-        mapped = gs_py_dict_new();
+        mapped = PyDict_New();
     Py_XDECREF(mapper.row);
     gs_py_compiled_release(compiled);
     return mapped;

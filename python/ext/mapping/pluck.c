@@ -130,7 +130,7 @@ static PyObject *value_of_row(PyObject *lookup, size_t row)
     PyObject *names = PyTuple_GET_ITEM(lookup, LOOKUP_NAMES), *columns = PyTuple_GET_ITEM(lookup, LOOKUP_COLUMNS);
     if (!PyTuple_Check(names))
         return PySequence_GetItem(PyTuple_GET_ITEM(columns, 0), (Py_ssize_t)row);
-    PyObject *dict = gs_py_dict_new();
+    PyObject *dict = PyDict_New();
     for (Py_ssize_t i = 0; dict && i < PyTuple_GET_SIZE(names); i++) {
         PyObject *value = PySequence_GetItem(PyTuple_GET_ITEM(columns, i), (Py_ssize_t)row);
         if (!value || PyDict_SetItem(dict, PyTuple_GET_ITEM(names, i), value) < 0)
@@ -150,7 +150,7 @@ static PyObject *values_of_rows(PyObject *lookup, const gs_buffer *found, bool a
         Py_RETURN_NONE;
     if (count == 1 && !as_list)
         return value_of_row(lookup, rows[0]);
-    PyObject *list = gs_py_list_new(0);
+    PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < count; i++)
         if (!gs_py_append_new(list, value_of_row(lookup, rows[i])))
             Py_CLEAR(list);

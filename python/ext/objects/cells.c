@@ -1,6 +1,5 @@
 #include "objects/cells.h"
 
-#include "objects/containers.h"
 #include "transform/explode/node.h"
 #include "value/json_stats.h"
 
@@ -97,7 +96,7 @@ static PyObject *from_item(gs_cell cell, cell_parser *p)
 {
     if (gs_cell_is_null(cell) || cell.type->kind != GS_KIND_STRUCT)
         return gs_py_from_cell(cell, &p->parser, &p->strings);
-    PyObject *dict = gs_py_dict_new();
+    PyObject *dict = PyDict_New();
     for (size_t i = 0; dict && i < cell.type->child_count; i++) {
         gs_cell field = gs_cell_field(cell, i);
         if (gs_cell_is_null(field))
@@ -114,7 +113,7 @@ static PyObject *from_item(gs_cell cell, cell_parser *p)
 
 static PyObject *from_items(gs_cell cell, cell_parser *p)
 {
-    PyObject *list = gs_py_list_new(0);
+    PyObject *list = PyList_New(0);
     for (gs_span items = gs_cell_span(cell); list && items.start < items.end; items.start++)
         if (!gs_py_append_new(list, from_item(gs_cell_item(cell, items.start), p)))
             Py_CLEAR(list);

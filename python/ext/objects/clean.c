@@ -72,7 +72,7 @@ static PyObject *clean_dict(PyObject *dict, walk *state)
     gs_py_prefetch_later_rows(dict);
     gs_py_prefetch_later_rows(((PyDictObject *)dict)->ma_keys);
     /* Copying the table whole and correcting a few entries is several times faster than inserting each. */
-    PyObject *copy = gs_py_dict_copy(dict), *key, *value;
+    PyObject *copy = PyDict_Copy(dict), *key, *value;
     for (Py_ssize_t at = 0; copy && PyDict_Next(dict, &at, &key, &value);) {
         gs_py_prefetch_later_rows(value);
         if (stays(value, state))
@@ -96,7 +96,7 @@ static PyObject *clean_dict(PyObject *dict, walk *state)
 
 static PyObject *clean_items(PyObject *items, walk *state)
 {
-    PyObject *list = gs_py_list_copy(items);
+    PyObject *list = PySequence_List(items);
     if (!list)
         return NULL;
     Py_ssize_t count = PyList_GET_SIZE(list), kept = 0;

@@ -2,7 +2,6 @@
 #include "objects/values.h"
 
 #include "arrow/cell_format.h"
-#include "objects/containers.h"
 #include "text/number/number.h"
 
 #define LONGEST_REMEMBERED 24
@@ -119,7 +118,7 @@ static PyObject *from_number(const gs_json *value)
 
 static PyObject *from_array(const gs_json *array, gs_py_strings *strings)
 {
-    PyObject *list = gs_py_list_new(array->size);
+    PyObject *list = PyList_New(array->size);
     Py_ssize_t index = 0;
     for (const gs_json *item = array + 1; list && item < array + array->span; item += item->span) {
         PyObject *made = gs_py_from_json(item, strings);
@@ -164,7 +163,7 @@ static PyObject *from_key(const gs_json *key, gs_py_strings *strings)
 
 static PyObject *from_object(const gs_json *object, gs_py_strings *strings)
 {
-    PyObject *dict = gs_py_dict_new();
+    PyObject *dict = PyDict_New();
     for (const gs_json *key = object + 1; dict && key < object + object->span; key += 1 + key[1].span) {
         PyObject *name = from_key(key, strings);
         dict = with_member(dict, name, name ? gs_py_from_json(key + 1, strings) : NULL);
@@ -192,7 +191,7 @@ PyObject *gs_py_from_json(const gs_json *value, gs_py_strings *strings)
 
 static PyObject *from_struct(gs_cell cell, gs_json_parser *parser, gs_py_strings *strings)
 {
-    PyObject *dict = gs_py_dict_new();
+    PyObject *dict = PyDict_New();
     for (size_t i = 0; dict && i < cell.type->child_count; i++) {
         PyObject *name = gs_py_from_text(gs_text_of(gs_type_name(&cell.type->children[i])), strings);
         dict = with_member(dict, name, name ? gs_py_from_cell(gs_cell_field(cell, i), parser, strings) : NULL);
@@ -202,7 +201,7 @@ static PyObject *from_struct(gs_cell cell, gs_json_parser *parser, gs_py_strings
 
 static PyObject *from_map(gs_cell cell, gs_json_parser *parser, gs_py_strings *strings)
 {
-    PyObject *dict = gs_py_dict_new();
+    PyObject *dict = PyDict_New();
     for (gs_span entries = gs_cell_span(cell); dict && entries.start < entries.end; entries.start++) {
         gs_cell entry = gs_cell_item(cell, entries.start);
         PyObject *key = gs_py_from_cell(gs_cell_field(entry, 0), parser, strings);
@@ -214,7 +213,7 @@ static PyObject *from_map(gs_cell cell, gs_json_parser *parser, gs_py_strings *s
 static PyObject *from_list(gs_cell cell, gs_json_parser *parser, gs_py_strings *strings)
 {
     gs_span items = gs_cell_span(cell);
-    PyObject *list = gs_py_list_new(items.end - items.start);
+    PyObject *list = PyList_New(items.end - items.start);
     for (int64_t at = items.start; list && at < items.end; at++) {
         PyObject *item = gs_py_from_cell(gs_cell_item(cell, at), parser, strings);
         if (item)

@@ -117,7 +117,7 @@ static PyObject *clean_obj_null_values(PARAMETERS)
     PyObject *value = ONLY_ARGUMENT("obj");
     if (value && PyUnicode_Check(value))
         return call_with_text(respell_nulls, value);
-    return value && gs_py_is_missing(value) ? gs_py_dict_new() : Py_XNewRef(value);
+    return value && gs_py_is_missing(value) ? PyDict_New() : Py_XNewRef(value);
 }
 
 static PyObject *process_custom_fields(PARAMETERS)

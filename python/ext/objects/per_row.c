@@ -45,12 +45,12 @@ PyObject *gs_py_custom_fields(PyObject *dict)
     if ((!name_key && !(name_key = PyUnicode_InternFromString("name"))) ||
         (!value_key && !(value_key = PyUnicode_InternFromString("value"))))
         return NULL;
-    PyObject *fields = gs_py_list_new(0), *name, *value;
+    PyObject *fields = PyList_New(0), *name, *value;
     for (Py_ssize_t at = 0; fields && PyDict_Next(dict, &at, &name, &value);) {
         Py_INCREF(name);
         Py_INCREF(value);
         if (!gs_py_is_missing(value)) {
-            PyObject *field = gs_py_dict_new();
+            PyObject *field = PyDict_New();
             if (!field || PyDict_SetItem(field, name_key, name) < 0 || PyDict_SetItem(field, value_key, value) < 0 ||
                 PyList_Append(fields, field) < 0)
                 Py_CLEAR(fields);

@@ -2,7 +2,6 @@
 #ifndef GS_PY_PER_ROW_H
 #define GS_PY_PER_ROW_H
 
-#include "objects/containers.h"
 #include "objects/values.h"
 
 /* `parameters` is the text between the brackets of the signature that help() and inspect show. */

@@ -166,7 +166,6 @@ bool gs_py_to_instant(gs_instant *at, bool *has_zone, PyObject *value, gs_py_kin
                                  PyDateTime_DATE_GET_SECOND(value), PyDateTime_DATE_GET_MICROSECOND(value));
     }
     if (zone != Py_None && zone != PyDateTime_TimeZone_UTC) {
-        /* Asked by name, the zone makes no bound method, which would start the collector. */
         PyObject *offset = PyObject_CallMethodOneArg(zone, utcoffset, kind == GS_PY_TIME ? Py_None : value);
         if (!offset)
             return false;

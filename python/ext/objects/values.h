@@ -67,6 +67,14 @@ static inline PyObject *gs_py_object_at(const gs_py_objects *objects, Py_ssize_t
     return objects->items[row] ? objects->items[row] : Py_None;
 }
 
+/* Takes the item, which is NULL after a failure. */
+static inline bool gs_py_append_new(PyObject *list, PyObject *item)
+{
+    bool ok = item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return ok;
+}
+
 /* Of GS_PY_BYTES. */
 gs_text gs_py_bytes(PyObject *value);
 

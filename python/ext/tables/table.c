@@ -218,12 +218,7 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
     for (size_t i = 0; ok && i < count; i++)
         ok =
             open_destination(&destinations[i], PyTuple_GET_ITEM(requests, i), &table.type.children[i], table.row_count);
-
-    /* Nothing made here is garbage, yet collecting would walk it again and again. */
-    int was_collecting = PyGC_Disable();
     ok = ok && move_batches(&table, destinations, &strings);
-    if (was_collecting)
-        PyGC_Enable();
 
     for (size_t i = 0; destinations && i < count; i++) {
         PyBuffer_Release(&destinations[i].values);
