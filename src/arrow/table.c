@@ -100,3 +100,29 @@ gs_status gs_table_stream(struct ArrowArrayStream *rows, const gs_table *table, 
     }
     return gs_stream_new(rows, &source->table.type, (gs_source){source, next_batch, free_source}, error);
 }
+
+gs_status gs_table_open(gs_input *input, const gs_table *table, gs_error *error)
+{
+    struct ArrowArrayStream rows;
+    GS_TRY(gs_table_stream(&rows, table, error));
+    return gs_input_open(input, &rows, error);
+}
+
+gs_status gs_table_list_rows(gs_cell **rows, const gs_table *table, gs_error *error)
+{
+    GS_TRY(gs_allocate(*rows, table->row_count, error));
+    gs_cell *next = *rows;
+    for (size_t i = 0; i < gs_table_batch_count(table); i++) {
+        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, i));
+        for (int64_t row = 0; row < batch->length; row++)
+            *next++ = gs_cell_at(&table->type, batch, row);
+    }
+    return GS_OK;
+}
+
+gs_status gs_type_find_column(size_t *index, const gs_type *table, const char *name, gs_error *error)
+{
+    *index = gs_type_find(table, name);
+    return *index != SIZE_MAX ? GS_OK
+                              : gs_fail(error, GS_ERROR_ARGUMENT, "there is no column %s", GS_QUOTE_STRING(name));
+}

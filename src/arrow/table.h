@@ -2,8 +2,12 @@
 #ifndef GS_ARROW_TABLE_H
 #define GS_ARROW_TABLE_H
 
+#include "arrow/cell.h"
 #include "arrow/stream.h"
 #include "base/buffer.h"
+
+/* How often a loop over rows on the calling thread asks whether the host was interrupted. */
+#define GS_ROWS_BETWEEN_CHECKS 65536
 
 /* Zeroed is safe to free. */
 typedef struct gs_table {
@@ -34,6 +38,15 @@ static inline gs_shared *gs_table_batch(const gs_table *table, size_t index)
 
 /* A stream of the same batches, which may outlive the table. It lets go of each batch as it hands it on. */
 gs_status gs_table_stream(struct ArrowArrayStream *rows, const gs_table *table, gs_error *error);
+
+/* Opens an input on such a stream. */
+gs_status gs_table_open(gs_input *input, const gs_table *table, gs_error *error);
+
+/* Points `rows`, which is for free(), at a cell for each row. */
+gs_status gs_table_list_rows(gs_cell **rows, const gs_table *table, gs_error *error);
+
+/* The index of a column that the caller named, or GS_ERROR_ARGUMENT. */
+gs_status gs_type_find_column(size_t *index, const gs_type *table, const char *name, gs_error *error);
 
 void gs_table_free(gs_table *table);
 

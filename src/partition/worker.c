@@ -39,7 +39,7 @@ static gs_status create_file(attempt *a, size_t index, gs_error *error)
     return status;
 }
 
-static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
+static gs_status consume(void *context, gs_task *task, gs_error *error)
 {
     attempt *a = context;
     GS_TRY(gs_singer_note_rows(&a->singer, task->state, task->count, error));
@@ -51,8 +51,7 @@ static gs_status write_records(attempt *a, gs_error *error)
     gs_singer_writer *w = &a->singer;
     *w = gs_ticket_singer_writer(&a->ticket);
     GS_TRY(gs_singer_prepare(w, &a->input.type, error));
-    gs_encoder encoder = {a, sizeof(gs_record_state), gs_encode_records, consume, gs_record_state_free};
-    GS_TRY(gs_encode_rows(&a->input, &encoder, w->options->host, error));
+    GS_TRY(gs_encode_records(&a->input, a, consume, w->options->host, error));
 
     gs_json_write_key(&a->receipt, GS_TEXT(GS_RECEIPT_STATS));
     gs_json_stats_write(&a->receipt, &w->records);

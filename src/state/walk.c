@@ -2,10 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/host.h"
 #include "base/memory.h"
 #include "base/names.h"
-#include "base/pipeline.h"
 #include "state/convert.h"
 #include "state/select.h"
 
@@ -49,30 +47,37 @@ gs_status gs_slice_become_other(gs_slice *slice, gs_error *error)
     return replace_rows(slice, &batch, gs_builder_finish(&batch, &slice->other, error), error);
 }
 
-static gs_status conform_column(struct ArrowArray *array, const gs_walk *walk, gs_slice *slice, size_t column,
+static gs_status conform_column(struct ArrowArray *array, const gs_walk *walk, const gs_task *task, size_t column,
                                 gs_error *error)
 {
+    gs_slice *slice = task->state;
     gs_builder *builder = &slice->builders[column];
     size_t place = walk->places[column];
     if (place == GS_NO_INDEX) {
-        gs_builder_append_nulls(builder, (size_t)slice->count);
+        gs_builder_append_nulls(builder, (size_t)task->count);
         return gs_builder_finish(array, builder, error);
     }
-    const gs_type *type = &walk->input.type.children[place];
-    const struct ArrowArray *from = gs_shared_array(slice->rows)->children[place];
-    if (gs_type_equal(type, builder->type))
-        return gs_shared_slice(array, slice->rows, from, 0, slice->count, error);
-    for (int64_t row = 0; row < slice->count; row++) {
-        gs_status status = gs_convert_cell(builder, gs_cell_at(type, from, row), &slice->speller, error);
+    const struct ArrowArray *batch = gs_shared_array(task->batch);
+    if (gs_type_equal(&task->type->children[place], builder->type))
+        return gs_shared_slice(array, task->batch, batch->children[place], batch->offset + task->start, task->count,
+                               error);
+    for (int64_t row = 0; row < task->count; row++) {
+        gs_status status = gs_convert_cell(builder, gs_task_cell(task, place, row), &slice->speller, error);
         if (status != GS_OK)
             return gs_slice_locate(error, status, slice, column, row);
     }
     return gs_builder_finish(array, builder, error);
 }
 
-static gs_status conform(const gs_walk *walk, gs_slice *slice, gs_error *error)
+/* Fills the task's slice with its rows in the walk's type. */
+static gs_status conform(const gs_walk *walk, gs_task *task, gs_error *error)
 {
+    gs_slice *slice = task->state;
     size_t count = walk->type->child_count;
+    slice->type = walk->type;
+    slice->count = task->count;
+    slice->first_row = task->first_row;
+    slice->results.size = slice->kept.size = 0;
     if (!slice->builders) {
         GS_TRY(gs_allocate(slice->builders, count, error));
         for (size_t i = 0; i < count; i++)
@@ -81,56 +86,53 @@ static gs_status conform(const gs_walk *walk, gs_slice *slice, gs_error *error)
     struct ArrowArray batch;
     gs_status status = gs_batch_init(&batch, slice->count, count, error);
     for (size_t i = 0; i < count && status == GS_OK; i++)
-        status = conform_column(batch.children[i], walk, slice, i, error);
+        status = conform_column(batch.children[i], walk, task, i, error);
     return replace_rows(slice, &batch, status, error);
 }
 
-static gs_status produce(void *context, void *slot, bool *finished, gs_error *error)
-{
-    gs_walk *walk = context;
-    gs_slice *slice = slot;
-    struct ArrowArray batch;
-    if ((*finished = walk->slices_left-- == 0))
-        return GS_OK;
-    GS_TRY(gs_input_take(&batch, &walk->input, SLICE_ROWS, error));
-    if ((*finished = walk->has_ended = !batch.release))
-        return GS_OK;
-    slice->type = walk->type;
-    slice->count = batch.length;
-    slice->first_row = walk->next_row;
-    slice->results.size = slice->kept.size = 0;
-    walk->next_row += batch.length;
-    return replace_rows(slice, &batch, GS_OK, error);
-}
-
-static gs_status work(void *context, void *slot, gs_error *error)
+static gs_status work(void *context, gs_task *task, gs_error *error)
 {
     const gs_walk *walk = context;
-    gs_slice *slice = slot;
-    GS_TRY(conform(walk, slice, error));
+    gs_slice *slice = task->state;
+    GS_TRY(conform(walk, task, error));
     if (walk->work)
         GS_TRY(walk->work(walk->context, slice, error));
     GS_TRY(gs_buffer_check(&slice->speller.text, error));
-    return gs_buffer_check(&slice->results, error);
-}
-
-static gs_status consume(void *context, void *slot, gs_error *error)
-{
-    const gs_walk *walk = context;
-    gs_slice *slice = slot;
-    if (walk->consume)
-        GS_TRY(walk->consume(walk->context, slice, error));
+    GS_TRY(gs_buffer_check(&slice->results, error));
     if (!walk->into || !slice->rows)
         return GS_OK;
-    struct ArrowArray batch;
-    GS_TRY(gs_shared_slice_batch(&batch, slice->rows, 0, gs_shared_array(slice->rows)->length, error));
-    return gs_table_add(walk->into, &batch, error);
+    return gs_shared_slice_batch(&task->result, slice->rows, 0, gs_shared_array(slice->rows)->length, error);
+}
+
+static gs_status consume(void *context, gs_task *task, gs_error *error)
+{
+    const gs_walk *walk = context;
+    return walk->consume ? walk->consume(walk->context, task->state, error) : GS_OK;
+}
+
+static void free_slice(void *state)
+{
+    gs_slice *slice = state;
+    for (size_t column = 0; slice->builders && column < slice->type->child_count; column++)
+        gs_builder_free(&slice->builders[column]);
+    free(slice->builders);
+    gs_builder_free(&slice->other);
+    gs_shared_release(slice->rows);
+    gs_speller_free(&slice->speller);
+    gs_buffer_free(&slice->results);
+    gs_buffer_free(&slice->kept);
 }
 
 static gs_status start(gs_walk *walk, gs_error *error)
 {
-    GS_TRY(gs_host_threads(&walk->threads, walk->host, error));
-    GS_TRY(gs_allocate(walk->slices, gs_pipeline_slot_count(walk->threads), error));
+    walk->driver = (gs_driver){.host = walk->host,
+                               .input = &walk->input,
+                               .task_rows = SLICE_ROWS,
+                               .context = walk,
+                               .work = work,
+                               .consume = consume,
+                               .free_state = free_slice,
+                               .state_size = sizeof(gs_slice)};
     GS_TRY(gs_allocate(walk->places, walk->type->child_count, error));
     gs_names names = {0};
     gs_status status = gs_type_list_names(&names, &walk->input.type, error);
@@ -142,47 +144,20 @@ static gs_status start(gs_walk *walk, gs_error *error)
 
 gs_status gs_walk_run(gs_walk *walk, bool to_end, gs_error *error)
 {
-    if (!walk->slices)
+    if (!walk->places)
         GS_TRY(start(walk, error));
-    walk->slices_left = to_end ? INT64_MAX : walk->threads;
-    gs_pipeline pipeline = {.host = walk->host,
-                            .threads = walk->threads,
-                            .context = walk,
-                            .slots = walk->slices,
-                            .slot_size = sizeof(gs_slice),
-                            .produce = produce,
-                            .work = work,
-                            .consume = consume,
-                            .produce_calls_host = true};
-    gs_status status = gs_pipeline_run(&pipeline, error);
+    walk->driver.into = walk->into;
+    gs_status status = gs_driver_advance(&walk->driver, to_end, error);
     bool is_named = status == GS_OK || !walk->source || strstr(error->message, walk->source);
     return is_named ? status : gs_error_locate(error, status, "%s", walk->source);
 }
 
 void gs_walk_close(gs_walk *walk)
 {
-    for (size_t i = 0; walk->slices && i < gs_pipeline_slot_count(walk->threads); i++) {
-        gs_slice *slice = &walk->slices[i];
-        for (size_t column = 0; slice->builders && column < walk->type->child_count; column++)
-            gs_builder_free(&slice->builders[column]);
-        free(slice->builders);
-        gs_builder_free(&slice->other);
-        gs_shared_release(slice->rows);
-        gs_speller_free(&slice->speller);
-        gs_buffer_free(&slice->results);
-        gs_buffer_free(&slice->kept);
-    }
-    free(walk->slices);
+    gs_driver_close(&walk->driver);
     free(walk->places);
     gs_input_close(&walk->input);
     *walk = (gs_walk){0};
-}
-
-gs_status gs_table_open(gs_input *input, const gs_table *table, gs_error *error)
-{
-    struct ArrowArrayStream rows;
-    GS_TRY(gs_table_stream(&rows, table, error));
-    return gs_input_open(input, &rows, error);
 }
 
 bool gs_table_has_values(const gs_table *table, size_t column)

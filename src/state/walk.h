@@ -2,8 +2,7 @@
 #ifndef GS_STATE_WALK_H
 #define GS_STATE_WALK_H
 
-#include "arrow/builder.h"
-#include "arrow/table.h"
+#include "arrow/driver.h"
 #include "state/canonical.h"
 
 /* Some rows in the walk's type, and what a worker keeps between them. */
@@ -31,12 +30,9 @@ typedef struct gs_walk {
     gs_table *into;        /* Gets the rows that are left. */
 
     gs_input input;
-    bool has_ended;
     /* The walk's own. */
     size_t *places;
-    gs_slice *slices;
-    unsigned threads;
-    int64_t next_row, slices_left;
+    gs_driver driver;
 } gs_walk;
 
 /* Goes on for one slice of the open input a thread, so that memory stays flat, or to its end. */
@@ -51,8 +47,6 @@ gs_status gs_walk_table(gs_walk walk, const gs_table *table, gs_error *error);
 /* Fills a zeroed table with the rows, in `type`, whose byte in `keep` is not 0. NULL keeps all. */
 gs_status gs_table_filter(gs_table *kept, const gs_table *table, const gs_type *type, const uint8_t *keep,
                           const gs_host *host, gs_error *error);
-
-gs_status gs_table_open(gs_input *input, const gs_table *table, gs_error *error);
 
 /* Whether the column has any value that is not missing. */
 bool gs_table_has_values(const gs_table *table, size_t column);

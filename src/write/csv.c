@@ -172,7 +172,7 @@ static void end_row(gs_buffer *out, size_t start)
     gs_buffer_append_char(out, '\n');
 }
 
-static gs_status write_row(gs_encode_task *task, const lane *lanes, int64_t row, const writer *w, gs_error *error)
+static gs_status write_row(gs_task *task, const lane *lanes, int64_t row, const writer *w, gs_error *error)
 {
     gs_buffer *text = &task->text;
     size_t start = text->size, count = task->type->child_count, row_room = count * CELL_ROOM;
@@ -188,16 +188,16 @@ static gs_status write_row(gs_encode_task *task, const lane *lanes, int64_t row,
         gs_buffer_commit(text, out);
         if (column == count)
             break;
-        gs_status status = write_any_cell(text, gs_encode_cell(task, column, row), w, task->state, error);
+        gs_status status = write_any_cell(text, gs_task_cell(task, column, row), w, task->state, error);
         if (status != GS_OK)
-            return gs_encode_locate(error, status, task, column, row);
+            return gs_task_locate(error, status, task, column, row);
         gs_buffer_append_char(text, ',');
     }
     end_row(text, start);
     return GS_OK;
 }
 
-static gs_status encode(void *context, gs_encode_task *task, gs_error *error)
+static gs_status encode(void *context, gs_task *task, gs_error *error)
 {
     const writer *w = context;
     size_t count = task->type->child_count;
@@ -209,7 +209,7 @@ static gs_status encode(void *context, gs_encode_task *task, gs_error *error)
         lanes[i] = (lane){.way = GS_ENCODING_GENERAL};
         if (way == GS_ENCODING_GENERAL || (way <= GS_ENCODING_STRING && w->escape_formulas))
             continue;
-        gs_cell first = gs_encode_cell(task, i, 0);
+        gs_cell first = gs_task_cell(task, i, 0);
         lanes[i] = (lane){way, first, gs_array_validity(first.array)};
     }
     for (int64_t row = 0; row < task->count && count > 0; row++)
@@ -217,7 +217,7 @@ static gs_status encode(void *context, gs_encode_task *task, gs_error *error)
     return GS_OK;
 }
 
-static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
+static gs_status consume(void *context, gs_task *task, gs_error *error)
 {
     const writer *w = context;
     return gs_file_write(w->draft->fd, gs_buffer_text(&task->text), w->path, error);
@@ -250,5 +250,12 @@ gs_status gs_write_csv(const gs_draft *draft, const char *path, gs_input *input,
         status = gs_file_write(draft->fd, gs_buffer_text(&header), path, error);
     gs_buffer_free(&header);
     GS_TRY(status);
-    return gs_encode_rows(input, &(gs_encoder){&w, sizeof(state), encode, consume, free_state}, options->host, error);
+    gs_driver driver = {.host = options->host,
+                        .input = input,
+                        .context = &w,
+                        .work = encode,
+                        .consume = consume,
+                        .free_state = free_state,
+                        .state_size = sizeof(state)};
+    return gs_drive(driver, error);
 }

@@ -11,7 +11,7 @@ typedef struct writer {
     bool has_rows;
 } writer;
 
-static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
+static gs_status consume(void *context, gs_task *task, gs_error *error)
 {
     writer *w = context;
     if (w->is_array && !w->has_rows)
@@ -30,10 +30,9 @@ gs_status gs_write_json(const gs_draft *draft, const char *path, gs_input *input
         .closing = {closing, as_lines ? 2 : 1},
         .keep_nulls = true,
     };
-    gs_encoder encoder = {&w, sizeof(gs_record_state), gs_encode_records, consume, gs_record_state_free};
     gs_status status = gs_record_format_prepare(&w.format, &input->type, error);
     if (status == GS_OK)
-        status = gs_encode_rows(input, &encoder, options->host, error);
+        status = gs_encode_records(input, &w, consume, options->host, error);
     if (status == GS_OK && w.is_array)
         status = gs_file_write(draft->fd, w.has_rows ? GS_TEXT("]") : GS_TEXT("[]"), path, error);
     gs_record_format_free(&w.format);

@@ -14,7 +14,7 @@
 
 typedef struct encoding {
     const gs_record_format *format;
-    gs_encode_task *task;
+    gs_task *task;
     gs_record_state *state;
     char *(*escape)(char *out, const char *bytes, size_t size);
     const char *limit; /* Up to here, `row_room` bytes are free. */
@@ -63,9 +63,9 @@ static char *write_slowly(encoding *e, char *out, gs_column_encoder *lane, int64
     gs_buffer_commit(text, out);
     size_t start = text->size;
     gs_status status =
-        gs_record_write_value(text, e->format, field, gs_encode_cell(e->task, field, row), e->state, e->error);
+        gs_record_write_value(text, e->format, field, gs_task_cell(e->task, field, row), e->state, e->error);
     if (status != GS_OK) {
-        e->status = gs_encode_locate(e->error, status, e->task, field, row);
+        e->status = gs_task_locate(e->error, status, e->task, field, row);
         return NULL;
     }
     bool is_null = text->size > start && text->data[start] == 'n';
@@ -108,7 +108,7 @@ static gs_status prepare_state(gs_record_state *state, const gs_record_format *f
     return GS_OK;
 }
 
-static void set_lanes(gs_column_encoder *lanes, const gs_record_format *format, const gs_encode_task *task)
+static void set_lanes(gs_column_encoder *lanes, const gs_record_format *format, const gs_task *task)
 {
     for (size_t i = 0; i < format->field_count; i++) {
         const gs_record_field *field = &format->fields[i];
@@ -118,7 +118,7 @@ static void set_lanes(gs_column_encoder *lanes, const gs_record_format *format, 
             .way = field->way,
         };
         if (field->way < GS_ENCODING_GENERAL) {
-            lanes[i].first = gs_encode_cell(task, i, 0);
+            lanes[i].first = gs_task_cell(task, i, 0);
             lanes[i].validity = gs_array_validity(lanes[i].first.array);
         }
     }
@@ -210,7 +210,7 @@ GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool ke
     return out - (out[-1] == ',');
 }
 
-gs_status gs_encode_records(void *context, gs_encode_task *task, gs_error *error)
+static gs_status encode_task(void *context, gs_task *task, gs_error *error)
 {
     const gs_record_format *format = context;
     gs_record_state *state = task->state;
@@ -240,7 +240,7 @@ gs_status gs_encode_records(void *context, gs_encode_task *task, gs_error *error
     return GS_OK;
 }
 
-void gs_record_state_free(void *argument)
+static void free_state(void *argument)
 {
     gs_record_state *state = argument;
     for (size_t i = 0; i < state->field_count; i++)
@@ -254,4 +254,16 @@ void gs_record_state_free(void *argument)
     gs_json_parser_free(&state->text_parser);
     gs_buffer_free(&state->spelled);
     gs_buffer_free(&state->pieces);
+}
+
+gs_status gs_encode_records(gs_input *input, void *context, gs_task_step consume, const gs_host *host, gs_error *error)
+{
+    gs_driver driver = {.host = host,
+                        .input = input,
+                        .context = context,
+                        .work = encode_task,
+                        .consume = consume,
+                        .free_state = free_state,
+                        .state_size = sizeof(gs_record_state)};
+    return gs_drive(driver, error);
 }

@@ -43,9 +43,9 @@ typedef struct gs_record_state {
     gs_buffer spelled;
 } gs_record_state;
 
-/* For gs_encoder. The context starts with the format. */
-gs_status gs_encode_records(void *format, gs_encode_task *task, gs_error *error);
-void gs_record_state_free(void *state);
+/* Encodes the input's rows, and hands each task's text and gs_record_state to `consume`. The context starts with the
+ * format. */
+gs_status gs_encode_records(gs_input *input, void *context, gs_task_step consume, const gs_host *host, gs_error *error);
 
 /* Appends a value of a spelled or conformed field. */
 gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, size_t field, gs_cell cell,

@@ -63,7 +63,7 @@ gs_status gs_singer_note_rows(writer *w, gs_record_state *state, int64_t count, 
     return GS_OK;
 }
 
-static gs_status consume(void *context, gs_encode_task *task, gs_error *error)
+static gs_status consume(void *context, gs_task *task, gs_error *error)
 {
     writer *w = context;
     GS_TRY(gs_singer_note_rows(w, task->state, task->count, error));
@@ -215,8 +215,7 @@ static gs_status write_all(writer *w, const char *path, gs_input *input, gs_erro
 {
     GS_TRY(gs_singer_prepare(w, &input->type, error));
     GS_TRY(gs_singer_open(w, path, error));
-    gs_encoder encoder = {w, sizeof(gs_record_state), gs_encode_records, consume, gs_record_state_free};
-    GS_TRY(gs_encode_rows(input, &encoder, w->options->host, error));
+    GS_TRY(gs_encode_records(input, w, consume, w->options->host, error));
     GS_TRY(gs_singer_finish(w, error));
     warn_of_null_keys(w, &input->type);
     return GS_OK;

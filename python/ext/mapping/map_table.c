@@ -1,6 +1,7 @@
 /* Mapping Arrow tables in the core. */
 #include "mapping/compiled.h"
 #include "mapping/map_frame.h"
+#include "objects/values.h"
 
 static gs_status match_with_re(bool *matches, void *context, const char *pattern, const char *name, gs_error *error)
 {

@@ -267,7 +267,7 @@ static gs_status take_rows(gs_table *table, merger *m, bool takes_all, gs_error 
     GS_TRY(gs_type_copy(&table->type, &m->type, NULL, error));
     m->stored.into = table;
     GS_TRY(gs_walk_run(&m->stored, takes_all, error));
-    return m->stored.has_ended ? add_batches(table, &m->added, error) : GS_OK;
+    return m->stored.driver.has_ended ? add_batches(table, &m->added, error) : GS_OK;
 }
 
 static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
@@ -276,7 +276,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
     for (;;) {
         if (m->ready.stream.release)
             GS_TRY(gs_input_take(batch, &m->ready, INT64_MAX, error));
-        if (batch->release || m->stored.has_ended)
+        if (batch->release || m->stored.driver.has_ended)
             return GS_OK;
         gs_table table = {0};
         gs_input_close(&m->ready);

@@ -4,12 +4,13 @@
 #include <inttypes.h>
 
 #include "arrow/cell_format.h"
+#include "arrow/driver.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/names.h"
-#include "transform/ranges.h"
 
 #define NO_ROW (-1)
+#define TASK_GROUPS 2048
 /* Dots past this depth stay in a field's name. Arrow's libraries refuse much deeper types. */
 #define MOST_LEVELS 32
 
@@ -241,12 +242,11 @@ static bool has_loose_value(const compression *c, gs_cell row)
     return !is_text || !gs_text_starts_with(gs_cell_text(cell), GS_TEXT("{"));
 }
 
-static gs_status build_lists(void *context, void *task, gs_error *error)
+static gs_status build_lists(void *context, gs_task *task, gs_error *error)
 {
     const compression *c = context;
-    gs_range *range = task;
-    gs_builder *first_rows = range->builder.children, *lists = first_rows + 1;
-    for (int64_t i = range->start; i < range->end; i++) {
+    gs_builder *first_rows = task->builder.children, *lists = first_rows + 1;
+    for (int64_t i = task->first_row; i < task->first_row + task->count; i++) {
         int64_t first = ((const group *)(void *)c->groups.data)[i].first;
         for (int64_t row = first; row != NO_ROW; row = c->next_in_group[row]) {
             if (!is_empty(&c->item, c->rows[row]))
@@ -258,7 +258,7 @@ static gs_status build_lists(void *context, void *task, gs_error *error)
         }
         gs_builder_append_fixed(first_rows, &first);
         gs_builder_end_nested(lists, 1);
-        gs_builder_end_nested(&range->builder, 1);
+        gs_builder_end_nested(&task->builder, 1);
     }
     return GS_OK;
 }
@@ -269,13 +269,14 @@ static gs_status compress(compression *c, const char *const *keys, size_t key_co
     GS_TRY(plan_item(c, error));
     GS_TRY(make_result_type(c, error));
     GS_TRY(group_rows(c, keys, key_count, error));
-    gs_range_pass pass = {.host = c->host,
-                          .count = (int64_t)(c->groups.size / sizeof(group)),
-                          .context = c,
-                          .task_size = sizeof(gs_range),
-                          .work = build_lists,
-                          .result = &c->result};
-    return gs_range_pass_run(&pass, error);
+    gs_driver driver = {.host = c->host,
+                        .row_limit = (int64_t)(c->groups.size / sizeof(group)),
+                        .task_rows = TASK_GROUPS,
+                        .context = c,
+                        .work = build_lists,
+                        .into = &c->result,
+                        .builds = true};
+    return gs_drive(driver, error);
 }
 
 gs_status gs_compress_rows(struct ArrowArrayStream *compressed, struct ArrowArrayStream *rows, const char *prefix,

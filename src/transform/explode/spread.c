@@ -1,17 +1,16 @@
 #include "transform/explode/spread.h"
 
-#include <inttypes.h>
-
 #include "arrow/json_column.h"
 #include "base/memory.h"
 #include "transform/explode/findings.h"
-#include "transform/ranges.h"
+#include "transform/explode/replay.h"
 
 #define SAMPLE_ROWS 2048
+#define TASK_ROWS 2048
 
 typedef struct spreading {
     const gs_spread *spread;
-    gs_range_source *source;
+    gs_replay *source;
     size_t column;
     gs_paths_found found;
     bool is_guess; /* Only a sample was surveyed. */
@@ -26,7 +25,7 @@ typedef struct held {
 } held;
 
 struct gs_spread_task {
-    gs_range range;
+    gs_builder *rows; /* NULL until the columns are chosen. */
     const spreading *whole;
     gs_paths_found found;
     gs_node_parser parser;
@@ -40,7 +39,7 @@ struct gs_spread_task {
 
 static bool is_building(const gs_spread_task *task)
 {
-    return task->range.builder.type != NULL;
+    return task->rows != NULL;
 }
 
 /* No caller sees this failure. It starts the survey of all rows. */
@@ -91,7 +90,7 @@ static gs_status append_value(gs_spread_task *task, size_t column, const gs_find
         return fail_guess(error);
     if (gs_node_is_null(value))
         return GS_OK;
-    gs_builder *rows = &task->range.builder;
+    gs_builder *rows = task->rows;
     pad(&rows->children[column], gs_builder_length(rows));
     if (value->json)
         return gs_builder_append_json(&rows->children[column], value->json, error);
@@ -103,7 +102,7 @@ gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
 {
     const spreading *whole = task->whole;
     gs_habits habits = whole->spread->options->habits;
-    gs_builder *rows = is_building(task) ? &task->range.builder : NULL;
+    gs_builder *rows = task->rows;
     GS_TRY(gs_buffer_check(&task->set, error));
     if (task->kept.is_set)
         GS_TRY(rows ? append_value(task, whole->first_path - 1, &whole->found.kept, &task->kept.value, error)
@@ -137,31 +136,31 @@ static gs_status walk_value(gs_spread_task *task, const gs_node *value, gs_error
     return gs_spread_end_row(task, error);
 }
 
-static gs_status walk_range(void *context, void *slot, gs_error *error)
+static gs_status walk_range(void *context, gs_task *range, gs_error *error)
 {
     const spreading *whole = context;
-    gs_spread_task *task = slot;
+    gs_spread_task *task = range->state;
     task->whole = whole;
-    for (task->parent = task->range.start; task->parent < task->range.end; task->parent++) {
+    task->rows = range->builder.type ? &range->builder : NULL;
+    for (int64_t i = 0; i < range->count; i++) {
         gs_node value;
-        const gs_cell *row = &task->range.rows[task->parent - task->range.start];
-        gs_status status = gs_node_read(&value, &task->parser, row, whole->column, error);
+        gs_cell row = gs_task_row(range, i);
+        task->parent = range->first_row + i;
+        gs_status status = gs_node_read(&value, &task->parser, &row, whole->column, error);
         if (status == GS_OK)
             status = walk_value(task, &value, error);
         if (status != GS_OK)
-            return gs_error_locate(error, status, "row %" PRId64 ", column %s", task->parent,
-                                   GS_QUOTE_STRING(whole->spread->column));
+            return gs_task_locate(error, status, range, whole->column, i);
     }
-    gs_builder *rows = &task->range.builder;
-    for (size_t i = 0; is_building(task) && i < rows->type->child_count; i++)
-        pad(&rows->children[i], gs_builder_length(rows));
+    for (size_t i = 0; task->rows && i < task->rows->type->child_count; i++)
+        pad(&task->rows->children[i], gs_builder_length(task->rows));
     return GS_OK;
 }
 
-static gs_status merge_survey(void *context, void *slot, gs_error *error)
+static gs_status merge_survey(void *context, gs_task *range, gs_error *error)
 {
     spreading *whole = context;
-    gs_paths_found *later = &((gs_spread_task *)slot)->found;
+    gs_paths_found *later = &((gs_spread_task *)range->state)->found;
     gs_status status = gs_paths_found_merge(&whole->found, later, error);
     gs_paths_found_free(later);
     return gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(whole->spread->column));
@@ -187,7 +186,7 @@ static gs_status survey_type(spreading *whole, gs_error *error)
     gs_node null = gs_node_typed_null(type);
     gs_status status = walk_value(&task, &null, error);
     if (status == GS_OK)
-        status = merge_survey(whole, &task, error);
+        status = merge_survey(whole, &(gs_task){.state = &task}, error);
     free_task(&task);
     return status;
 }
@@ -249,23 +248,25 @@ static gs_status survey_and_build(spreading *whole, gs_error *error)
     const gs_spread *spread = whole->spread;
     GS_TRY(gs_type_find_column(&whole->column, &whole->source->input.type, spread->column, error));
     GS_TRY(add_picks(whole, error));
-    gs_range_pass pass = {.host = spread->options->host,
-                          .count = whole->is_guess ? SAMPLE_ROWS : INT64_MAX,
-                          .source = whole->source,
-                          .context = whole,
-                          .task_size = sizeof(gs_spread_task),
-                          .work = walk_range,
-                          .consume = merge_survey,
-                          .free_task = free_task};
-    GS_TRY(gs_range_pass_run(&pass, error));
+    gs_driver driver = {.host = spread->options->host,
+                        .row_limit = whole->is_guess ? SAMPLE_ROWS : 0,
+                        .task_rows = TASK_ROWS,
+                        .context = whole,
+                        .work = walk_range,
+                        .consume = merge_survey,
+                        .free_state = free_task,
+                        .state_size = sizeof(gs_spread_task)};
+    GS_TRY(gs_replay_drive(whole->source, driver, error));
     if (whole->source->kept.row_count == 0)
         GS_TRY(survey_type(whole, error));
     if (spread->expects_keys)
         GS_TRY(add_expected_keys(whole, error));
     GS_TRY(choose_types(whole, error));
-    pass.count = INT64_MAX;
-    pass.result = &whole->result;
-    return gs_range_pass_run(&pass, error);
+    driver.row_limit = 0;
+    driver.consume = NULL;
+    driver.into = &whole->result;
+    driver.builds = true;
+    return gs_replay_drive(whole->source, driver, error);
 }
 
 static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_error *error)
@@ -281,13 +282,13 @@ static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_er
 gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream *rows, const gs_spread *spread,
                         gs_error *error)
 {
-    gs_range_source source = {0};
+    gs_replay source = {0};
     gs_status status = gs_input_open_table(&source.input, rows, error);
     if (status == GS_OK) {
         status = attempt(result, (spreading){.spread = spread, .source = &source, .is_guess = true}, error);
         if (status == GS_ERROR_DATA)
             status = attempt(result, (spreading){.spread = spread, .source = &source}, error);
     }
-    gs_range_source_free(&source);
+    gs_replay_free(&source);
     return status;
 }

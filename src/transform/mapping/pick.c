@@ -1,10 +1,10 @@
 /* "pick" over columns: a left join with a lookup table. */
 #include <inttypes.h>
 
+#include "arrow/table.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "transform/mapping/plan.h"
-#include "transform/ranges.h"
 
 struct gs_pick {
     size_t ids, partition; /* Columns of the plan, or GS_NO_INDEX. */
