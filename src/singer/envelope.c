@@ -4,8 +4,9 @@
 typedef struct members {
     bool has_type;
     gs_tap_stream *stream;
+    gs_text name;
     const char *record;
-    bool is_skimmed;
+    const char *record_end; /* Once the sink has skimmed it. */
 } members;
 
 typedef struct skim {
@@ -15,9 +16,18 @@ typedef struct skim {
     gs_skimmer *skimmer;
 } skim;
 
-static const char *skim_record(const skim *s, const members *found)
+static void pass_envelope(const skim *s, const members *found, const char *start, const char *end)
 {
-    return s->reader->sink.skim_record(found->stream, found->record, s->lines.data + s->lines.size, s->skimmer);
+    if (s->reader->sink.skim_envelope)
+        s->reader->sink.skim_envelope(found->stream, gs_text_between(start, end), found->name, s->skimmer);
+}
+
+static const char *skim_record(const skim *s, members *found)
+{
+    pass_envelope(s, found, s->lines.data, found->record);
+    found->record_end =
+        s->reader->sink.skim_record(found->stream, found->record, s->lines.data + s->lines.size, s->skimmer);
+    return found->record_end;
 }
 
 static const char *skim_member(members *found, const skim *s, const char *at)
@@ -31,8 +41,10 @@ static const char *skim_member(members *found, const skim *s, const char *at)
         return memcmp(at, wanted.data, wanted.size) == 0 ? at + wanted.size : NULL;
     }
     if (gs_text_equal(key, GS_TEXT("stream"))) {
+        const char *start = at;
         if (found->stream || *at != '"' || !(at = gs_skim_text(&text, at, s->skimmer)))
             return NULL;
+        found->name = gs_text_between(start, at);
         size_t index = gs_names_find(&s->reader->names, text);
         found->stream = index == GS_NO_INDEX ? NULL : gs_singer_reader_stream(s->reader, index);
         return found->stream ? at : NULL;
@@ -42,10 +54,9 @@ static const char *skim_member(members *found, const skim *s, const char *at)
     if (found->record || *at != '{')
         return NULL;
     found->record = at;
-    found->is_skimmed = found->has_type && found->stream;
-    if (!found->is_skimmed)
+    if (!found->has_type || !found->stream)
         return gs_skim_value(at, 1);
-    *s->envelope = (gs_envelope){gs_text_between(s->lines.data, at + 1), found->stream};
+    *s->envelope = (gs_envelope){gs_text_between(s->lines.data, at + 1), found->name, found->stream};
     return skim_record(s, found);
 }
 
@@ -55,7 +66,8 @@ static const char *skim_message(const skim *s)
     members found = {0};
     const char *at = s->lines.data;
     if (envelope->opening.size > 0 && gs_text_starts_with(s->lines, envelope->opening)) {
-        found = (members){true, envelope->stream, at + envelope->opening.size - 1, true};
+        gs_text name = {at + (envelope->name.data - envelope->opening.data), envelope->name.size};
+        found = (members){true, envelope->stream, name, at + envelope->opening.size - 1, NULL};
         at = skim_record(s, &found);
     } else {
         at = gs_skim_mark(at, '{');
@@ -65,11 +77,12 @@ static const char *skim_message(const skim *s)
         at = skim_member(&found, s, at);
     if (!at || *at != '}' || *(at = gs_skim_space(at + 1)) != '\n' || !found.has_type || !found.stream || !found.record)
         return NULL;
-    if (!found.is_skimmed) {
+    if (!found.record_end) {
         *envelope = (gs_envelope){.stream = found.stream};
         if (!skim_record(s, &found))
             return NULL;
     }
+    pass_envelope(s, &found, found.record_end, at + 1);
     return at + (at < s->lines.data + s->lines.size);
 }
 

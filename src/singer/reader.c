@@ -159,6 +159,8 @@ static gs_status take_runs(reading *r, const chunk *c, gs_error *error)
         else
             GS_TRY(read_again(r, gs_text_between(before.end, now->end), c->is_utf8, error));
     }
+    if (r->reader->sink.take_chunk_end)
+        GS_TRY(r->reader->sink.take_chunk_end(r->reader->sink.context, error));
     return gs_buffer_check(&c->problems, error);
 }
 

@@ -53,8 +53,12 @@ typedef struct gs_message_sink {
     /* Skims the object at `at`, which ends before `limit`, and may append to the skimmer's output. Runs on many
      * threads at once. */
     const char *(*skim_record)(const gs_tap_stream *stream, const char *at, const char *limit, gs_skimmer *skimmer);
+    /* May be NULL. Gets the parts of the line before and after the record, each in its turn, to append to the output.
+     * `name` is the stream's, in quotes, and lies in one of them. */
+    void (*skim_envelope)(const gs_tap_stream *stream, gs_text part, gs_text name, gs_skimmer *skimmer);
     gs_status (*take_skimmed)(void *context, gs_tap_stream *stream, gs_text output, gs_error *error);
     gs_status (*take_message)(void *context, const gs_message *message, gs_error *error);
+    gs_status (*take_chunk_end)(void *context, gs_error *error); /* May be NULL. More input may be long in coming. */
     void (*free_stream)(gs_tap_stream *stream);
 } gs_message_sink;
 
@@ -108,6 +112,7 @@ gs_status gs_line_parse(const gs_json **root, gs_json_parser *parser, gs_text li
 /* How the last RECORD began, up to its record. The next one nearly always begins alike. Zeroed is none. */
 typedef struct gs_envelope {
     gs_text opening;
+    gs_text name; /* The stream's, within the opening. */
     gs_tap_stream *stream;
 } gs_envelope;
 

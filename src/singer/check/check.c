@@ -108,7 +108,12 @@ gs_status gs_singer_check(gs_singer_report *report, const char *path, const gs_s
                           gs_error *error)
 {
     check c = {0};
-    gs_message_sink sink = {&c, sizeof(gs_checked_stream), gs_check_skim, take_skimmed, take_message, free_stream};
+    gs_message_sink sink = {.context = &c,
+                            .stream_size = sizeof(gs_checked_stream),
+                            .skim_record = gs_check_skim,
+                            .take_skimmed = take_skimmed,
+                            .take_message = take_message,
+                            .free_stream = free_stream};
     gs_status status = gs_singer_reader_open(&c.reader, path, options, sink, error);
     if (status == GS_OK)
         status = gs_singer_reader_run(&c.reader, error);

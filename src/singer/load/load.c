@@ -161,8 +161,12 @@ gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_si
 {
     gs_load load = {0};
     gs_strings missing = {0};
-    gs_message_sink sink = {&load,        sizeof(gs_loaded_stream), gs_load_skim, take_skimmed,
-                            take_message, gs_loaded_stream_free};
+    gs_message_sink sink = {.context = &load,
+                            .stream_size = sizeof(gs_loaded_stream),
+                            .skim_record = gs_load_skim,
+                            .take_skimmed = take_skimmed,
+                            .take_message = take_message,
+                            .free_stream = gs_loaded_stream_free};
     gs_status status = gs_singer_reader_open(&load.reader, path, options, sink, error);
     if (status == GS_OK)
         status = run_load(report, &load, &missing, error);
