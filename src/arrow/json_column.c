@@ -6,41 +6,57 @@
 #include "text/number/number.h"
 #include "value/words.h"
 
-static bool can_be_struct(const gs_json_stats *seen)
+static bool can_be_struct(const gs_stats *stats)
 {
-    for (size_t i = 0; i < seen->names.count; i++)
-        if (strlen(seen->names.items[i].data) != seen->names.items[i].size)
+    for (size_t i = 0; i < stats->names.count; i++)
+        if (strlen(stats->names.items[i].data) != stats->names.items[i].size)
             return false; /* An Arrow name ends at its first zero byte. */
-    return seen->names.count > 0;
+    return stats->names.count > 0;
 }
 
-gs_status gs_type_from_json_stats(gs_type *type, const gs_json_stats *seen, const gs_type *mixed, gs_error *error)
+gs_type gs_type_of_values(gs_value_type values, const gs_type *mixed)
 {
-    unsigned kinds = seen ? seen->kinds & ~GS_HAS(GS_JSON_NULL) : 0;
+    switch (values.kind) {
+    case GS_VALUE_TEXT:
+        return GS_TYPE_TEXT(mixed->layout);
+    case GS_VALUE_BOOLEAN:
+        return GS_TYPE_BOOLEAN;
+    case GS_VALUE_INTEGER:
+        return GS_TYPE_INT64;
+    case GS_VALUE_DOUBLE:
+        return GS_TYPE_DOUBLE;
+    case GS_VALUE_DECIMAL:
+        return (gs_type){.kind = GS_KIND_DECIMAL,
+                         .width = values.precision > 38 ? 32 : 16,
+                         .precision = values.precision,
+                         .scale = values.scale};
+    case GS_VALUE_DATETIME:
+        return GS_TYPE_TIMESTAMP(values.has_nanos ? GS_NANOS_PER_SECOND : GS_MICROS_PER_SECOND, NULL);
+    default:
+        return *mixed;
+    }
+}
+
+gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs_type *mixed, gs_error *error)
+{
+    unsigned kinds = stats ? stats->kinds & ~GS_HAS(GS_JSON_NULL) : 0;
     if (kinds == GS_HAS(GS_JSON_ARRAY)) {
         type->layout = GS_LAYOUT_OFFSETS_64;
         GS_TRY(gs_type_nest(type, GS_KIND_LIST, 1, error));
-        GS_TRY(gs_type_from_json_stats(type->children, seen->items, mixed, error));
+        GS_TRY(gs_type_from_json_stats(type->children, stats->items, mixed, error));
         return gs_string_copy(&type->children->name, "item", error);
     }
-    if (kinds == GS_HAS(GS_JSON_OBJECT) && can_be_struct(seen)) {
-        GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, seen->names.count, error));
+    if (kinds == GS_HAS(GS_JSON_OBJECT) && can_be_struct(stats)) {
+        GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, stats->names.count, error));
         for (size_t i = 0; i < type->child_count; i++) {
-            GS_TRY(gs_type_from_json_stats(&type->children[i], gs_json_stats_field_at(seen, i), mixed, error));
-            GS_TRY(gs_text_copy(&type->children[i].name, seen->names.items[i], error));
+            GS_TRY(gs_type_from_json_stats(&type->children[i], gs_stats_field_at(stats, i), mixed, error));
+            GS_TRY(gs_text_copy(&type->children[i].name, stats->names.items[i], error));
         }
         return GS_OK;
     }
-    if (kinds == 0 || kinds == GS_HAS(GS_JSON_STRING))
-        *type = GS_TYPE_TEXT(mixed->layout);
-    else if (kinds == GS_HAS(GS_JSON_BOOLEAN))
-        *type = GS_TYPE_BOOLEAN;
-    else if (kinds == GS_HAS(GS_JSON_INTEGER) && !seen->past_int64)
-        *type = GS_TYPE_INT64;
-    else if (kinds & GS_HAS(GS_JSON_NUMBER) && !(kinds & ~GS_HAS_NUMBERS) && !seen->past_double)
-        *type = GS_TYPE_DOUBLE;
-    else
-        *type = *mixed;
+    static const gs_stats nothing;
+    gs_value_type chosen = gs_choose_type(stats ? stats : &nothing, NULL, gs_dialect_of(GS_HABITS_ARROW));
+    *type = gs_type_of_values(chosen, mixed);
     return GS_OK;
 }
 
@@ -84,6 +100,7 @@ gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_e
 {
     int64_t integer = 0;
     double number;
+    gs_decimal decimal;
     if (!value || value->kind == GS_JSON_NULL) {
         gs_builder_append_nulls(builder, 1);
         return GS_OK;
@@ -101,6 +118,12 @@ gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_e
             !gs_infinity_parse(&number, gs_json_text(value)))
             return gs_fail(error, GS_ERROR_DATA, "%s is out of a number's range", GS_QUOTE(gs_json_text(value)));
         gs_builder_append_fixed(builder, &number);
+        return GS_OK;
+    case GS_KIND_DECIMAL:
+        if (!gs_decimal_parse(decimal.words, gs_json_text(value), builder->type->precision, builder->type->scale))
+            return gs_fail(error, GS_ERROR_DATA, "%s %s", GS_QUOTE(gs_json_text(value)),
+                           gs_conversion_problem(GS_PAST_DECIMAL));
+        gs_builder_append_fixed(builder, &decimal);
         return GS_OK;
     case GS_KIND_LIST:
         GS_JSON_EACH_ITEM (item, value)
@@ -137,24 +160,24 @@ static gs_json_kind json_kind_of(gs_kind kind)
     }
 }
 
-gs_status gs_json_stats_from_type(gs_json_stats *seen, const gs_type *type, gs_error *error)
+gs_status gs_stats_from_type(gs_stats *stats, const gs_type *type, gs_error *error)
 {
     type = gs_type_values(type);
-    seen->kinds |= GS_HAS(json_kind_of(type->kind));
-    seen->format = type->kind == GS_KIND_TIMESTAMP ? GS_FORMAT_DATE_TIME
-                   : type->kind == GS_KIND_DATE    ? GS_FORMAT_DATE
-                   : type->kind == GS_KIND_TIME    ? GS_FORMAT_TIME
-                                                   : GS_FORMAT_NONE;
-    seen->is_map = type->kind == GS_KIND_MAP;
+    stats->kinds |= GS_HAS(json_kind_of(type->kind));
+    stats->format = type->kind == GS_KIND_TIMESTAMP ? GS_FORMAT_DATE_TIME
+                    : type->kind == GS_KIND_DATE    ? GS_FORMAT_DATE
+                    : type->kind == GS_KIND_TIME    ? GS_FORMAT_TIME
+                                                    : GS_FORMAT_NONE;
+    stats->is_map = type->kind == GS_KIND_MAP;
     if (type->kind == GS_KIND_LIST) {
-        GS_TRY(gs_json_stats_ensure(&seen->items, error));
-        return gs_json_stats_from_type(seen->items, type->children, error);
+        GS_TRY(gs_stats_ensure(&stats->items, error));
+        return gs_stats_from_type(stats->items, type->children, error);
     }
-    seen->lists_all_fields = type->kind == GS_KIND_STRUCT;
+    stats->lists_all_fields = type->kind == GS_KIND_STRUCT;
     for (size_t i = 0, guess = 0; type->kind == GS_KIND_STRUCT && i < type->child_count; i++) {
-        gs_json_stats *field;
-        GS_TRY(gs_json_stats_field(&field, seen, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
-        GS_TRY(gs_json_stats_from_type(field, &type->children[i], error));
+        gs_stats *field;
+        GS_TRY(gs_stats_field(&field, stats, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
+        GS_TRY(gs_stats_from_type(field, &type->children[i], error));
     }
     return GS_OK;
 }

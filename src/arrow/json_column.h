@@ -3,17 +3,21 @@
 #define GS_ARROW_JSON_COLUMN_H
 
 #include "arrow/builder.h"
-#include "value/json_stats.h"
+#include "value/choose.h"
+
+/* The Arrow type for what gs_choose_type chose, with no name or zone. Digits, nested and mixed values take `mixed`,
+ * which is text or JSON, and strings take its layout. */
+gs_type gs_type_of_values(gs_value_type values, const gs_type *mixed);
 
 /* Fills a zeroed type that holds every seen value exactly: structs, lists and scalars where the values agree, and
  * `mixed` (text or JSON) where they do not. Strings take the layout of `mixed`. */
-gs_status gs_type_from_json_stats(gs_type *type, const gs_json_stats *seen, const gs_type *mixed, gs_error *error);
+gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs_type *mixed, gs_error *error);
 
 /* Appends a value that the builder's type was made for; NULL is null. Text takes a string as it is, and any other
  * value as JSON. */
 gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_error *error);
 
 /* Notes all that the cells of a type can be as JSON. What an arrow.json column holds is left open. */
-gs_status gs_json_stats_from_type(gs_json_stats *seen, const gs_type *type, gs_error *error);
+gs_status gs_stats_from_type(gs_stats *stats, const gs_type *type, gs_error *error);
 
 #endif

@@ -6,8 +6,8 @@
 #include "text/json/write.h"
 #include "text/number/number.h"
 
-enum { KINDS, FORMAT, FLAGS, COUNT, OBJECT_COUNT, FIELD_COUNT, NUMBER_COUNT };
-enum { PAST_DOUBLE = 1, PAST_INT64 = 2, LISTS_ALL_FIELDS = 4, IS_MAP = 8, HAS_ITEMS = 16, HAS_OTHERS = 32 };
+enum { KINDS, FORMAT, FLAGS, FACTS, WHOLE_DIGITS, PLACES, COUNT, OBJECT_COUNT, FIELD_COUNT, NUMBER_COUNT };
+enum { LISTS_ALL_FIELDS = 1, IS_MAP = 2, HAS_ITEMS = 4, HAS_OTHERS = 8 };
 
 /* A record and a column lie above the deepest value. */
 #define MOST_DEPTH (GS_MAX_DEPTH + 2)
@@ -17,9 +17,11 @@ static void write_place(gs_buffer *out, const gs_json_stats *seen)
     const int64_t numbers[NUMBER_COUNT] = {
         [KINDS] = seen->kinds,
         [FORMAT] = seen->format,
-        [FLAGS] = (seen->past_double ? PAST_DOUBLE : 0) | (seen->past_int64 ? PAST_INT64 : 0) |
-                  (seen->lists_all_fields ? LISTS_ALL_FIELDS : 0) | (seen->is_map ? IS_MAP : 0) |
+        [FLAGS] = (seen->lists_all_fields ? LISTS_ALL_FIELDS : 0) | (seen->is_map ? IS_MAP : 0) |
                   (seen->items ? HAS_ITEMS : 0) | (seen->others ? HAS_OTHERS : 0),
+        [FACTS] = seen->facts,
+        [WHOLE_DIGITS] = seen->whole_digits,
+        [PLACES] = seen->places,
         [COUNT] = seen->count,
         [OBJECT_COUNT] = seen->object_count,
         [FIELD_COUNT] = (int64_t)seen->names.count,
@@ -71,8 +73,9 @@ static gs_status read_place(gs_json_stats *seen, cursor *c, int depth, gs_error 
         return gs_fail_foreign(error);
     seen->kinds = (unsigned)numbers[KINDS];
     seen->format = (gs_format)numbers[FORMAT];
-    seen->past_double = numbers[FLAGS] & PAST_DOUBLE;
-    seen->past_int64 = numbers[FLAGS] & PAST_INT64;
+    seen->facts = (unsigned)numbers[FACTS];
+    seen->whole_digits = (uint16_t)numbers[WHOLE_DIGITS];
+    seen->places = (uint16_t)numbers[PLACES];
     seen->lists_all_fields = numbers[FLAGS] & LISTS_ALL_FIELDS;
     seen->is_map = numbers[FLAGS] & IS_MAP;
     seen->count = numbers[COUNT];

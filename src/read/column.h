@@ -17,7 +17,7 @@ typedef enum gs_target {
 } gs_target;
 
 /* What a survey of the cells can find. */
-enum gs_fact {
+enum gs_found {
     GS_FOUND_DAY_FIRST = GS_DAY_FIRST,
     GS_FOUND_MONTH_FIRST = GS_MONTH_FIRST,
     GS_FOUND_FINE_TIME = 1 << 2, /* Digits past microseconds. */

@@ -2,7 +2,7 @@
 #ifndef GS_TEXT_DATETIME_H
 #define GS_TEXT_DATETIME_H
 
-#include <stdint.h>
+#include "gluestick/base.h"
 
 #include "base/text.h"
 

@@ -26,6 +26,13 @@ gs_number_result gs_double_parse(double *value, gs_text text);
 gs_number_result gs_int64_parse_padded(int64_t *value, gs_text text);
 gs_number_result gs_double_parse_padded(double *value, gs_text text);
 
+/* Whether `value`, the nearest double to the text, is written back as the same number to `places` decimals. */
+bool gs_double_keeps(double value, gs_text text, int places);
+
+/* Reads the number times ten to the `scale` into 256 bits, if that is whole and has at most `precision` digits, which
+ * is up to 76. */
+bool gs_decimal_parse(uint64_t words[4], gs_text text, int precision, int scale);
+
 /* Appends text that a parser above did not find invalid in JSON's grammar, with every significant digit:
  * +007.50 becomes 7.50, .5 becomes 0.5 and 7. becomes 7.0. */
 void gs_number_write_json(gs_buffer *out, gs_text text);

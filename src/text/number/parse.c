@@ -193,6 +193,50 @@ gs_number_result gs_double_parse(double *value, gs_text text)
     return isinf(magnitude) || vanished ? GS_NUMBER_INVALID : GS_NUMBER_OK;
 }
 
+/* The digit for ten to the `power`. */
+static int digit_for(const significant_digits *digits, int64_t power)
+{
+    int64_t index = (int64_t)digits->count - 1 - (power - digits->power);
+    return index < 0 || index >= (int64_t)digits->count ? 0 : digit_at(digits, (size_t)index) - '0';
+}
+
+bool gs_double_keeps(double value, gs_text text, int places)
+{
+    char room[GS_NUMBER_ROOM];
+    gs_text shortest = gs_text_between(room, gs_double_format(room, value));
+    gs_numeral given, written;
+    if (gs_text_equal(text, shortest) || !gs_numeral_split(&given, text) || !gs_numeral_split(&written, shortest))
+        return true;
+    significant_digits a = significant_digits_of(&given), b = significant_digits_of(&written);
+    int64_t last = a.power < b.power ? a.power : b.power, difference = 0;
+    last = last > -places ? last : -places;
+    /* Subtracts from the first digit on. The two are close, so one can have a digit more than the other at most. */
+    for (int64_t power = a.power + (int64_t)a.count; power >= last && difference >= -1 && difference <= 1; power--)
+        difference = 10 * difference + digit_for(&a, power) - digit_for(&b, power);
+    return difference + (digit_for(&a, last - 1) >= 5) - (digit_for(&b, last - 1) >= 5) == 0;
+}
+
+bool gs_decimal_parse(uint64_t words[4], gs_text text, int precision, int scale)
+{
+    gs_numeral numeral;
+    if (!gs_numeral_split(&numeral, text))
+        return false;
+    significant_digits digits = significant_digits_of(&numeral);
+    int64_t end = digits.count > 0 ? digits.power + (int64_t)digits.count : -scale;
+    if ((digits.count > 0 && digits.power < -scale) || end + scale > precision)
+        return false;
+    /* Each digit comes in with the number's sign, so the words are in two's complement throughout. */
+    memset(words, 0, 4 * sizeof *words);
+    for (int64_t power = end - 1; power >= -scale; power--) {
+        __int128 carry = numeral.negative ? -digit_for(&digits, power) : digit_for(&digits, power);
+        for (size_t i = 0; i < 4; i++, carry >>= 64) {
+            carry += (__int128)words[i] * 10;
+            words[i] = (uint64_t)carry;
+        }
+    }
+    return true;
+}
+
 /* Padded text */
 
 /* Reads the first `count` digits, 1 to 16, of two words. */

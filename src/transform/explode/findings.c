@@ -17,7 +17,7 @@ static gs_status note_stored(gs_findings *found, const gs_type *type, gs_error *
 /* Whether more than a value's kind decides a type. Only Polars needs the types inside a nested value. */
 static bool needs_a_closer_look(gs_json_kind kind, gs_habits habits)
 {
-    return kind == GS_JSON_INTEGER || (habits == GS_HABITS_POLARS && GS_HAS(kind) & GS_HAS_CONTAINERS);
+    return GS_HAS(kind) & GS_HAS_NUMBERS || (habits == GS_HABITS_POLARS && GS_HAS(kind) & GS_HAS_CONTAINERS);
 }
 
 gs_status gs_findings_note(gs_findings *found, const gs_node *value, gs_habits habits, gs_error *error)
@@ -38,10 +38,13 @@ static bool has_seen_the_like(const gs_json_stats *seen, const gs_json *value)
 {
     if (!seen || !has_kind(seen, value->kind))
         return false;
-    if (value->kind == GS_JSON_INTEGER) {
+    if (GS_HAS(value->kind) & GS_HAS_NUMBERS) {
         gs_json_stats alone = {0};
         gs_json_stats_add(&alone, value, NULL); /* A scalar takes no memory, so this cannot fail. */
-        return alone.past_double <= seen->past_double && alone.past_int64 <= seen->past_int64;
+        if (!(seen->facts & GS_FACT_PAST_DOUBLE))
+            return !(alone.facts & GS_FACT_PAST_DOUBLE);
+        return !(alone.facts & ~seen->facts) && alone.whole_digits <= seen->whole_digits &&
+               alone.places <= seen->places;
     }
     GS_JSON_EACH_ITEM (item, value)
         if (!has_seen_the_like(seen->items, item))

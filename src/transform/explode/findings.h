@@ -20,7 +20,7 @@ bool gs_findings_cover_any(const gs_findings *found, const gs_node *value, gs_ha
 /* Whether noting the value would leave the column's type as it is. May be false when it would. */
 static inline bool gs_findings_cover(const gs_findings *found, const gs_node *value, gs_habits habits)
 {
-    const unsigned plain = GS_HAS(GS_JSON_BOOLEAN) | GS_HAS(GS_JSON_NUMBER) | GS_HAS(GS_JSON_STRING);
+    const unsigned plain = GS_HAS(GS_JSON_BOOLEAN) | GS_HAS(GS_JSON_STRING);
     return (value->json && GS_HAS(value->json->kind) & found->parsed.kinds & plain) ||
            gs_findings_cover_any(found, value, habits);
 }
