@@ -63,14 +63,15 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-void cli_console_open(cli_console *console, gs_parquet_port parquet)
+void cli_console_open(cli_console *console, gs_host host)
 {
     *console = (cli_console){
         .host = {.context = console,
                  .interrupted = is_interrupted,
                  .warn = warn,
                  .progress = count_bytes,
-                 .parquet = parquet},
+                 .parquet = host.parquet,
+                 .decode = host.decode},
         .started = now(),
     };
     catch_signals();

@@ -19,7 +19,7 @@ typedef struct cli_console {
 } cli_console;
 
 /* Also sets the handlers that turn Ctrl-C, SIGTERM and SIGHUP into the host's `interrupted`. */
-void cli_console_open(cli_console *console, gs_parquet_port parquet);
+void cli_console_open(cli_console *console, gs_host host);
 
 /* The signal that asked the run to stop, or 0. */
 int cli_stop_signal(void);

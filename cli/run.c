@@ -137,12 +137,12 @@ static void allow_open_files(void)
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
-int cli_main(size_t count, char *const *words, gs_parquet_port parquet)
+int cli_main(size_t count, char *const *words, gs_host host)
 {
     keep_freed_memory();
     allow_open_files();
     cli_console console;
-    cli_console_open(&console, parquet);
+    cli_console_open(&console, host);
     const cli_command *command = NULL;
     gs_error error, late_error;
     gs_status status = run_words(&command, &console, count, words, &error);

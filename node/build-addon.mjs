@@ -16,6 +16,7 @@ const compiler = words(process.env.CC || "cc");
 const compileFlags = [
   ...words("-std=c11 -O3 -DNDEBUG -fPIC -fvisibility=hidden -pthread -Wall -Wextra -Wshadow -Iinclude -Isrc"),
   ...words("-D_GNU_SOURCE -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64"),
+  "-DGS_HAS_ZLIB", // Node's own, which it exports for addons.
   ...(process.arch === "x64" ? ["-mpopcnt"] : []),
   ...["-isystem", headers.include_dir, "-Wno-unused-parameter"],
   ...words(process.env.CFLAGS),

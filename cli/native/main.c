@@ -54,5 +54,5 @@ int main(int argc, char **argv)
 {
     gs_parquet_port loaded = {0};
     return cli_main(argc > 0 ? (size_t)argc - 1 : 0, argv + 1,
-                    (gs_parquet_port){&loaded, read_rows, read_metadata, write_rows});
+                    (gs_host){.parquet = {&loaded, read_rows, read_metadata, write_rows}});
 }

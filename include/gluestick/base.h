@@ -74,6 +74,23 @@ typedef struct gs_parquet_port {
                        size_t metadata_count, gs_error *error);
 } gs_parquet_port;
 
+/* A file's bytes, decoded. */
+typedef struct gs_byte_source {
+    void *state;
+    /* Lends the next bytes until it is called again. There are none only at the end. */
+    gs_status (*next)(const char **bytes, size_t *size, void *state, gs_error *error);
+    void (*close)(void *state);
+} gs_byte_source;
+
+/* Opens a source that reads `descriptor` from its start, inflates that if `is_gzip`, and converts the result from
+ * `encoding`, unless that is NULL, to UTF-8. Both stay valid until the source is closed, and the source does not close
+ * the descriptor. A failure gives the cause; the library adds the file's name. */
+typedef gs_status gs_decode_fn(gs_byte_source *source, void *context, int descriptor, bool is_gzip,
+                               const char *encoding, gs_error *error);
+
+/* With the system's zlib, if the library was built with it, and its iconv. */
+GS_API gs_decode_fn gs_system_decode;
+
 /* What the program around the library provides. NULL, like a zeroed struct, gives the defaults.
  *
  * Callbacks run on the thread that called the library. Worker threads live for one call and never run them. */
@@ -90,6 +107,8 @@ typedef struct gs_host {
     unsigned threads;
     /* Told what a call did, in one line: the stream, counts of rows and the time. A line holds no cell's value. */
     void (*info)(void *context, const char *message);
+    /* For files that are gzipped or not in UTF-8. The default is gs_system_decode. */
+    gs_decode_fn *decode;
 } gs_host;
 
 /* The version of the library that is linked, which may be newer than GS_VERSION. */

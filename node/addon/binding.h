@@ -81,6 +81,10 @@ gs_status gs_js_invoke(napi_value *result, gs_js *js, napi_value function, const
 gs_status gs_js_ask_host(napi_value *result, gs_js *js, const char *name, const napi_value *arguments, size_t count,
                          gs_status blame, gs_error *error);
 
+/* decode.c */
+
+gs_decode_fn gs_js_decode;
+
 /* from_frames.c */
 
 /* A table from the `Pieces` of frames.ts, whose exceptions are taken as `blame`. */

@@ -119,6 +119,9 @@ static gs_status write_parquet(void *js, const char *path, struct ArrowArrayStre
 
 void gs_js_host_init(gs_js *js)
 {
-    js->host = (gs_host){
-        .context = js, .warn = warn, .info = info, .parquet = {js, read_parquet, read_metadata, write_parquet}};
+    js->host = (gs_host){.context = js,
+                         .warn = warn,
+                         .info = info,
+                         .decode = gs_js_decode,
+                         .parquet = {js, read_parquet, read_metadata, write_parquet}};
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { debuglog } from "node:util";
 import type { DataFrame } from "nodejs-polars";
+import { textConverter } from "./decoding";
 import { type ErrorCode, GluestickError } from "./errors";
 import { frameSink, type Pieces } from "./frames";
 import { parquetSink, readParquet, readParquetMetadata } from "./parquet";
@@ -137,6 +138,7 @@ const host = {
   toBigInt: BigInt,
   parseJson: JSON.parse,
   startsWithMatch: (pattern: string, name: string) => new RegExp(pattern, "y").test(name),
+  textConverter,
   frameSink,
   readParquet: (path: string, columns?: string[]): Pieces => readParquet(path, columns, addon.int96Schema),
   readParquetMetadata,

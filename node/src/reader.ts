@@ -17,7 +17,7 @@ export interface ScanOptions {
   nRows?: number;
   /** Between the cells of CSV. By default it is found from the file. */
   sep?: string;
-  /** Of CSV that is not UTF-8: a name that iconv knows, such as "windows-1252". */
+  /** Of CSV that is not UTF-8: a name that `TextDecoder` knows, such as "windows-1252". */
   encoding?: string;
 }
 

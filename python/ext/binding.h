@@ -43,6 +43,9 @@ void gs_py_release_anywhere(void *object);
 /* With the Parquet port that suits the frame library. */
 const gs_host *gs_py_host(gs_habits habits);
 
+/* decode.c. Runs on any thread, with or without the GIL. */
+gs_decode_fn gs_py_decode;
+
 /* arguments.c: converters for "O&". None gives NULL or an empty list. */
 
 /* To a `const char *` that the str lends. The first takes no None. */

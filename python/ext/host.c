@@ -215,10 +215,12 @@ const gs_host *gs_py_host(gs_habits habits)
         {.interrupted = interrupted,
          .warn = warn,
          .info = info,
+         .decode = gs_py_decode,
          .parquet = {"gluestick._parquet.pyarrow_port", read_parquet, read_metadata, write_parquet}},
         {.interrupted = interrupted,
          .warn = warn,
          .info = info,
+         .decode = gs_py_decode,
          .parquet = {"gluestick._parquet.polars_port", read_parquet, read_metadata, write_parquet}},
     };
     return &hosts[habits == GS_HABITS_POLARS];

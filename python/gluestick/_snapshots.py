@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from gluestick import _core
 from gluestick._frames import Kind, dialect_of, kind_of, to_rows
 from gluestick._parquet.settings import reading_frugally
-from gluestick._reading import Source, iconv_name, is_parquet
+from gluestick._reading import Source, codec_name, is_parquet
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ def snapshot_records(
         from gluestick._frames import pandas_snapshots
 
         nullable = pandas_snapshots.nullable_columns(batch, coerce_types)
-    encoding = iconv_name(kwargs.pop("encoding", None))
+    encoding = codec_name(kwargs.pop("encoding", None))
     returns_batch = just_new or (overwrite and not deleted)
     # Reading the result back keeps a lazy one out of memory, and gives CSV options their say.
     reads_back = (kind == "lazy" and not use_csv) or bool(kwargs and use_csv)

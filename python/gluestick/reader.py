@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, KeysView
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gluestick import _core
-from gluestick._reading import ALL_TEXT, OnBadCell, Source, chunk_rows, iconv_name
+from gluestick._reading import ALL_TEXT, OnBadCell, Source, chunk_rows, codec_name
 from gluestick.errors import from_core
 
 __all__ = ["Reader"]
@@ -115,7 +115,7 @@ class Reader:
         if not paths:
             return None
         options = Source(self._folder, stream, paths, catalog_types, parse_nested, on_bad_cell).options("arrow")
-        options |= {"columns": columns, "separator": separator, "encoding": iconv_name(encoding)}
+        options |= {"columns": columns, "separator": separator, "encoding": codec_name(encoding)}
         return self._folder.scan(stream, **options)
 
     def get_metadata(self, stream: str) -> dict[str, str]:

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -16,6 +17,18 @@ static const char *slash_after(const char *folder)
 gs_status gs_path_join(char **path, const char *folder, const char *name, gs_error *error)
 {
     return gs_string_printf(path, error, "%s%s%s", folder, slash_after(folder), name);
+}
+
+gs_status gs_path_absolute(char **path, const char *name, const char *base, gs_error *error)
+{
+    char here[PATH_MAX];
+    if (*name == '/')
+        return gs_string_copy(path, name, error);
+    if (!base && !(base = getcwd(here, sizeof here)))
+        return gs_fail_errno(error, "cannot find the working directory");
+    while (name[0] == '.' && name[1] == '/')
+        name += 1 + strspn(name + 1, "/");
+    return strcmp(name, ".") == 0 ? gs_string_copy(path, base, error) : gs_path_join(path, base, name, error);
 }
 
 static char spelled(char letter)

@@ -18,6 +18,9 @@ gs_short_path gs_path_parent(const char *path);
 
 gs_status gs_path_join(char **path, const char *folder, const char *name, gs_error *error);
 
+/* A relative `name` joined to the folder `base` or, if that is NULL, to the working directory. */
+gs_status gs_path_absolute(char **path, const char *name, const char *base, gs_error *error);
+
 /* Turns a stream's name into its files': loaders write "_" for a slash. */
 void gs_path_spell_name(char *name);
 

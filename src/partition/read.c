@@ -133,8 +133,7 @@ static gs_status narrow(gs_part *part, const gs_partitioned_stream *stream, gs_p
         return gs_fail(error, GS_ERROR_DATA, "%s changed after it was split into partitions", part->path);
     if (to.end == 0)
         return GS_OK;
-    bool can_be_split =
-        part->kind == GS_PART_CSV ? gs_encoding_is_utf8(part->csv.encoding) : stream->plan->row_groups.read != NULL;
+    bool can_be_split = part->kind == GS_PART_CSV ? !part->csv.is_decoded : stream->plan->row_groups.read != NULL;
     if (to.start < 0 || to.start > to.end || !can_be_split)
         return gs_fail(error, GS_ERROR_ARGUMENT, "%s has no such partition", part->path);
     if (part->kind == GS_PART_CSV) {

@@ -38,7 +38,7 @@ static gs_status cut_csv(cutter *c, const gs_csv_file *file, const gs_host *host
     c->open.first = c->next_first = file->first_line;
     /* Chunks well below the wanted size keep partitions close to it. */
     size_t chunk_size = (size_t)(c->size / 8 < MOST_CHUNK_BYTES ? c->size / 8 + 1 : MOST_CHUNK_BYTES);
-    gs_status status = gs_csv_splitter_open(&splitter, file, error);
+    gs_status status = gs_csv_splitter_open(&splitter, file, host, error);
     while (status == GS_OK && c->open.end < c->open.file_size && !splitter.is_done) {
         status = gs_csv_split(&chunk, &splitter, chunk_size, error);
         if (status == GS_OK) {
@@ -58,7 +58,7 @@ static gs_status cut(cutter *c, const gs_scan *plan, const gs_part *part, gs_err
     const gs_row_group_port *port = &plan->row_groups;
     if (part->kind == GS_PART_PARQUET && port->list)
         return gs_error_locate(error, port->list(port->context, part->path, add_row_group, c, error), "%s", part->path);
-    if (part->kind == GS_PART_CSV && part->csv.names.count > 0 && gs_encoding_is_utf8(part->csv.encoding) &&
+    if (part->kind == GS_PART_CSV && part->csv.names.count > 0 && !part->csv.is_decoded &&
         c->open.file_size - (int64_t)part->csv.header_size > c->size)
         return cut_csv(c, &part->csv, &plan->host, error);
     return GS_OK;

@@ -36,7 +36,7 @@ static gs_status list_files(listing **files, const char *root, const gs_host *ho
 
     const listing *last = *files;
     if (last && now.folder.is_settled && gs_stamp_is_current(last->folder, now.folder) &&
-        gs_stamp_is_current(last->catalog, now.catalog) && strcmp(last->reader->root, root) == 0) {
+        gs_stamp_is_current(last->catalog, now.catalog) && strcmp(last->reader->given_root, root) == 0) {
         last->reader->host = host ? *host : (gs_host){0};
         return GS_OK;
     }

@@ -51,10 +51,32 @@ static gs_text cut_last(gs_text *name)
     return GS_TEXT("");
 }
 
+/* The same for the last dot, which it returns too. */
+static gs_text cut_extension(gs_text *name)
+{
+    for (size_t at = name->size; at > 1; at--) {
+        if (name->data[at - 1] == '.') {
+            gs_text extension = gs_text_from(*name, at - 1);
+            name->size = at - 1;
+            return extension;
+        }
+    }
+    return GS_TEXT("");
+}
+
+static bool is_readable(const char *name)
+{
+    gs_text stem = gs_text_of(name), last = cut_extension(&stem);
+    if (gs_text_equal_any_case(last, GS_TEXT(".gz")))
+        return gs_text_equal_any_case(cut_extension(&stem), GS_TEXT(".csv"));
+    return gs_text_equal_any_case(last, GS_TEXT(".csv")) || gs_text_equal_any_case(last, GS_TEXT(".parquet"));
+}
+
 static gs_status name_stream(input_file *file, search *s, gs_error *error)
 {
-    const char *base = gs_path_name(file->path), *dot = strrchr(base, '.');
-    gs_text stem = dot && dot > base ? gs_text_between(base, dot) : gs_text_of(base);
+    gs_text stem = gs_text_of(gs_path_name(file->path));
+    if (gs_text_equal_any_case(cut_extension(&stem), GS_TEXT(".gz")))
+        cut_extension(&stem);
     gs_text shorter = stem, last = cut_last(&shorter);
     gs_text shortest = shorter, before_last = cut_last(&shortest);
     *file = (input_file){file->path, stem, GS_TEXT(""), GS_TEXT("")};
@@ -88,8 +110,7 @@ static gs_status add_entry(search *s, const char *folder, const struct dirent *e
 {
     const char *name = entry->d_name;
     /* Spreadsheets keep a lock file named "~$..." beside what they have open. */
-    if (*name == '.' || strncmp(name, "~$", 2) == 0 ||
-        !(gs_path_has_extension(name, ".csv") || gs_path_has_extension(name, ".parquet")))
+    if (*name == '.' || strncmp(name, "~$", 2) == 0 || !is_readable(name))
         return GS_OK;
     char *path;
     struct stat found;

@@ -1,7 +1,5 @@
 #include "read/pass.h"
 
-#include <sys/stat.h>
-
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/pipeline.h"
@@ -39,7 +37,7 @@ gs_status gs_pass_open(gs_pass *pass, const gs_scan *plan, size_t *columns, size
 {
     *pass = (gs_pass){.plan = plan, .columns = columns, .column_count = column_count, .rows_left = plan->row_limit};
     for (size_t i = 0; i < plan->part_count; i++)
-        pass->calls_host |= plan->parts[i].kind != GS_PART_CSV;
+        pass->calls_host |= plan->parts[i].kind != GS_PART_CSV || plan->parts[i].csv.is_decoded;
     pass->threads = thread_count(pass);
     GS_TRY(gs_allocate(pass->tasks, gs_pipeline_slot_count(pass->threads), error));
     for (size_t i = 0; i < gs_pipeline_slot_count(pass->threads); i++) {
@@ -86,16 +84,25 @@ static void close_part(gs_pass *pass)
     pass->part = NULL;
 }
 
+static void finish_part(gs_pass *pass)
+{
+    if (pass->part->kind != GS_PART_CSV || pass->part->csv.is_decoded)
+        pass->bytes_read += pass->part->pin.size;
+    close_part(pass);
+}
+
 static gs_status open_next_part(gs_pass *pass, gs_error *error)
 {
     const gs_part *part = &pass->plan->parts[pass->next_part++];
+    if (part->path)
+        GS_TRY(gs_pin_check(&part->pin, -1, error));
     if (part->kind == GS_PART_CSV && part->csv.names.count == 0)
         return GS_OK;
     pass->part = part;
     pass->part_rows = part->first_row;
     if (part->kind != GS_PART_CSV)
         return open_stored_part(pass, part, error);
-    return gs_csv_splitter_open(&pass->splitter, &part->csv, error);
+    return gs_csv_splitter_open(&pass->splitter, &part->csv, &pass->plan->host, error);
 }
 
 static bool is_named(const gs_type *table, size_t place, const char *name)
@@ -132,6 +139,9 @@ static gs_status take_stored_rows(gs_read_task *task, gs_pass *pass, gs_error *e
 {
     int64_t ready;
     gs_status status = gs_input_peek(&ready, &pass->input, error);
+    /* A port may open the file by its path again for each batch. */
+    if (pass->part->path && (status == GS_OK || status == GS_ERROR_DATA))
+        GS_TRY(gs_pin_check(&pass->part->pin, -1, error));
     /* A port's plain Arrow stream cannot say whose fault it is, and it is nearly always the file's. */
     if (status == GS_ERROR_HOST && !gs_stream_is_own(&pass->input.stream))
         status = error->status = GS_ERROR_DATA;
@@ -181,17 +191,16 @@ static gs_status produce(void *context, void *slot, bool *finished, gs_error *er
             GS_TRY(find_places(task, pass, error));
         if (pass->part->kind == GS_PART_CSV) {
             GS_TRY(gs_csv_split(&task->chunk, &pass->splitter, chunk_size(pass), error));
-            pass->bytes_read += (int64_t)task->chunk.whole_size;
+            if (!pass->part->csv.is_decoded)
+                pass->bytes_read += (int64_t)task->chunk.whole_size;
             if (pass->splitter.is_done)
-                close_part(pass);
+                finish_part(pass);
             break;
         }
         GS_TRY(take_stored_rows(task, pass, error));
         if (task->batch)
             break;
-        struct stat file;
-        pass->bytes_read += pass->part->path && stat(pass->part->path, &file) == 0 ? file.st_size : 0;
-        close_part(pass);
+        finish_part(pass);
     }
     task->most_rows = pass->rows_left;
     pass->tasks_left--;

@@ -160,10 +160,12 @@ static gs_status add_files(gs_scan *plan, const gs_reader *reader, const char *s
     for (size_t i = 0; i < count; i++) {
         gs_part *part = &plan->parts[plan->part_count++];
         GS_TRY(gs_string_copy(&part->path, paths[i], error));
+        GS_TRY(gs_pin_file(&part->pin, part->path, options->paths ? NULL : reader->base, error));
         /* A stream's file without bytes has no rows, whatever its name. As CSV it reads so. */
-        bool is_parquet = gs_path_has_extension(part->path, ".parquet") && !(own && gs_path_is_empty_file(part->path));
+        bool is_parquet = gs_path_has_extension(part->path, ".parquet") && !(own && part->pin.size == 0);
         part->kind = is_parquet ? GS_PART_PARQUET : GS_PART_CSV;
-        part->csv = (gs_csv_file){.path = part->path, .encoding = plan->encoding, .separator = options->separator};
+        part->csv = (gs_csv_file){
+            .path = part->path, .pin = &part->pin, .encoding = plan->encoding, .separator = options->separator};
     }
     return GS_OK;
 }
@@ -294,6 +296,7 @@ void gs_scan_free(gs_scan *scan)
     }
     for (size_t i = 0; i < scan->part_count; i++) {
         free(scan->parts[i].path);
+        gs_pin_free(&scan->parts[i].pin);
         free(scan->parts[i].places);
         gs_strings_free(&scan->parts[i].csv.names);
         gs_table_free(&scan->parts[i].stored);

@@ -15,6 +15,7 @@ typedef enum gs_part_kind { GS_PART_CSV, GS_PART_PARQUET, GS_PART_TABLE } gs_par
 typedef struct gs_part {
     gs_part_kind kind;
     char *path; /* NULL for a table. */
+    gs_pin pin;
     gs_csv_file csv;
     gs_table stored; /* The rows of a table, or just the type of a Parquet file. */
     /* For each column of the plan, its place in this part. Those past `place_count`, or at GS_NO_INDEX, are absent. */

@@ -73,6 +73,8 @@ gs_status gs_scan_open(gs_scan **scan, const gs_reader *reader, const char *stre
                        gs_error *error)
 {
     GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
+    for (size_t i = 0; i < (*scan)->part_count; i++)
+        gs_pin_await_tick(&(*scan)->parts[i].pin);
     gs_status status = gs_plan_survey(*scan, error);
     if (status != GS_OK) {
         gs_scan_free(*scan);

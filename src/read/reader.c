@@ -1,5 +1,7 @@
 #include "read/reader.h"
 
+#include <unistd.h>
+
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
@@ -10,9 +12,13 @@
 
 static gs_status open_reader(gs_reader *reader, const char *input, const char *root, gs_error *error)
 {
-    GS_TRY(gs_string_copy(&reader->root, gs_root(root), error));
+    char here[PATH_MAX];
+    /* A process whose directory was removed can still read by absolute paths. */
+    GS_TRY(gs_string_copy(&reader->base, getcwd(here, sizeof here), error));
+    GS_TRY(gs_string_copy(&reader->given_root, gs_root(root), error));
+    GS_TRY(gs_path_absolute(&reader->root, reader->given_root, reader->base, error));
     GS_TRY(input ? gs_string_copy(&reader->input, input, error)
-                 : gs_path_join(&reader->input, reader->root, "sync-output", error));
+                 : gs_path_join(&reader->input, reader->given_root, "sync-output", error));
     return gs_discover_streams(reader, error);
 }
 
@@ -37,14 +43,16 @@ void gs_reader_free(gs_reader *reader)
         gs_strings_free(&reader->files[i]);
     free(reader->files);
     gs_strings_free(&reader->streams);
+    free(reader->base);
     free(reader->root);
+    free(reader->given_root);
     free(reader->input);
     free(reader);
 }
 
 const char *gs_reader_root(const gs_reader *reader)
 {
-    return reader->root;
+    return reader->given_root;
 }
 
 const char *gs_reader_input(const gs_reader *reader)
@@ -91,6 +99,12 @@ gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *
     return gs_buffer_check(json, error);
 }
 
+static gs_short_path first_file(const gs_reader *reader, const gs_strings *files)
+{
+    const char *path = files->items[0];
+    return *path == '/' || !reader->base ? gs_path_format("%s", path) : gs_path_format("%s/%s", reader->base, path);
+}
+
 gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *stream, gs_error *error)
 {
     const gs_strings *files = gs_reader_files(reader, stream);
@@ -98,7 +112,7 @@ gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *s
         return gs_fail(error, GS_ERROR_NOT_FOUND, "%s has no file of the stream %s", reader->input,
                        GS_QUOTE_STRING(stream));
     gs_buffer text = {0};
-    gs_status status = gs_parquet_metadata(&text, &reader->host, files->items[0], error);
+    gs_status status = gs_parquet_metadata(&text, &reader->host, first_file(reader, files).text, error);
     if (status == GS_OK)
         status = gs_buffer_take_string(json, &text, error);
     gs_buffer_free(&text);
@@ -138,7 +152,7 @@ gs_status gs_reader_keys(gs_strings *keys, const gs_reader *reader, const char *
 {
     *keys = (gs_strings){0};
     const gs_strings *files = gs_reader_files(reader, stream);
-    gs_status status = files ? read_parquet_keys(keys, &reader->host, files->items[0], error) : GS_OK;
+    gs_status status = files ? read_parquet_keys(keys, &reader->host, first_file(reader, files).text, error) : GS_OK;
     if (status == GS_OK && keys->count == 0)
         status = read_catalog_keys(keys, reader->root, stream, error);
     if (status != GS_OK)

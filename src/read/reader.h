@@ -7,7 +7,9 @@
 
 struct gs_reader {
     gs_host host;
-    char *root;
+    char *base; /* The working directory when it was opened, where the input's and the files' paths start. */
+    char *root; /* Absolute. */
+    char *given_root;
     char *input;
     gs_strings streams;
     gs_strings *files; /* Of each stream. */

@@ -25,9 +25,9 @@ gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part 
     const gs_parquet_port *port;
     GS_TRY(gs_host_parquet(&port, &plan->host, part->path, error));
     gs_status status = part->group_end > 0
-                           ? plan->row_groups.read(&rows, plan->row_groups.context, part->path, part->group_start,
+                           ? plan->row_groups.read(&rows, plan->row_groups.context, part->pin.path, part->group_start,
                                                    part->group_end, columns, column_count, error)
-                           : port->read(&rows, port->context, part->path, columns, column_count, error);
+                           : port->read(&rows, port->context, part->pin.path, columns, column_count, error);
     if (status == GS_OK)
         status = gs_input_open_table(input, &rows, error);
     return gs_error_locate(error, status, "%s", part->path);
@@ -87,7 +87,7 @@ static gs_status add_distinct(gs_names *names, uniter *u, gs_text name, const gs
 
 static gs_status read_csv_names(gs_names *names, uniter *u, gs_part *part, gs_error *error)
 {
-    GS_TRY(gs_csv_read_header(&part->csv, &u->folded, error));
+    GS_TRY(gs_csv_read_header(&part->csv, &u->folded, &u->plan->host, error));
     const gs_strings *cells = &part->csv.names;
     gs_names header = {0};
     gs_status status = GS_OK;

@@ -19,7 +19,7 @@ from gluestick import _core
 from gluestick._dask import run_tasks
 from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame, with_stored_index
-from gluestick._reading import Source, are_names, iconv_name, is_separator, with_pandas
+from gluestick._reading import Source, are_names, codec_name, is_separator, with_pandas
 from gluestick.errors import ArgumentError
 
 # What the core takes without a look at the files, and for which values.
@@ -139,7 +139,7 @@ def _describe(source: Source, options: dict[str, Any]) -> _Stream:
     chosen: _core.ReadOptions = {
         "columns": given.get("usecols", given.get("columns")),
         "separator": given.get("sep", given.get("delimiter")),
-        "encoding": iconv_name(given.get("encoding")),
+        "encoding": codec_name(given.get("encoding")),
     }
     return _Stream(root, absolute.paths[0], source.stream, absolute.options("pandas") | chosen)
 

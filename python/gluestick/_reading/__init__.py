@@ -13,9 +13,6 @@ OnBadCell = Literal["error", "null"]
 
 ALL_TEXT = '{"additionalProperties": {"type": "string"}}'
 
-# Python's names that iconv spells otherwise.
-_ICONV_NAMES = {"utf-8-sig": "utf-8", "mac-roman": "macintosh"}
-
 
 @dataclass(frozen=True)
 class Source:
@@ -56,14 +53,14 @@ def is_separator(value: Any) -> bool:
     return isinstance(value, str) and len(value) == 1 and value.isascii()
 
 
-def iconv_name(encoding: str | None) -> str | None:
+def codec_name(encoding: str | None) -> str | None:
+    """Python's own name of an encoding. The core reads UTF-8 itself, with a BOM or without."""
     if encoding is None:
         return None
     try:
-        name = codecs.lookup(encoding).name
+        return codecs.lookup(encoding).name.replace("utf-8-sig", "utf-8")
     except LookupError:
         raise ArgumentError(f"the encoding {encoding!r} is unknown") from None
-    return _ICONV_NAMES.get(name) or name.replace("_", "-").replace("-le", "le").replace("-be", "be")
 
 
 def chunk_rows(chunksize: Any) -> int:

@@ -11,7 +11,7 @@ import pandas as pd
 from gluestick import _core
 from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame
-from gluestick._reading import ALL_TEXT, Source, chunk_rows, iconv_name, is_parquet, pandas_text
+from gluestick._reading import ALL_TEXT, Source, chunk_rows, codec_name, is_parquet, pandas_text
 from gluestick._reading.pandas_options import Options
 from gluestick._reading.with_pandas import is_in_catalog, read_in_core, style_of, without_row_labels
 from gluestick.errors import DataError
@@ -34,7 +34,7 @@ def _core_options(source: Source, options: Options, schema: str) -> _core.ReadOp
         "columns": options.columns,
         "row_limit": options.given.get("nrows"),
         "separator": None if options.layout else options.separator,
-        "encoding": iconv_name(options.given.get("encoding")),
+        "encoding": codec_name(options.given.get("encoding")),
     }
     return source.options(options.dialect) | chosen
 

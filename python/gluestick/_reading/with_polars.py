@@ -11,7 +11,7 @@ import polars as pl
 from gluestick import _core
 from gluestick._frames.polars_frames import as_stream_frame, to_frame, to_lazy_frame, to_rows
 from gluestick._parquet import polars_port
-from gluestick._reading import ALL_TEXT, Source, are_names, chunk_rows, iconv_name, is_parquet, is_separator
+from gluestick._reading import ALL_TEXT, Source, are_names, chunk_rows, codec_name, is_parquet, is_separator
 from gluestick.errors import DataError
 
 _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
@@ -33,7 +33,7 @@ def _core_options(source: Source, given: dict[str, Any]) -> _core.ReadOptions | 
         "columns": given.get("columns"),
         "row_limit": given.get("n_rows"),
         "separator": given.get("separator"),
-        "encoding": iconv_name(given.get("encoding")),
+        "encoding": codec_name(given.get("encoding")),
     }
     return source.options("polars") | options
 

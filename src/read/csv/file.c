@@ -6,11 +6,11 @@
 #include "base/simd/simd.h"
 #include "base/utf8.h"
 
-gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *file, gs_error *error)
+gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *file, const gs_host *host, gs_error *error)
 {
     *splitter = (gs_csv_splitter){.file = file, .line = file->first_line};
     gs_buffer *rest = &splitter->rest;
-    GS_TRY(gs_decoder_open(&splitter->decoder, file->path, file->encoding, error));
+    GS_TRY(gs_decoder_open(&splitter->decoder, file->path, file->pin, file->encoding, host, error));
     if (file->end > 0)
         return gs_decoder_confine(&splitter->decoder, file->start, file->end, error);
     while (rest->size <= file->header_size && !splitter->decoder.at_end)

@@ -2,13 +2,15 @@
 #ifndef GS_READ_CSV_FILE_H
 #define GS_READ_CSV_FILE_H
 
+#include "base/decoder.h"
 #include "base/names.h"
 #include "read/csv/chunk.h"
-#include "read/csv/decoder.h"
 
 typedef struct gs_csv_file {
     const char *path;
+    const gs_pin *pin; /* May be NULL, as may the encoding. */
     const char *encoding;
+    bool is_decoded; /* By the host, so that it can be read only from its start, and on the calling thread. */
     char separator;
     gs_strings names;   /* The header's cells. None for a file without rows. */
     size_t blank_count; /* How many of the last have no name and no values, as when every line ends with a separator. */
@@ -19,7 +21,7 @@ typedef struct gs_csv_file {
 
 /* Finds the header, and the separator if that is 0, of a file whose path and encoding are set. `known` holds the
  * names to expect, folded by gs_fold_name; it may be empty. Free `names` also after a failure. */
-gs_status gs_csv_read_header(gs_csv_file *file, const gs_names *known, gs_error *error);
+gs_status gs_csv_read_header(gs_csv_file *file, const gs_names *known, const gs_host *host, gs_error *error);
 
 /* A name without outer spaces and in lower case, in a buffer that it replaces the contents of. */
 gs_text gs_fold_name(gs_buffer *folded, gs_text name);
@@ -33,7 +35,8 @@ typedef struct gs_csv_splitter {
     bool is_done;
 } gs_csv_splitter;
 
-gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *file, gs_error *error);
+gs_status gs_csv_splitter_open(gs_csv_splitter *splitter, const gs_csv_file *file, const gs_host *host,
+                               gs_error *error);
 
 /* Fills and marks the next chunk, of about `size` bytes. The last one sets `is_done`. */
 gs_status gs_csv_split(gs_csv_chunk *chunk, gs_csv_splitter *splitter, size_t size, gs_error *error);

@@ -248,12 +248,14 @@ static gs_status read_header(gs_csv_file *file, sample *s, gs_decoder *decoder, 
     }
 }
 
-gs_status gs_csv_read_header(gs_csv_file *file, const gs_names *known, gs_error *error)
+gs_status gs_csv_read_header(gs_csv_file *file, const gs_names *known, const gs_host *host, gs_error *error)
 {
     gs_decoder decoder;
-    GS_TRY(gs_decoder_open(&decoder, file->path, file->encoding, error));
     sample s = {.chunk.first_line = 1, .known = known};
-    gs_status status = read_header(file, &s, &decoder, error);
+    gs_status status = gs_decoder_open(&decoder, file->path, file->pin, file->encoding, host, error);
+    file->is_decoded = decoder.source.next != NULL;
+    if (status == GS_OK)
+        status = read_header(file, &s, &decoder, error);
     gs_csv_chunk_free(&s.chunk);
     gs_buffer_free(&s.scratch);
     gs_decoder_close(&decoder);

@@ -122,7 +122,7 @@ gs_status gs_spool_pass_open(gs_spool_pass *pass, gs_spool *spool, gs_error *err
     *pass = (gs_spool_pass){
         .file = {.path = spool->draft.path, .separator = ',', .header_size = spool->header_size, .first_line = 2}};
     GS_TRY(write_held(spool, error));
-    return gs_csv_splitter_open(&pass->splitter, &pass->file, error);
+    return gs_csv_splitter_open(&pass->splitter, &pass->file, NULL, error);
 }
 
 gs_status gs_spool_pass_next(gs_spool_pass *pass, const gs_host *host, gs_error *error)
