@@ -27,7 +27,7 @@ void gs_builder_free(gs_builder *builder)
 
 static size_t fixed_width(const gs_type *type)
 {
-    return type->kind == GS_KIND_BOOLEAN ? 1 : (size_t)type->width;
+    return gs_type_storage(type) == GS_KIND_BOOLEAN ? 1 : (size_t)type->width;
 }
 
 static void append_end_offset(gs_builder *builder)
@@ -45,9 +45,9 @@ void gs_builder_append_nulls(gs_builder *builder, size_t count)
     } else if (type->layout != GS_LAYOUT_FIXED) {
         for (size_t i = 0; i < count; i++)
             append_end_offset(builder);
-    } else if (type->kind == GS_KIND_LIST) {
+    } else if (gs_type_storage(type) == GS_KIND_LIST) {
         gs_builder_append_nulls(builder->children, count * (size_t)type->width);
-    } else if (type->kind == GS_KIND_STRUCT) {
+    } else if (gs_type_storage(type) == GS_KIND_STRUCT) {
         for (size_t i = 0; i < type->child_count; i++)
             gs_builder_append_nulls(&builder->children[i], count);
     } else {
@@ -105,12 +105,11 @@ void gs_builder_append_cell(gs_builder *builder, gs_cell cell)
         gs_builder_append_nulls(builder, 1);
         return;
     }
-    switch (cell.type->kind) {
+    switch (gs_type_storage(cell.type)) {
     case GS_KIND_BOOLEAN:
         gs_builder_append_fixed(builder, &(char){gs_cell_boolean(cell)});
         break;
     case GS_KIND_TEXT:
-    case GS_KIND_JSON:
     case GS_KIND_BYTES:
         gs_builder_append_text(builder, gs_cell_text(cell));
         break;

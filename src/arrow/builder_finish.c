@@ -80,21 +80,22 @@ static void let_go_of_slab(void *slab)
 static gs_status export_tree(struct ArrowArray *array, gs_builder *builder, room *from, gs_error *error)
 {
     const gs_type *type = builder->type;
+    gs_kind kind = gs_type_storage(type);
     gs_slab *slab;
     GS_TRY(gs_slab_cut(&from->next, &slab, from->current, own_size(builder), from->batch_size, error));
     GS_TRY(gs_array_init(array, gs_builder_length(builder), 4, type->child_count, let_go_of_slab, slab, error));
 
     const void **buffer = array->buffers;
     const void *validity = pack_bits(&array->null_count, from, &builder->valid);
-    if (type->kind != GS_KIND_NULL)
+    if (kind != GS_KIND_NULL)
         *buffer++ = array->null_count > 0 ? validity : NULL;
-    if (type->kind == GS_KIND_BOOLEAN)
+    if (kind == GS_KIND_BOOLEAN)
         *buffer++ = pack_bits(&(int64_t){0}, from, &builder->values);
     else if (type->layout == GS_LAYOUT_OFFSETS_32 || type->layout == GS_LAYOUT_OFFSETS_64)
         *buffer++ = copy_offsets(from, builder);
-    else if (type->kind != GS_KIND_NULL && !gs_kind_is_nested(type->kind))
+    else if (kind != GS_KIND_NULL && !gs_kind_is_nested(kind))
         *buffer++ = copy_bytes(from, &builder->values);
-    if (type->layout != GS_LAYOUT_FIXED && !gs_kind_is_nested(type->kind))
+    if (type->layout != GS_LAYOUT_FIXED && !gs_kind_is_nested(kind))
         *buffer++ = copy_bytes(from, &builder->bytes);
     if (type->layout == GS_LAYOUT_VIEWS) /* The last buffer lists the sizes of those that views point into. */
         *buffer++ = memcpy(take(from, sizeof(int64_t)), &(int64_t){(int64_t)builder->bytes.size}, sizeof(int64_t));

@@ -159,6 +159,13 @@ static inline bool gs_instant_to_ticks(int64_t *ticks, gs_instant at, int64_t ti
     return wide > INT64_MIN && wide <= INT64_MAX; /* pandas keeps the least value for "no time". */
 }
 
+static inline bool gs_instant_is_writable(gs_instant at)
+{
+    return at.seconds >= GS_FIRST_SECOND && at.seconds <= GS_LAST_SECOND;
+}
+
+#define gs_fail_far_date(error) gs_fail(error, GS_ERROR_DATA, "a date is outside the years 1 to 9999")
+
 /* Of a date, time, timestamp or duration. */
 static inline gs_instant gs_cell_instant(gs_cell cell)
 {

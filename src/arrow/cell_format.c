@@ -1,5 +1,6 @@
 #include "arrow/cell_format.h"
 
+#include "arrow/period.h"
 #include "text/json/write.h"
 #include "text/number/number.h"
 
@@ -47,6 +48,12 @@ gs_status gs_cell_write_text(gs_buffer *out, gs_cell cell, gs_error *error)
     gs_kind kind = cell.type->kind;
     if (gs_kind_is_nested(kind))
         return gs_cell_write_json(out, cell, false, error);
+    if (kind == GS_KIND_EXTENSION)
+        return gs_type_is_period(cell.type)
+                   ? gs_period_write(out, cell, error)
+                   : gs_fail(error, GS_ERROR_DATA,
+                             "a value of the Arrow extension type %s has no text; convert the column",
+                             GS_QUOTE(gs_type_extension(cell.type)));
     if (kind == GS_KIND_TEXT || kind == GS_KIND_JSON) {
         gs_buffer_append_text(out, gs_cell_text(cell));
     } else if (kind == GS_KIND_BYTES) {
@@ -59,9 +66,8 @@ gs_status gs_cell_write_text(gs_buffer *out, gs_cell cell, gs_error *error)
             return gs_fail_memory(error);
         char *end = format_fixed(room, cell);
         if (!end)
-            return gs_fail(error, GS_ERROR_DATA,
-                           kind == GS_KIND_TIME ? "a time is outside the day"
-                                                : "a date is outside the years 1 to 9999");
+            return kind == GS_KIND_TIME ? gs_fail(error, GS_ERROR_DATA, "a time is outside the day")
+                                        : gs_fail_far_date(error);
         gs_buffer_commit(out, end);
     }
     return GS_OK;

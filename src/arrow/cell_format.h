@@ -1,4 +1,4 @@
-/* How every output spells a cell. A failure names the cause; the caller adds the row and column. */
+/* The text of a cell, for every output. A failure names the cause; the caller adds the row and column. */
 #ifndef GS_ARROW_CELL_FORMAT_H
 #define GS_ARROW_CELL_FORMAT_H
 
@@ -14,10 +14,5 @@ gs_status gs_cell_write_json(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_e
 
 /* The error for a value that JSON cannot hold. */
 #define gs_fail_infinity(error) gs_fail(error, GS_ERROR_DATA, "an infinity cannot be written as JSON")
-
-static inline bool gs_instant_is_writable(gs_instant at)
-{
-    return at.seconds >= GS_FIRST_SECOND && at.seconds <= GS_LAST_SECOND;
-}
 
 #endif

@@ -1,14 +1,9 @@
 #include "arrow/metadata.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the library assumes a little-endian processor");
-
-const char gs_json_metadata[] = "\2\0\0\0"
-                                "\24\0\0\0ARROW:extension:name\12\0\0\0arrow.json"
-                                "\30\0\0\0ARROW:extension:metadata\0\0\0\0";
-
-const char gs_omit_nulls_metadata[] = "\1\0\0\0\17\0\0\0gluestick.nulls\4\0\0\0omit";
 
 static size_t take_size(const char **at)
 {
@@ -25,25 +20,50 @@ static gs_text take_text(const char **at)
     return (gs_text){*at - size, size};
 }
 
-static bool has_pair(const char *metadata, gs_pair pair)
+gs_text gs_metadata_get(const char *metadata, const char *key)
 {
     for (size_t left = metadata ? take_size(&metadata) : 0; left > 0; left--) {
-        gs_text key = take_text(&metadata);
+        bool is_wanted = gs_text_is(take_text(&metadata), key);
         gs_text value = take_text(&metadata);
-        if (gs_text_is(key, pair.key))
-            return gs_text_is(value, pair.value);
+        if (is_wanted)
+            return value;
     }
-    return false;
+    return (gs_text){0};
 }
 
-bool gs_metadata_says_json(const char *metadata)
+static void append_text(gs_buffer *out, gs_text text)
 {
-    return has_pair(metadata, (gs_pair){"ARROW:extension:name", "arrow.json"});
+    gs_buffer_append(out, &(uint32_t){(uint32_t)text.size}, sizeof(uint32_t));
+    gs_buffer_append_text(out, text);
 }
 
-bool gs_metadata_omits_nulls(const char *metadata)
+gs_status gs_metadata_set(char **metadata, const char *key, gs_text value, gs_error *error)
 {
-    return has_pair(metadata, (gs_pair){"gluestick.nulls", "omit"});
+    if (!value.data && !gs_metadata_get(*metadata, key).data)
+        return GS_OK;
+    gs_buffer out = {0};
+    uint32_t count = 0;
+    gs_buffer_append(&out, &count, sizeof count);
+    const char *at = *metadata;
+    for (size_t left = at ? take_size(&at) : 0; left > 0; left--) {
+        const char *pair = at;
+        bool is_kept = !gs_text_is(take_text(&at), key);
+        take_text(&at);
+        if (is_kept)
+            gs_buffer_append_text(&out, gs_text_between(pair, at));
+        count += is_kept;
+    }
+    if (value.data) {
+        append_text(&out, gs_text_of(key));
+        append_text(&out, value);
+        count++;
+    }
+    char *changed;
+    GS_TRY(gs_buffer_take_string(&changed, &out, error));
+    memcpy(changed, &count, sizeof count);
+    free(*metadata);
+    *metadata = changed;
+    return GS_OK;
 }
 
 gs_status gs_metadata_copy(char **copy, const char *metadata, gs_error *error)

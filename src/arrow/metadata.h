@@ -4,14 +4,17 @@
 
 #include "base/error.h"
 
-/* Marks a text field as arrow.json. */
-extern const char gs_json_metadata[];
-/* Marks a struct whose null fields are absent ones. */
-extern const char gs_omit_nulls_metadata[];
+#define GS_EXTENSION_NAME "ARROW:extension:name"
+#define GS_EXTENSION_PARAMETERS "ARROW:extension:metadata"
 
-/* `metadata` may be NULL in all of these. */
-bool gs_metadata_says_json(const char *metadata);
-bool gs_metadata_omits_nulls(const char *metadata);
+/* Metadata may be NULL in all of these. */
+
+/* The value under `key`, whose `data` is NULL if there is none. */
+gs_text gs_metadata_get(const char *metadata, const char *key);
+
+/* Replaces the metadata with one that has the value, or that lacks the key if the value's `data` is NULL. */
+gs_status gs_metadata_set(char **metadata, const char *key, gs_text value, gs_error *error);
+
 gs_status gs_metadata_copy(char **copy, const char *metadata, gs_error *error);
 
 #endif

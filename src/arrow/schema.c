@@ -1,4 +1,5 @@
 /* gs_type to and from ArrowSchema. */
+#include "arrow/adapt.h"
 #include "arrow/metadata.h"
 #include "arrow/type.h"
 #include "base/memory.h"
@@ -54,7 +55,19 @@ static const format formats[] = {
     {"+m", GS_KIND_MAP, GS_LAYOUT_OFFSETS_32, 0, 0},
     {"+s", GS_KIND_STRUCT, FIXED, 0, 0},
 };
+
+/* Each is read as the ordinary format that has the same buffers and children, or nearly. */
+static const struct {
+    const char *text, *ordinary;
+    gs_foreign foreign;
+} foreign_formats[] = {
+    {"+vl", "+l", GS_FOREIGN_LIST_VIEW}, {"+vL", "+L", GS_FOREIGN_LIST_VIEW}, {"+r", "+s", GS_FOREIGN_RUN_END},
+    {"tiM", "w:4", GS_FOREIGN_INTERVAL}, {"tiD", "w:8", GS_FOREIGN_INTERVAL}, {"tin", "w:16", GS_FOREIGN_INTERVAL},
+};
 #undef FIXED
+
+#define OMITS_NULLS "gluestick.nulls"
+#define HOLDS_DECIMALS "gluestick.decimals"
 
 static const char *parameters_of(const char *text)
 {
@@ -75,6 +88,12 @@ static int32_t take_number(const char **at, int32_t otherwise)
 
 static gs_status parse_format(gs_type *type, const char *text, gs_error *error)
 {
+    for (size_t i = 0; i < GS_COUNT(foreign_formats); i++) {
+        if (strcmp(text, foreign_formats[i].text) == 0) {
+            type->foreign = foreign_formats[i].foreign;
+            text = foreign_formats[i].ordinary;
+        }
+    }
     const char *parameters = parameters_of(text);
     gs_text head = parameters ? gs_text_between(text, parameters) : gs_text_of(text);
     const format *found = formats;
@@ -102,6 +121,36 @@ static gs_status parse_format(gs_type *type, const char *text, gs_error *error)
     return GS_OK;
 }
 
+/* What gs_type has a member for is taken out of the metadata, so that the member alone decides. */
+static gs_status read_metadata(gs_type *type, const char *metadata, gs_error *error)
+{
+    GS_TRY(gs_metadata_copy(&type->metadata, metadata, error));
+    type->omits_nulls = type->kind == GS_KIND_STRUCT && gs_metadata_get(metadata, OMITS_NULLS).data;
+    type->holds_decimals = type->kind == GS_KIND_TEXT && gs_metadata_get(metadata, HOLDS_DECIMALS).data;
+    GS_TRY(gs_metadata_set(&type->metadata, OMITS_NULLS, (gs_text){0}, error));
+    GS_TRY(gs_metadata_set(&type->metadata, HOLDS_DECIMALS, (gs_text){0}, error));
+
+    gs_text extension = gs_metadata_get(metadata, GS_EXTENSION_NAME);
+    if (!extension.data)
+        return GS_OK;
+    if (type->foreign || type->kind == GS_KIND_DICTIONARY || type->kind == GS_KIND_NULL)
+        return gs_fail(error, GS_ERROR_DATA, "column %s has the Arrow extension type %s, which is not supported",
+                       GS_QUOTE_STRING(gs_type_name(type)), GS_QUOTE(extension));
+    if (gs_text_is(extension, "arrow.json") && type->kind == GS_KIND_TEXT) {
+        type->kind = GS_KIND_JSON;
+    } else if (gs_text_is(extension, "arrow.uuid") && type->kind == GS_KIND_BYTES) {
+        type->foreign = GS_FOREIGN_UUID;
+    } else if (gs_text_is(extension, "arrow.bool8") && type->kind == GS_KIND_INT) {
+        type->foreign = GS_FOREIGN_BOOL8;
+    } else {
+        type->storage = type->kind;
+        type->kind = GS_KIND_EXTENSION;
+        return GS_OK;
+    }
+    GS_TRY(gs_metadata_set(&type->metadata, GS_EXTENSION_NAME, (gs_text){0}, error));
+    return gs_metadata_set(&type->metadata, GS_EXTENSION_PARAMETERS, (gs_text){0}, error);
+}
+
 static gs_status import_tree(gs_type *type, const struct ArrowSchema *schema, int depth, gs_error *error)
 {
     if (depth > GS_MAX_DEPTH)
@@ -109,33 +158,36 @@ static gs_status import_tree(gs_type *type, const struct ArrowSchema *schema, in
     GS_TRY(gs_string_copy(&type->name, schema->name, error));
     GS_TRY(parse_format(type, schema->format, error));
     type->flags = schema->flags & ~ARROW_FLAG_NULLABLE;
-    if (type->kind == GS_KIND_TEXT && gs_metadata_says_json(schema->metadata))
-        type->kind = GS_KIND_JSON;
-    else if (type->kind == GS_KIND_STRUCT && gs_metadata_omits_nulls(schema->metadata))
-        type->omits_nulls = true;
-    else
-        GS_TRY(gs_metadata_copy(&type->metadata, schema->metadata, error));
-
     if (schema->dictionary) {
         type->is_unsigned_index = type->kind == GS_KIND_UINT;
         GS_TRY(gs_type_nest(type, GS_KIND_DICTIONARY, 1, error));
-        return import_tree(type->children, schema->dictionary, depth + 1, error);
-    }
-    if (schema->n_children > 0)
+    } else if (schema->n_children > 0) {
         GS_TRY(gs_type_nest(type, type->kind, (size_t)schema->n_children, error));
+    }
     for (size_t i = 0; i < type->child_count; i++)
-        GS_TRY(import_tree(&type->children[i], schema->children[i], depth + 1, error));
-    return GS_OK;
+        GS_TRY(import_tree(&type->children[i], schema->dictionary ? schema->dictionary : schema->children[i], depth + 1,
+                           error));
+    return read_metadata(type, schema->metadata, error);
 }
 
-gs_status gs_type_import(gs_type *type, const struct ArrowSchema *schema, gs_error *error)
+gs_status gs_type_import_foreign(gs_type *type, const struct ArrowSchema *schema, gs_error *error)
 {
     return import_tree(type, schema, 0, error);
 }
 
+gs_status gs_type_import(gs_type *type, const struct ArrowSchema *schema, gs_error *error)
+{
+    gs_type given = {0};
+    gs_status status = import_tree(&given, schema, 0, error);
+    if (status == GS_OK)
+        status = gs_type_adapt(type, &given, error);
+    gs_type_free(&given);
+    return status;
+}
+
 static gs_status write_format(char **text, const gs_type *type, gs_error *error)
 {
-    gs_kind kind = type->kind == GS_KIND_JSON ? GS_KIND_TEXT : type->kind;
+    gs_kind kind = gs_type_storage(type);
     if (kind == GS_KIND_DICTIONARY)
         kind = type->is_unsigned_index ? GS_KIND_UINT : GS_KIND_INT;
     for (const format *f = formats; f < formats + GS_COUNT(formats); f++) {
@@ -151,6 +203,19 @@ static gs_status write_format(char **text, const gs_type *type, gs_error *error)
         return gs_string_printf(text, error, "%s%s", f->text, type->zone ? type->zone : "");
     }
     return gs_fail(error, GS_ERROR_ARGUMENT, "column %s has no Arrow type", GS_QUOTE_STRING(gs_type_name(type)));
+}
+
+static gs_status write_metadata(char **metadata, const gs_type *type, gs_error *error)
+{
+    GS_TRY(gs_metadata_copy(metadata, type->metadata, error));
+    if (type->omits_nulls)
+        return gs_metadata_set(metadata, OMITS_NULLS, GS_TEXT("omit"), error);
+    if (type->holds_decimals)
+        return gs_metadata_set(metadata, HOLDS_DECIMALS, GS_TEXT("true"), error);
+    if (type->kind != GS_KIND_JSON)
+        return GS_OK;
+    GS_TRY(gs_metadata_set(metadata, GS_EXTENSION_NAME, GS_TEXT("arrow.json"), error));
+    return gs_metadata_set(metadata, GS_EXTENSION_PARAMETERS, GS_TEXT(""), error);
 }
 
 static void release_schema(struct ArrowSchema *schema)
@@ -172,10 +237,7 @@ static gs_status export_tree(struct ArrowSchema *schema, const gs_type *type, gs
     *schema = (struct ArrowSchema){.flags = type->flags | ARROW_FLAG_NULLABLE, .release = release_schema};
     GS_TRY(write_format((char **)&schema->format, type, error));
     GS_TRY(gs_string_copy((char **)&schema->name, gs_type_name(type), error));
-    const char *metadata = type->kind == GS_KIND_JSON ? gs_json_metadata
-                           : type->omits_nulls        ? gs_omit_nulls_metadata
-                                                      : type->metadata;
-    GS_TRY(gs_metadata_copy((char **)&schema->metadata, metadata, error));
+    GS_TRY(write_metadata((char **)&schema->metadata, type, error));
     if (type->child_count == 0)
         return GS_OK;
 
@@ -192,7 +254,7 @@ static gs_status export_tree(struct ArrowSchema *schema, const gs_type *type, gs
         schema->children[i] = &children[i];
         GS_TRY(export_tree(&children[i], &type->children[i], error));
     }
-    if (type->kind == GS_KIND_MAP) { /* Arrow forbids null entries and keys. */
+    if (gs_type_storage(type) == GS_KIND_MAP) { /* Arrow forbids null entries and keys. */
         children->flags &= ~ARROW_FLAG_NULLABLE;
         children->children[0]->flags &= ~ARROW_FLAG_NULLABLE;
     }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "arrow/adapt.h"
 #include "base/memory.h"
 #include "base/names.h"
 
@@ -88,9 +89,64 @@ gs_status gs_input_open(gs_input *input, struct ArrowArrayStream *stream, gs_err
     int code = input->stream.get_schema(&input->stream, &schema);
     if (code != 0)
         return gs_stream_error(&input->stream, code, error);
-    gs_status status = gs_type_import(&input->type, &schema, error);
+    gs_status status = gs_type_import_foreign(&input->type, &schema, error);
     schema.release(&schema);
-    return status;
+    return status == GS_OK ? gs_input_adapt(input, error) : status;
+}
+
+/* A run or a view can stand for far more values than it takes room for, so they are made a part at a time. */
+#define ADAPTED_ROWS 65536
+
+typedef struct adapter {
+    gs_input given;
+    gs_type type;
+} adapter;
+
+static gs_status next_adapted(struct ArrowArray *array, void *state, gs_error *error)
+{
+    adapter *a = state;
+    int64_t ready = 0, start;
+    GS_TRY(gs_input_peek(&ready, &a->given, error));
+    if (ready == 0)
+        return GS_OK;
+    start = a->given.taken;
+    a->given.taken += ready < ADAPTED_ROWS ? ready : ADAPTED_ROWS;
+    return gs_array_adapt(array, &a->type, a->given.batch, &a->given.type, start, a->given.taken - start, error);
+}
+
+static void free_adapter(void *state)
+{
+    adapter *a = state;
+    gs_input_close(&a->given);
+    gs_type_free(&a->type);
+    free(a);
+}
+
+gs_status gs_input_adapt(gs_input *input, gs_error *error)
+{
+    if (!gs_type_is_foreign(&input->type))
+        return GS_OK;
+    adapter *a;
+    GS_TRY(gs_allocate(a, 1, error));
+    a->given = *input;
+    *input = (gs_input){.is_adapted = true};
+    GS_TRY(gs_stream_new(&input->stream, &a->type, (gs_source){a, next_adapted, free_adapter}, error));
+    GS_TRY(gs_type_adapt(&a->type, &a->given.type, error));
+    return gs_type_copy(&input->type, &a->type, NULL, error);
+}
+
+static void mark_for_frame(gs_type *type, bool keeps_extensions)
+{
+    if ((type->kind == GS_KIND_DECIMAL && type->width > 16) || (type->kind == GS_KIND_EXTENSION && !keeps_extensions))
+        type->foreign = GS_FOREIGN_AS_TEXT;
+    for (size_t i = 0; i < type->child_count && !type->foreign; i++)
+        mark_for_frame(&type->children[i], keeps_extensions);
+}
+
+gs_status gs_input_adapt_to_frame(gs_input *input, bool keeps_extensions, gs_error *error)
+{
+    mark_for_frame(&input->type, keeps_extensions);
+    return gs_input_adapt(input, error);
 }
 
 gs_status gs_input_open_table(gs_input *input, struct ArrowArrayStream *rows, gs_error *error)

@@ -35,6 +35,7 @@ typedef struct gs_input {
     gs_shared *batch; /* The one being read, and how far. */
     int64_t taken;
     bool ended;
+    bool is_adapted; /* The stream that was given had foreign types. */
 } gs_input;
 
 /* Takes the stream. Close the input also after a failure. */
@@ -48,6 +49,13 @@ gs_status gs_input_peek(int64_t *ready, gs_input *input, gs_error *error);
 
 /* Takes up to `most` rows of a table as a batch of their own, or leaves `batch` released at the end. */
 gs_status gs_input_take(struct ArrowArray *batch, gs_input *input, int64_t most, gs_error *error);
+
+/* From here on, gives ordinary values for the parts of `input->type` that the caller has marked as foreign. */
+gs_status gs_input_adapt(gs_input *input, gs_error *error);
+
+/* The same for what some frame libraries have no type for: decimals of 256 bits, and perhaps extensions, become text.
+ */
+gs_status gs_input_adapt_to_frame(gs_input *input, bool keeps_extensions, gs_error *error);
 
 void gs_input_close(gs_input *input);
 

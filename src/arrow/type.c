@@ -41,8 +41,34 @@ gs_status gs_type_copy_plain(gs_type *copy, const gs_type *type, const char *nam
     return copy_tree(copy, type, name, true, error);
 }
 
+#define DECLARATION "gluestick.schema"
+
+gs_text gs_type_declaration(const gs_type *type)
+{
+    return gs_metadata_get(type->metadata, DECLARATION);
+}
+
+gs_status gs_type_declare(gs_type *type, gs_text schema, gs_error *error)
+{
+    return gs_metadata_set(&type->metadata, DECLARATION, schema.size > 0 ? schema : (gs_text){0}, error);
+}
+
+gs_text gs_type_extension(const gs_type *type)
+{
+    return gs_metadata_get(type->metadata, GS_EXTENSION_NAME);
+}
+
+static bool are_same_extension(const gs_type *a, const gs_type *b)
+{
+    return a->storage == b->storage && gs_text_equal(gs_type_extension(a), gs_type_extension(b)) &&
+           gs_text_equal(gs_metadata_get(a->metadata, GS_EXTENSION_PARAMETERS),
+                         gs_metadata_get(b->metadata, GS_EXTENSION_PARAMETERS));
+}
+
 bool gs_type_equal(const gs_type *a, const gs_type *b)
 {
+    if (a->kind == GS_KIND_EXTENSION && !are_same_extension(a, b))
+        return false;
     if (a->kind != b->kind || a->layout != b->layout || a->width != b->width || a->precision != b->precision ||
         a->scale != b->scale || a->is_unsigned_index != b->is_unsigned_index ||
         a->ticks_per_second != b->ticks_per_second || a->child_count != b->child_count ||

@@ -224,7 +224,7 @@ static PyObject *from_list(gs_cell cell, gs_json_parser *parser, gs_py_strings *
     return list;
 }
 
-/* For decimals, and for narrow floats, whose digits widening would change. */
+/* For decimals, extensions, and narrow floats, whose digits widening would change. */
 static PyObject *from_digits(gs_cell cell)
 {
     gs_buffer digits = {0};
@@ -232,6 +232,8 @@ static PyObject *from_digits(gs_cell cell)
     PyObject *value = NULL;
     if (gs_cell_write_text(&digits, cell, &error) != GS_OK || gs_buffer_check(&digits, &error) != GS_OK)
         gs_py_raise(&error);
+    else if (cell.type->kind == GS_KIND_EXTENSION)
+        value = decode(gs_buffer_text(&digits));
     else if (cell.type->kind == GS_KIND_DECIMAL)
         value = gs_py_from_decimal_text(gs_buffer_text(&digits));
     else
@@ -260,6 +262,7 @@ PyObject *gs_py_from_cell(gs_cell cell, gs_json_parser *parser, gs_py_strings *s
     case GS_KIND_FLOAT:
         return cell.type->width == 8 ? PyFloat_FromDouble(gs_cell_double(cell)) : from_digits(cell);
     case GS_KIND_DECIMAL:
+    case GS_KIND_EXTENSION:
         return from_digits(cell);
     case GS_KIND_STRUCT:
         return from_struct(cell, parser, strings);

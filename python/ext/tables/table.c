@@ -64,9 +64,9 @@ static bool has_nulls(const gs_table *table, size_t column)
 
 static PyObject *table_columns(table_object *self, PyObject *arguments, PyObject *keywords)
 {
-    static const char *const kinds[] = {"null",  "boolean", "int",       "uint",     "float",     "decimal",
-                                        "date",  "time",    "timestamp", "duration", "text",      "json",
-                                        "bytes", "list",    "map",       "struct",   "dictionary"};
+    static const char *const kinds[] = {"null",  "boolean", "int",       "uint",     "float",      "decimal",
+                                        "date",  "time",    "timestamp", "duration", "text",       "json",
+                                        "bytes", "list",    "map",       "struct",   "dictionary", "extension"};
     const gs_type *type = &self->table.type;
     PyObject *list = PyList_New((Py_ssize_t)type->child_count);
     for (size_t i = 0; list && i < type->child_count; i++) {
@@ -230,7 +230,24 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *table_without_wide_decimals(table_object *self, PyObject *arguments, PyObject *keywords)
+{
+    struct ArrowArrayStream rows;
+    gs_input input = {0};
+    gs_error error;
+    gs_status status = gs_table_stream(&rows, &self->table, &error);
+    if (status == GS_OK)
+        status = gs_input_open(&input, &rows, &error);
+    if (status == GS_OK)
+        status = gs_input_adapt_to_frame(&input, true, &error);
+    if (status == GS_OK)
+        status = gs_input_to_stream(&rows, &input, &error);
+    gs_input_close(&input);
+    return gs_py_rows_result(status, &rows, &error);
+}
+
 static PyMethodDef methods[] = {
+    GS_PY_METHOD("without_wide_decimals", table_without_wide_decimals),
     GS_PY_METHOD("__arrow_c_stream__", table_to_capsule),
     GS_PY_METHOD("columns", table_columns),
     GS_PY_METHOD("move_into", table_move_into),

@@ -62,6 +62,10 @@ def to_column(series: pd.Series[Any]) -> object:
         return _numbers(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return array.__arrow_array__()
+    if isinstance(dtype, pd.PeriodDtype):
+        import pyarrow as pa
+
+        return pa.chunked_array([pa.array(array)])
     return np.ascontiguousarray(array.astype(object, copy=False), object)
 
 

@@ -16,6 +16,7 @@ from gluestick import _core, errors
 AnyFrame = TypeVar("AnyFrame", pl.DataFrame, pl.LazyFrame)
 
 _NOT_IN_ARROW = {pl.Object, pl.Int128, pl.UInt128}
+_NESTED = {pl.Struct, pl.List, pl.Array}
 _FEW_CELLS = 100_000
 _WRAPPED_ERROR = rf"Python source, exception: ({'|'.join(errors.__all__)}): (.*)"
 
@@ -54,8 +55,15 @@ def as_stream_frame(frame: pl.LazyFrame) -> pl.LazyFrame:
     return frame
 
 
+def _parts(dtype: Any) -> list[Any]:
+    return [field.dtype for field in dtype.fields] if type(dtype) is pl.Struct else [dtype.inner]
+
+
 def is_arrow(dtypes: list[pl.DataType]) -> bool:
-    return _NOT_IN_ARROW.isdisjoint(map(type, dtypes))
+    kinds = set(map(type, dtypes))
+    if not kinds.isdisjoint(_NOT_IN_ARROW):
+        return False
+    return kinds.isdisjoint(_NESTED) or all(is_arrow(_parts(dtype)) for dtype in dtypes if type(dtype) in _NESTED)
 
 
 def eager_rows(frame: pl.DataFrame) -> _core.ArrowStream:
@@ -92,7 +100,7 @@ def zones_as_text(frame: AnyFrame) -> AnyFrame:
 
 
 def to_frame(table: _core.Table) -> pl.DataFrame:
-    return pl.DataFrame(table) if len(table) or table.columns() else pl.DataFrame()
+    return pl.DataFrame(table.without_wide_decimals()) if len(table) or table.columns() else pl.DataFrame()
 
 
 def to_lazy_frame(scan: _core.Scan) -> pl.LazyFrame:
@@ -104,7 +112,7 @@ def to_lazy_frame(scan: _core.Scan) -> pl.LazyFrame:
         # With no column, Polars could not count the rows.
         rows = scan.rows(columns or (None if columns is None else schema.names()[:1]))
         while limit != 0 and len(table := rows.take_batch()):
-            frame = pl.DataFrame(table)
+            frame = to_frame(table)
             if limit is not None:
                 frame = frame.head(limit)
                 limit -= frame.height

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping
 from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gluestick import _core
+from gluestick.errors import DataError
 
 try:
     from pandas.api.internals import create_dataframe_from_blocks as _create_from_blocks  # type: ignore[import-not-found]
@@ -114,11 +116,23 @@ def _text_dtype(column: _Column, style: Style) -> Any:
     return pd.api.types.pandas_dtype("str")  # NumPy's, and so no string dtype, before pandas 3.
 
 
+def _extension(name: str, chunks: Any) -> Any:
+    """pyarrow takes a type that nobody has registered for its storage."""
+    extension = getattr(chunks.type, "extension_name", None)
+    if extension is None:
+        raise DataError(f"column {name!r} has an Arrow extension type that is not registered with pyarrow")
+    is_known_to_pandas = extension.startswith("pandas.")
+    return chunks.to_pandas().array if is_known_to_pandas else pd.arrays.ArrowExtensionArray(chunks)
+
+
 def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str], Any]) -> _Recipe:
     if column.kind in ("boolean", "int", "uint", "float"):
         return _numbers(column, rows, style)
     if column.kind == "timestamp":
         return _timestamps(column, rows, style)
+    if column.kind == "extension":
+        chunks = from_arrow(column.name)
+        return None, lambda: _extension(column.name, chunks)
     if column.kind in ("duration", "dictionary"):
         chunks = from_arrow(column.name)
         return None, lambda: chunks.to_pandas().array
@@ -140,6 +154,7 @@ def _arrays(table: _core.Table, style: Style) -> dict[str, Any]:
         if arrow_table is None:
             import pyarrow as pa
 
+            import_module("pandas.core.arrays.arrow.extension_types")  # Registers periods, as `read_parquet` does.
             arrow_table = pa.RecordBatchReader.from_stream(table).read_all()
         return arrow_table[name]
 
