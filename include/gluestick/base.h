@@ -57,6 +57,9 @@ typedef struct gs_pair {
 /* Whose habits to follow where frame libraries differ. docs/behaviour.md lists the differences. */
 typedef enum gs_habits { GS_HABITS_ARROW, GS_HABITS_PANDAS, GS_HABITS_POLARS } gs_habits;
 
+/* How to read 03/04/2024. Unknown takes GLUESTICK_DAYFIRST, else the order that the column's other dates show. */
+typedef enum gs_date_order { GS_ORDER_UNKNOWN = 0, GS_DAY_FIRST = 1, GS_MONTH_FIRST = 2 } gs_date_order;
+
 /* The library decodes no Parquet itself; the host lends it a reader and a writer.
  *
  * A function that fails fills `error` with the cause. The library adds the file's name. */

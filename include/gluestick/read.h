@@ -35,6 +35,9 @@ typedef enum gs_bad_cell {
     GS_BAD_CELL_NULL, /* And recorded in etl-rejects/{stream}.jsonl under the root. */
 } gs_bad_cell;
 
+/* From "error" or "null". NULL takes GLUESTICK_ON_BAD_CELL, else "error". */
+GS_API gs_status gs_bad_cell_parse(gs_bad_cell *on_bad_cell, const char *name, gs_error *error);
+
 typedef struct gs_read_options {
     bool catalog_types;
     /* Object and array fields become arrow.json columns or, with the habits of Polars, structs and lists. */
@@ -56,6 +59,10 @@ typedef struct gs_read_options {
     /* CSV only. 0 finds the separator; the encoding is a name that iconv knows, and defaults to UTF-8. */
     char separator;
     const char *encoding;
+    gs_date_order date_order;
+    /* Keep every digit of every number: a column that a double would change at all holds arrow.json numbers. Without
+     * this, it is decimal if the change is within the scale of its `multipleOf`, or else within six decimals. */
+    bool exact_numbers;
 } gs_read_options;
 
 /* Reads a whole stream into memory. Faster than a scan, which must first make sure of its column types. */

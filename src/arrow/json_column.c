@@ -60,6 +60,19 @@ gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs
     return GS_OK;
 }
 
+gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats, const gs_dialect *dialect,
+                             gs_error *error)
+{
+    gs_type text = GS_TYPE_TEXT(dialect->has_text_views ? GS_LAYOUT_VIEWS : GS_LAYOUT_OFFSETS_64);
+    if (values.kind == GS_VALUE_NESTED && !dialect->has_json_columns)
+        return gs_type_from_json_stats(type, stats, &text, error);
+    /* A host that makes its own values of JSON would make floats of such digits. */
+    bool would_round =
+        values.kind == GS_VALUE_DIGITS && dialect->has_object_columns && stats->kinds & GS_HAS(GS_JSON_NUMBER);
+    *type = gs_type_of_values(values, dialect->has_json_columns && !would_round ? &GS_TYPE_JSON : &text);
+    return GS_OK;
+}
+
 /* The type is one from gs_type_from_json_stats, so no name occurs twice. */
 static gs_status append_struct(gs_builder *builder, const gs_json *object, gs_error *error)
 {

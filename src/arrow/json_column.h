@@ -13,6 +13,10 @@ gs_type gs_type_of_values(gs_value_type values, const gs_type *mixed);
  * `mixed` (text or JSON) where they do not. Strings take the layout of `mixed`. */
 gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs_type *mixed, gs_error *error);
 
+/* Fills a zeroed type, with no name or zone, as the dialect holds a column of what gs_choose_type chose. */
+gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats, const gs_dialect *dialect,
+                             gs_error *error);
+
 /* Appends a value that the builder's type was made for; NULL is null. Text takes a string as it is, and any other
  * value as JSON. */
 gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_error *error);

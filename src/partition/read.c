@@ -1,7 +1,6 @@
-/* Settling the types of a stream from surveys of its partitions, and reading one of those.
+/* Settling the types of a stream from the stats of its partitions, and reading one of those.
  *
- * A survey, like a round of the findings, is a JSON array: the facts and the gs_json_stats of each column that needed
- * it. */
+ * Stats travel as a JSON array, with an item for each column that needs them. */
 #include "partition/read.h"
 
 #include <sys/stat.h>
@@ -13,63 +12,56 @@
 #include "read/reader.h"
 #include "text/json/write.h"
 
-static void write_round(gs_buffer *out, const gs_survey *round)
+static gs_status write_stats(char **text, const gs_inference *inference, gs_error *error)
 {
-    gs_json_write_comma(out);
-    gs_buffer_append_char(out, '[');
-    for (size_t i = 0; i < round->count; i++) {
-        gs_json_write_comma(out);
-        gs_buffer_printf(out, "%u,", round->found[i].facts);
-        gs_json_stats_write(out, &round->found[i].seen);
+    gs_buffer out = {0};
+    gs_buffer_append_char(&out, '[');
+    for (size_t i = 0; i < inference->count; i++) {
+        gs_json_write_comma(&out);
+        gs_stats_write(&out, &inference->stats[i]);
     }
-    gs_buffer_append_char(out, ']');
+    gs_buffer_append_char(&out, ']');
+    return gs_buffer_take_string(text, &out, error);
 }
 
-static gs_status add_written(gs_survey *round, const gs_json *written, gs_error *error)
+static gs_status add_items(gs_inference *inference, const gs_json *written, gs_error *error)
 {
-    if (!gs_json_is(written, GS_JSON_ARRAY) || written->size != 2 * round->count)
+    if (!gs_json_is(written, GS_JSON_ARRAY) || written->size != inference->count)
         return gs_fail(error, GS_ERROR_DATA, "the stream's files or catalog entry are not those that were surveyed");
-    const gs_json *item = written + 1;
-    for (size_t i = 0; i < round->count; i++, item += 1 + item[1].span) {
-        int64_t facts;
-        if (!gs_json_to_count(&facts, item))
-            return gs_fail_foreign(error);
-        round->found[i].facts |= (unsigned)facts;
-        gs_json_stats seen = {0};
-        gs_status status = gs_json_stats_read(&seen, item + 1, error);
+    gs_stats *merged = inference->stats;
+    GS_JSON_EACH_ITEM (item, written) {
+        gs_stats stats = {0};
+        gs_status status = gs_stats_read(&stats, item, error);
         if (status == GS_OK)
-            status = gs_json_stats_merge(&round->found[i].seen, &seen, error);
-        gs_json_stats_free(&seen);
+            status = gs_stats_merge(merged++, &stats, error);
+        gs_stats_free(&stats);
         GS_TRY(status);
     }
     return GS_OK;
 }
 
-static gs_status replay_round(gs_partitioned_stream *stream, const gs_json *written, gs_error *error)
+static gs_status add_written(gs_inference *inference, const char *text, gs_error *error)
 {
-    gs_survey round;
-    gs_status status = gs_survey_open(&round, stream->plan, error);
+    gs_document written = {0};
+    gs_status status = gs_document_parse(&written, gs_text_of(text), "the column stats", error);
     if (status == GS_OK)
-        status = add_written(&round, written, error);
-    if (status == GS_OK) {
-        write_round(&stream->findings, &round);
-        gs_survey_settle(&round, stream->plan);
-    }
-    gs_survey_close(&round);
+        status = add_items(inference, written.root, error);
+    gs_document_free(&written);
     return status;
 }
 
 static gs_status take_findings(gs_partitioned_stream *stream, const char *findings, gs_error *error)
 {
-    gs_document rounds = {0};
-    gs_status status = gs_document_parse(&rounds, gs_text_of(findings ? findings : "[]"), "the findings", error);
-    GS_JSON_EACH_ITEM (round, status == GS_OK ? rounds.root : NULL)
-        if ((status = replay_round(stream, round, error)) != GS_OK)
-            break;
-    gs_document_free(&rounds);
-    GS_TRY(status);
-    GS_TRY(gs_buffer_check(&stream->findings, error));
-    return gs_partitioned_is_settled(stream) ? gs_plan_choose_types(stream->plan, error) : GS_OK;
+    if (!findings)
+        return gs_partitioned_is_settled(stream) ? gs_plan_choose_types(stream->plan, error) : GS_OK;
+    gs_inference inference;
+    gs_status status = gs_inference_open(&inference, stream->plan, error);
+    if (status == GS_OK)
+        status = add_written(&inference, findings, error);
+    if (status == GS_OK)
+        status = gs_inference_settle(&inference, stream->plan, error);
+    gs_inference_close(&inference);
+    return status;
 }
 
 gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *reader, const char *stream,
@@ -101,14 +93,13 @@ void gs_partitioned_free(gs_partitioned_stream *stream)
     if (!stream)
         return;
     gs_scan_free(stream->plan);
-    gs_buffer_free(&stream->findings);
     free(stream);
 }
 
 bool gs_partitioned_is_settled(const gs_partitioned_stream *stream)
 {
     for (size_t i = 0; i < stream->plan->names.count; i++)
-        if (stream->plan->columns[i].needs_survey)
+        if (stream->plan->columns[i].needs_stats)
             return false;
     return true;
 }
@@ -169,17 +160,14 @@ gs_status gs_partitioned_survey(char **survey, const gs_partitioned_stream *stre
                                 gs_error *error)
 {
     gs_scan *view;
-    gs_survey round;
+    gs_inference inference;
     GS_TRY(open_view(&view, stream, &partition, error));
-    gs_status status = gs_survey_open(&round, view, error);
+    gs_status status = gs_inference_open(&inference, view, error);
     if (status == GS_OK)
-        status = gs_survey_run(&round, error);
-    if (status == GS_OK) {
-        gs_buffer out = {0};
-        write_round(&out, &round);
-        status = gs_buffer_take_string(survey, &out, error);
-    }
-    gs_survey_close(&round);
+        status = gs_inference_run(&inference, SIZE_MAX, error);
+    if (status == GS_OK)
+        status = write_stats(survey, &inference, error);
+    gs_inference_close(&inference);
     gs_scan_free(view);
     return status;
 }
@@ -187,23 +175,12 @@ gs_status gs_partitioned_survey(char **survey, const gs_partitioned_stream *stre
 gs_status gs_partitioned_merge(char **findings, const gs_partitioned_stream *stream, const char *const *surveys,
                                size_t count, gs_error *error)
 {
-    gs_survey round;
-    gs_status status = gs_survey_open(&round, stream->plan, error);
-    for (size_t i = 0; i < count && status == GS_OK; i++) {
-        gs_document survey = {0};
-        status = gs_document_parse(&survey, gs_text_of(surveys[i]), "a survey", error);
-        if (status == GS_OK)
-            status = add_written(&round, survey.root, error);
-        gs_document_free(&survey);
-    }
-    if (status == GS_OK) {
-        gs_buffer out = {0};
-        gs_buffer_append_char(&out, '[');
-        gs_buffer_append_text(&out, gs_buffer_text(&stream->findings));
-        write_round(&out, &round);
-        gs_buffer_append_char(&out, ']');
-        status = gs_buffer_take_string(findings, &out, error);
-    }
-    gs_survey_close(&round);
+    gs_inference inference;
+    gs_status status = gs_inference_open(&inference, stream->plan, error);
+    for (size_t i = 0; i < count && status == GS_OK; i++)
+        status = add_written(&inference, surveys[i], error);
+    if (status == GS_OK)
+        status = write_stats(findings, &inference, error);
+    gs_inference_close(&inference);
     return status;
 }

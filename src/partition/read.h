@@ -4,8 +4,7 @@
 #include "read/plan.h"
 
 struct gs_partitioned_stream {
-    gs_scan *plan;      /* Has its types once no column needs a survey. */
-    gs_buffer findings; /* The rounds that it was opened with, as the items of a JSON array. */
+    gs_scan *plan; /* Has its types once no column needs stats. */
 };
 
 /* Fails if the stream has no such file. */

@@ -3,17 +3,33 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/host.h"
 #include "base/path.h"
 #include "base/utf8.h"
 #include "publish/append.h"
 #include "read/task.h"
 #include "text/json/write.h"
 
-void gs_task_note_bad_cell(void *context, gs_text_cell cell, const char *problem)
+gs_status gs_bad_cell_parse(gs_bad_cell *on_bad_cell, const char *name, gs_error *error)
+{
+    const char *setting = "GLUESTICK_ON_BAD_CELL";
+    gs_text choice = gs_text_of(name ? name : gs_setting(setting, "error"));
+    *on_bad_cell = gs_text_equal_any_case(choice, GS_TEXT("null")) ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
+    if (*on_bad_cell == GS_BAD_CELL_NULL || gs_text_equal_any_case(choice, GS_TEXT("error")))
+        return GS_OK;
+    return gs_fail(error, GS_ERROR_ARGUMENT, "%s is \"error\" or \"null\", not %s", name ? "on_bad_cell" : setting,
+                   GS_QUOTE(choice));
+}
+
+void gs_task_note_bad_cell(void *context, gs_text_cell cell, const char *problem, bool may_be_null)
 {
     gs_read_task *task = context;
-    gs_bad_cell_note note = {(uint32_t)task->tile_start + cell.row, task->column_at_hand, task->bad_values.size,
-                             cell.size, problem};
+    gs_bad_cell_note note = {(uint32_t)task->tile_start + cell.row,
+                             task->column_at_hand,
+                             task->bad_values.size,
+                             cell.size,
+                             problem,
+                             may_be_null};
     gs_buffer_append(&task->bad_cells, &note, sizeof note);
     gs_buffer_append_text(&task->bad_values, gs_text_of_cell(cell));
 }
@@ -72,7 +88,7 @@ gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bo
         gs_text column = names->items[notes[i].column];
         gs_text value = {task->bad_values.data + notes[i].value_start, notes[i].value_size};
         move_to(&at, task, notes[i].row);
-        if (!set_aside)
+        if (!set_aside || !notes[i].may_be_null)
             return gs_fail(error, GS_ERROR_DATA, "%s%s%s %" PRId64 ", column %s: %s %s", path ? path : "",
                            path ? ": " : "", at.unit, at.number, GS_QUOTE(column), GS_QUOTE(value), notes[i].problem);
         write_reject(&task->rejects, path, at, column, value, notes[i].problem);

@@ -1,126 +1,94 @@
-/* Text cells to typed values. Each type has a quick loop for clean cells, and a careful function for the rest. */
+/* Text cells to typed values. Each type has a quick loop for clean cells, and leaves the rest to src/value. */
+#include <float.h>
+#include <math.h>
+
 #include "arrow/json_column.h"
 #include "base/padded.h"
 #include "read/column.h"
-#include "text/json/write.h"
+#include "text/number/digits.h"
 #include "text/number/number.h"
 #include "value/words.h"
-
-#define NO_PROBLEM ""
-/* The careful functions return NULL for a null, NO_PROBLEM for a value, or what is wrong with the cell. */
-typedef const char *verdict;
 
 typedef struct cast {
     gs_builder *builder;
     const gs_column *column;
     const gs_text_cells *cells;
     gs_caster *caster;
+    gs_notation notation;
     char *valid; /* For these rows, zeroed. */
     void *values;
 } cast;
 
-void gs_caster_free(gs_caster *caster)
+static bool refuse(const cast *c, gs_text_cell cell, const char *problem)
 {
-    gs_json_parser_free(&caster->parser);
-    gs_buffer_free(&caster->number);
-    gs_buffer_free(&caster->ungrouped);
+    c->caster->on_bad_cell(c->caster->context, cell, problem, true);
+    return false;
 }
 
-static bool is_null(gs_text text)
+/* Whether a cell that converts could still change a guessed type, or the meaning of other cells. */
+static bool upsets_guess(const cast *c, gs_text_cell cell)
 {
-    return gs_is_null_word(text) || gs_datetime_parse(&(gs_datetime){0}, text, GS_ORDER_UNKNOWN) == GS_DATETIME_ZERO;
-}
-
-static verdict null_or(gs_text text, const char *problem)
-{
-    return is_null(text) ? NULL : problem;
-}
-
-/* Leaves the cell's plain spelling in `text`, and says whether it is one of the column's numbers. */
-static verdict read_number_text(gs_text *text, const cast *c)
-{
-    *text = gs_ungroup_number(gs_text_trim(*text), c->caster);
-    if (c->cells->may_have_decimal_commas && !gs_respell_number(text, &(unsigned){0}, c->caster, c->column))
-        return "is ambiguous: its mark could be a decimal one or separate thousands";
-    if (c->column->target == GS_AS_INTEGER)
-        return gs_int64_parse(&(int64_t){0}, *text) == GS_NUMBER_INVALID ? null_or(*text, "is not an integer")
-                                                                         : NO_PROBLEM;
-    return gs_double_parse(&(double){0}, *text) == GS_NUMBER_INVALID ? null_or(*text, "is not a number") : NO_PROBLEM;
-}
-
-static verdict read_integer(int64_t *value, gs_text text, const cast *c)
-{
-    verdict found = read_number_text(&text, c);
-    if (found && !*found && gs_int64_parse(value, text) != GS_NUMBER_OK)
-        return "is an integer past 64 bits";
-    return found;
-}
-
-static verdict read_double(double *value, gs_text text, const cast *c)
-{
-    verdict found = read_number_text(&text, c);
-    if (found && *found && gs_infinity_parse(value, text))
-        return NO_PROBLEM;
-    if (found && !*found && gs_double_parse(value, text) != GS_NUMBER_OK)
-        return "is a number that a float would round";
-    return found;
-}
-
-static verdict read_boolean(bool *value, gs_text text)
-{
-    text = gs_text_trim(text);
-    return gs_boolean_parse(value, text) ? NO_PROBLEM : null_or(text, "is not a boolean");
-}
-
-static verdict read_instant(int64_t *ticks, gs_text text, const cast *c)
-{
-    const gs_column *column = c->column;
-    unsigned orders = column->found.facts & (GS_FOUND_DAY_FIRST | GS_FOUND_MONTH_FIRST);
-    bool is_mixed = orders == (GS_FOUND_DAY_FIRST | GS_FOUND_MONTH_FIRST);
-    gs_datetime value;
-    text = gs_text_trim(text);
-    gs_datetime_result result = gs_datetime_parse(&value, text, is_mixed ? GS_ORDER_UNKNOWN : (gs_date_order)orders);
-    if (result == GS_DATETIME_AMBIGUOUS || (result == GS_DATETIME_OK && value.shows && value.shows != orders))
-        return is_mixed ? "is an ambiguous date-time: the column has both days and months first"
-                        : "is an ambiguous date-time: nothing in the column shows whether day or month comes first";
-    if (result != GS_DATETIME_OK)
-        return null_or(text, "is not a date-time");
-    int64_t unit = c->builder->type->ticks_per_second;
-    if (!gs_instant_to_ticks(ticks, value.at, unit) ||
-        (column->needs_survey && unit != GS_NANOS_PER_SECOND && value.at.nanos % 1000))
-        return "is a date-time that the column's unit cannot hold";
-    return NO_PROBLEM;
+    const unsigned notation = GS_FACT_DAY_FIRST | GS_FACT_MONTH_FIRST | GS_FACT_DECIMAL_POINT | GS_FACT_DECIMAL_COMMA |
+                              GS_FACT_LONE_POINT | GS_FACT_LONE_COMMA;
+    const gs_declaration *declared = &c->column->declared;
+    gs_stats own = {0};
+    gs_stats_add_text(&own, gs_text_of_cell(cell), declared, c->cells->allows_decimal_comma);
+    gs_value_type type = gs_choose_type(&own, declared, c->column->dialect);
+    return own.facts & notation || (!declared->is_hint && type.kind != c->column->type.kind) ||
+           type.has_nanos != c->column->type.has_nanos;
 }
 
 /* Returns whether the cell has a value. */
-static bool settle(const cast *c, gs_text_cell cell, verdict found)
+static bool settle(const cast *c, gs_text_cell cell, gs_conversion result)
 {
-    if (found && *found)
-        c->caster->on_bad_cell(c->caster->context, cell, found);
-    return found && !*found;
+    if (result > GS_CONVERTED_TO_NULL)
+        c->caster->on_bad_cell(c->caster->context, cell, gs_conversion_problem(result),
+                               !gs_conversion_needs_order(result));
+    else if (c->column->needs_stats && upsets_guess(c, cell))
+        return refuse(c, cell, "is unlike the cells that its column's type was guessed from");
+    return result == GS_CONVERTED;
 }
 
 static void cast_integers(const cast *c)
 {
     int64_t *values = c->values;
-    bool is_plain = !c->cells->may_have_decimal_commas;
+    bool is_plain = !c->cells->allows_decimal_comma;
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
         gs_text text = gs_text_of_cell(*cell);
         c->valid[cell->row] =
             (is_plain && GS_LIKELY(gs_int64_parse_padded(&values[cell->row], text) == GS_NUMBER_OK)) ||
-            settle(c, *cell, read_integer(&values[cell->row], text, c));
+            settle(c, *cell, gs_text_to_int64(&values[cell->row], text, c->notation));
     }
 }
 
 static void cast_doubles(const cast *c)
 {
     double *values = c->values;
-    bool is_plain = !c->cells->may_have_decimal_commas;
+    bool is_plain = !c->cells->allows_decimal_comma;
+    /* A double keeps short text whole, and small numbers to enough places. The stats have vouched for any other. */
+    int places = gs_declared_places(&c->column->declared);
+    double small = !c->column->needs_stats ? (double)INFINITY
+                   : places < DBL_DIG      ? (double)gs_ten_to((size_t)(DBL_DIG - places))
+                                           : 0;
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
         gs_text text = gs_text_of_cell(*cell);
+        double *value = &values[cell->row];
+        bool is_clean =
+            is_plain && gs_double_parse_padded(value, text) == GS_NUMBER_OK &&
+            (GS_LIKELY((text.size <= DBL_DIG) | (fabs(*value) < small)) || gs_double_keeps(*value, text, places));
         c->valid[cell->row] =
-            (is_plain && GS_LIKELY(gs_double_parse_padded(&values[cell->row], text) == GS_NUMBER_OK)) ||
-            settle(c, *cell, read_double(&values[cell->row], text, c));
+            GS_LIKELY(is_clean) || settle(c, *cell, gs_text_to_double(value, text, places, c->notation));
+    }
+}
+
+static void cast_decimals(const cast *c)
+{
+    const gs_type *type = c->builder->type;
+    for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
+        gs_decimal value = {0};
+        c->valid[cell->row] = settle(
+            c, *cell, gs_text_to_decimal(&value, gs_text_of_cell(*cell), type->precision, type->scale, c->notation));
+        memcpy((char *)c->values + (size_t)cell->row * (size_t)type->width, &value, (size_t)type->width);
     }
 }
 
@@ -130,20 +98,27 @@ static void cast_booleans(const cast *c)
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
         gs_text text = gs_text_of_cell(*cell);
         c->valid[cell->row] = GS_LIKELY(gs_is_true_or_false(&values[cell->row], text)) ||
-                              settle(c, *cell, read_boolean(&values[cell->row], text));
+                              settle(c, *cell, gs_text_to_boolean(&values[cell->row], text));
     }
+}
+
+static bool cast_instant(int64_t *ticks, const cast *c, gs_text_cell cell)
+{
+    gs_instant at = {0};
+    return settle(c, cell, gs_text_to_instant(&at, gs_text_of_cell(cell), c->notation)) &&
+           (gs_instant_to_ticks(ticks, at, c->builder->type->ticks_per_second) ||
+            refuse(c, cell, "is a date-time that the column's unit cannot hold"));
 }
 
 GS_ALWAYS_INLINE void cast_instants(const cast *c, int64_t unit)
 {
     int64_t *values = c->values;
     for (const gs_text_cell *cell = c->cells->items, *end = cell + c->cells->count; cell < end; cell++) {
-        gs_text text = gs_text_of_cell(*cell);
         gs_datetime value;
-        bool is_clean = gs_datetime_parse(&value, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK && !value.shows &&
-                        value.at.nanos % (GS_NANOS_PER_SECOND / unit) == 0 &&
+        bool is_clean = gs_datetime_parse(&value, gs_text_of_cell(*cell), GS_ORDER_UNKNOWN) == GS_DATETIME_OK &&
+                        !value.shows && value.at.nanos % (GS_NANOS_PER_SECOND / unit) == 0 &&
                         gs_instant_to_ticks(&values[cell->row], value.at, unit);
-        c->valid[cell->row] = GS_LIKELY(is_clean) || settle(c, *cell, read_instant(&values[cell->row], text, c));
+        c->valid[cell->row] = GS_LIKELY(is_clean) || cast_instant(&values[cell->row], c, *cell);
     }
 }
 
@@ -183,15 +158,12 @@ static void cast_strings(const cast *c)
 /* For numbers that only their digits can hold. */
 static bool append_digits(const cast *c, gs_text_cell cell)
 {
-    gs_text text = gs_text_of_cell(cell);
-    if (!settle(c, cell, read_number_text(&text, c)))
+    gs_plain_number number;
+    bool is_integer = gs_declared_kind(&c->column->declared) == GS_VALUE_INTEGER && !c->column->declared.is_hint;
+    if (!settle(c, cell, gs_text_to_number(&number, gs_text_of_cell(cell), is_integer, c->notation)))
         return false;
-    gs_buffer *bytes = &c->builder->bytes;
-    size_t start = bytes->size;
-    if (c->column->target == GS_AS_INTEGER)
-        gs_integer_write_json(bytes, text);
-    else
-        gs_number_write_json(bytes, text);
+    size_t start = c->builder->bytes.size;
+    (is_integer ? gs_integer_write_json : gs_number_write_json)(&c->builder->bytes, number.text);
     gs_builder_end_text(c->builder, start);
     return true;
 }
@@ -212,14 +184,14 @@ static gs_status append_nested(bool *appended, const cast *c, gs_text_cell cell,
     gs_status status = gs_json_parse(&value, &c->caster->parser, text, GS_JSON_OR_PYTHON, error);
     if (status == GS_ERROR_MEMORY)
         return status;
-    verdict found = NO_PROBLEM;
+    unsigned containers = c->column->declared.kinds;
     if (status == GS_ERROR_LIMIT)
-        found = "is nested deeper than the limit of 256";
-    else if (status != GS_OK || !(GS_HAS(value->kind) & c->column->containers))
-        found = null_or(gs_text_trim(text), mismatches[(c->column->containers >> GS_JSON_ARRAY) - 1]);
-    else if (holds_infinity(value))
-        found = "holds an infinity, which JSON cannot";
-    *appended = settle(c, cell, found);
+        *appended = refuse(c, cell, "is nested deeper than the limit of 256");
+    else if (status != GS_OK || !(GS_HAS(value->kind) & containers))
+        *appended =
+            !gs_is_null_word(gs_text_trim(text)) && refuse(c, cell, mismatches[(containers >> GS_JSON_ARRAY) - 1]);
+    else
+        *appended = !holds_infinity(value) || refuse(c, cell, "holds an infinity, which JSON cannot");
     return *appended ? gs_builder_append_json(c->builder, value, error) : GS_OK;
 }
 
@@ -230,14 +202,14 @@ static gs_status cast_one_by_one(const cast *c, gs_error *error)
         gs_text_cell cell = c->cells->items[i];
         bool appended = true;
         gs_builder_append_nulls(c->builder, cell.row - next_row);
-        if (c->column->target == GS_AS_NESTED)
+        if (c->column->type.kind == GS_VALUE_NESTED)
             GS_TRY(append_nested(&appended, c, cell, error));
         else
             appended = append_digits(c, cell);
         next_row = cell.row + appended;
     }
     gs_builder_append_nulls(c->builder, c->cells->row_count - next_row);
-    return gs_buffer_check(&c->caster->number, error);
+    return GS_OK;
 }
 
 gs_status gs_column_cast(gs_builder *builder, const gs_column *column, const gs_text_cells *cells, gs_caster *caster,
@@ -245,10 +217,14 @@ gs_status gs_column_cast(gs_builder *builder, const gs_column *column, const gs_
 {
     const gs_type *type = builder->type;
     cast c = {.builder = builder, .column = column, .cells = cells, .caster = caster};
-    if (column->target == GS_AS_NESTED || (column->target != GS_AS_TEXT && type->layout != GS_LAYOUT_FIXED))
+    c.notation = (gs_notation){column->stats.facts, column->declared.order, cells->allows_decimal_comma};
+    if (column->type.kind == GS_VALUE_NESTED || column->type.kind == GS_VALUE_DIGITS)
         return cast_one_by_one(&c, error);
 
-    size_t width = type->kind == GS_KIND_BOOLEAN ? 1 : type->layout == GS_LAYOUT_VIEWS ? sizeof(gs_view) : 8;
+    size_t width = type->kind == GS_KIND_BOOLEAN     ? 1
+                   : type->layout == GS_LAYOUT_VIEWS ? sizeof(gs_view)
+                   : type->kind == GS_KIND_DECIMAL   ? (size_t)type->width
+                                                     : 8;
     c.valid = gs_buffer_append_zeros(&builder->valid, cells->row_count);
     c.values = gs_buffer_append_zeros(&builder->values, cells->row_count * width);
     if (!c.valid || !c.values || (type->kind == GS_KIND_TEXT && !gs_buffer_reserve(&builder->bytes, cells->byte_count)))
@@ -258,6 +234,8 @@ gs_status gs_column_cast(gs_builder *builder, const gs_column *column, const gs_
         cast_integers(&c);
     else if (type->kind == GS_KIND_FLOAT)
         cast_doubles(&c);
+    else if (type->kind == GS_KIND_DECIMAL)
+        cast_decimals(&c);
     else if (type->kind == GS_KIND_BOOLEAN)
         cast_booleans(&c);
     else if (type->ticks_per_second == GS_NANOS_PER_SECOND)
@@ -268,5 +246,5 @@ gs_status gs_column_cast(gs_builder *builder, const gs_column *column, const gs_
         cast_views(&c);
     else
         cast_strings(&c);
-    return gs_buffer_check(&caster->number, error);
+    return GS_OK;
 }

@@ -14,7 +14,7 @@ typedef struct rows_pass {
     gs_type type;
     bool sets_aside;
     size_t tasks_ahead;
-    atomic_uint *facts; /* What the rows of each guessed column have shown so far. */
+    _Atomic uint64_t *shown; /* The facts and kinds of each guessed column so far. */
 
     gs_buffer ready; /* Of ArrowArray, handed on from `next_ready`. */
     size_t next_ready;
@@ -28,17 +28,25 @@ typedef struct rows_pass {
 
 static bool passes_through(const rows_pass *r, const gs_read_task *task, size_t i)
 {
-    return r->plan->columns[r->pass.columns[i]].target == GS_AS_STORED && task->places[i] != GS_NO_INDEX &&
+    return r->plan->columns[r->pass.columns[i]].is_stored && task->places[i] != GS_NO_INDEX &&
            gs_type_equal(&task->batch_type.children[task->places[i]], &r->type.children[i]);
 }
 
-static gs_status check_guess(atomic_uint *facts, const gs_column *column, const gs_text_cells *cells, gs_caster *caster,
-                             gs_error *error)
+/* For a column that was inferred from its first rows. A decimal is never guessed, since its scale needs them all. */
+static gs_status check_guess(_Atomic uint64_t *shown, const gs_column *column, const gs_text_cells *cells,
+                             gs_caster *caster, gs_error *error)
 {
-    gs_findings found = {.facts = column->found.facts};
-    GS_TRY(gs_column_survey(&found, column, cells, caster, error));
-    if (found.facts & ~*facts &&
-        gs_column_infer(column, found.facts | atomic_fetch_or(facts, found.facts)) != column->target)
+    gs_stats stats = column->stats;
+    GS_TRY(gs_column_infer(&stats, column, cells, caster, error));
+    uint64_t bits = (uint64_t)stats.facts << 32 | stats.kinds;
+    if (!(bits & ~*shown))
+        return GS_OK;
+    bits |= atomic_fetch_or(shown, bits);
+    stats.facts = (unsigned)(bits >> 32);
+    stats.kinds = (unsigned)bits;
+    if (stats.facts & GS_FACT_PAST_DOUBLE && column->type.kind != GS_VALUE_INTEGER)
+        return gs_fail(error, GS_ERROR_DATA, "the column has numbers that a float would round");
+    if (gs_choose_type(&stats, &column->declared, column->dialect).kind != column->type.kind)
         return gs_fail(error, GS_ERROR_DATA, "later rows are of another type than the first");
     return GS_OK;
 }
@@ -48,12 +56,14 @@ static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first,
     GS_TRY(gs_task_start_tile(task, first, error));
     for (size_t i = 0; i < r->pass.column_count; i++) {
         const gs_column *column = &r->plan->columns[r->pass.columns[i]];
-        if (column->target == GS_AS_STORED)
+        if (column->is_stored)
             continue;
         gs_text_cells cells;
         task->column_at_hand = (uint32_t)r->pass.columns[i];
-        GS_TRY(gs_task_gather(&cells, task, task->places[i], error));
-        gs_status status = column->is_guessed ? check_guess(&r->facts[i], column, &cells, &task->caster, error) : GS_OK;
+        GS_TRY(gs_task_gather(&cells, task, task->places[i], column, error));
+        gs_status status = column->needs_stats && column->declared.is_hint
+                               ? check_guess(&r->shown[i], column, &cells, &task->caster, error)
+                               : GS_OK;
         if (status == GS_OK)
             status = gs_column_cast(&task->builder.children[i], column, &cells, &task->caster, error);
         if (status != GS_OK)
@@ -66,7 +76,7 @@ static gs_status cast_tile(const rows_pass *r, gs_read_task *task, size_t first,
 static void rebuild_stored(const rows_pass *r, gs_read_task *task)
 {
     for (size_t i = 0; i < r->pass.column_count; i++) {
-        if (r->plan->columns[r->pass.columns[i]].target != GS_AS_STORED || passes_through(r, task, i))
+        if (!r->plan->columns[r->pass.columns[i]].is_stored || passes_through(r, task, i))
             continue;
         if (task->places[i] == GS_NO_INDEX)
             gs_builder_append_nulls(&task->builder.children[i], task->row_count);
@@ -184,7 +194,7 @@ static void free_rows_pass(void *state)
     gs_names_free(&r->recorded);
     gs_type_free(&r->type);
     gs_scan_free(r->plan);
-    free((void *)r->facts);
+    free((void *)r->shown);
     free(r);
 }
 
@@ -201,7 +211,7 @@ static gs_status open_rows_pass(rows_pass *r, const char *const *names, size_t n
         }
     }
     GS_TRY(gs_pass_open(&r->pass, plan, columns, count, error));
-    GS_TRY(gs_allocate(r->facts, count, error));
+    GS_TRY(gs_allocate(r->shown, count, error));
     r->pass.work = cast_task;
     r->pass.consume = queue_batch;
     r->sets_aside = plan->on_bad_cell == GS_BAD_CELL_NULL;

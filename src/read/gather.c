@@ -6,11 +6,12 @@
 #include "base/simd/simd.h"
 #include "base/utf8.h"
 #include "read/task.h"
+#include "text/number/number.h"
 
-static gs_status halve_quotes(gs_text_cell *items, const gs_text_cells *cells, gs_buffer *spelled, gs_error *error)
+static gs_status halve_quotes(gs_text_cell *items, const gs_text_cells *cells, gs_buffer *texts, gs_error *error)
 {
     const gs_simd *simd = gs_simd_best();
-    char *out = gs_buffer_reserve(spelled, cells->byte_count);
+    char *out = gs_buffer_reserve(texts, cells->byte_count);
     if (!out)
         return gs_fail_memory(error);
     for (gs_text_cell *cell = items; cell < items + cells->count; cell++) {
@@ -67,8 +68,8 @@ static gs_status gather_csv(gs_text_cells *cells, gs_text_cell *items, gs_read_t
     }
     cells->count = count;
     cells->byte_count = byte_count;
-    cells->may_have_decimal_commas = task->part->csv.separator == ';';
-    return chunk.has_doubled_quotes ? halve_quotes(items, cells, &task->spelled, error) : GS_OK;
+    cells->allows_decimal_comma = task->part->csv.separator == ';';
+    return chunk.has_doubled_quotes ? halve_quotes(items, cells, &task->texts, error) : GS_OK;
 }
 
 static gs_status locate(gs_error *error, gs_status status, const gs_read_task *task, size_t place, size_t row)
@@ -84,8 +85,8 @@ static gs_status check_utf8(gs_text text, gs_error *error)
                                                  : gs_fail(error, GS_ERROR_DATA, "%s is not UTF-8", GS_QUOTE(text));
 }
 
-/* As outputs spell it, but with nothing cut or encoded. */
-static gs_status spell(gs_buffer *out, gs_cell cell, gs_json_parser *parser, gs_error *error)
+/* As outputs write it, but with nothing cut or encoded. */
+static gs_status append_as_text(gs_buffer *out, gs_cell cell, gs_json_parser *parser, gs_error *error)
 {
     const gs_json *string = NULL; /* In a column of mixed values, text is cast without its quotes. */
     if (cell.type->kind == GS_KIND_JSON && gs_text_starts_with(gs_cell_text(cell), GS_TEXT("\"")))
@@ -106,41 +107,61 @@ static gs_status spell(gs_buffer *out, gs_cell cell, gs_json_parser *parser, gs_
     return GS_OK;
 }
 
-static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place,
-                              gs_error *error)
+/* Where a float is to be text or a boolean, 7.0 is 7. Python's objects bring theirs in a column of JSON. */
+static void drop_zero_fraction(gs_buffer *texts, size_t start, gs_cell cell)
 {
-    gs_buffer *spelled = &task->spelled;
+    char number[GS_NUMBER_ROOM];
+    size_t size = texts->size - start;
+    bool is_float = cell.type->kind == GS_KIND_FLOAT ||
+                    (cell.type->kind == GS_KIND_JSON && !gs_text_starts_with(gs_cell_text(cell), GS_TEXT("\"")));
+    if (!is_float || size > sizeof number || texts->failed)
+        return;
+    memcpy(number, texts->data + start, size);
+    texts->size = start;
+    gs_float_write_text(texts, (gs_text){number, size});
+}
+
+static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place,
+                              const gs_column *column, gs_error *error)
+{
+    gs_buffer *texts = &task->texts;
     size_t first = task->tile_start;
+    gs_value_kind kind = gs_declared_kind(&column->declared);
+    bool wants_whole = !column->declared.is_hint && (kind == GS_VALUE_TEXT || kind == GS_VALUE_BOOLEAN);
     for (uint32_t row = 0; row < cells->row_count; row++) {
         gs_cell cell = gs_task_cell(task, place, first + row);
         if (gs_cell_is_missing(cell))
             continue;
-        size_t start = spelled->size;
-        gs_status status = spell(spelled, cell, &task->caster.parser, error);
+        size_t start = texts->size;
+        gs_status status = append_as_text(texts, cell, &task->caster.parser, error);
         if (status != GS_OK)
             return locate(error, status, task, place, first + row);
-        items[cells->count++] = (gs_text_cell){NULL, (uint32_t)(spelled->size - start), row};
+        if (wants_whole)
+            drop_zero_fraction(texts, start, cell);
+        items[cells->count++] = (gs_text_cell){NULL, (uint32_t)(texts->size - start), row};
     }
-    gs_buffer_reserve(spelled, 0);
-    GS_TRY(gs_buffer_check(spelled, error));
+    gs_buffer_reserve(texts, 0);
+    GS_TRY(gs_buffer_check(texts, error));
     for (size_t i = 0; i < cells->count; i++) { /* Only now has the buffer stopped moving. */
-        items[i].data = spelled->data + cells->byte_count;
+        items[i].data = texts->data + cells->byte_count;
         cells->byte_count += items[i].size;
     }
     return GS_OK;
 }
 
-gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, gs_error *error)
+gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, const gs_column *column,
+                         gs_error *error)
 {
     size_t count = task->tile_size;
-    task->spelled.size = 0;
+    task->texts.size = 0;
     gs_text_cell *items = (gs_text_cell *)(void *)gs_buffer_reserve(&task->cells, count * sizeof *items);
     if (!items)
         return gs_fail_memory(error);
     *cells = (gs_text_cells){.items = items, .row_count = count};
     if (place == GS_NO_INDEX)
         return GS_OK;
-    return (task->batch ? gather_arrow : gather_csv)(cells, items, task, place, error);
+    return task->batch ? gather_arrow(cells, items, task, place, column, error)
+                       : gather_csv(cells, items, task, place, error);
 }
 
 gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *error)

@@ -17,7 +17,7 @@
 static bool only_passes_through(const gs_pass *pass)
 {
     for (size_t i = 0; i < pass->column_count; i++)
-        if (pass->plan->columns[pass->columns[i]].target != GS_AS_STORED)
+        if (!pass->plan->columns[pass->columns[i]].is_stored)
             return false;
     return pass->column_count > 0;
 }
@@ -237,15 +237,15 @@ gs_status gs_pass_run(gs_pass *pass, size_t task_count, gs_error *error)
 static void free_task(gs_read_task *task, size_t column_count)
 {
     let_go_of_rows(task);
-    for (size_t i = 0; task->found && i < column_count; i++)
-        gs_json_stats_free(&task->found[i].seen);
-    free(task->found);
+    for (size_t i = 0; task->stats && i < column_count; i++)
+        gs_stats_free(&task->stats[i]);
+    free(task->stats);
     free(task->places);
     gs_csv_chunk_free(&task->chunk);
     gs_type_free(&task->batch_type);
-    gs_caster_free(&task->caster);
+    gs_json_parser_free(&task->caster.parser);
     gs_builder_free(&task->builder);
-    gs_buffer *buffers[] = {&task->filled,    &task->cells,      &task->spelled,
+    gs_buffer *buffers[] = {&task->filled,    &task->cells,      &task->texts,
                             &task->bad_cells, &task->bad_values, &task->rejects};
     for (size_t i = 0; i < GS_COUNT(buffers); i++)
         gs_buffer_free(buffers[i]);

@@ -1,4 +1,4 @@
-/* One pass over the parts of a plan, for some of its columns: a survey, or a cast into batches. */
+/* One pass over the parts of a plan, for some of its columns: collecting their stats, or a cast into batches. */
 #ifndef GS_READ_PASS_H
 #define GS_READ_PASS_H
 
@@ -39,26 +39,26 @@ void gs_pass_close(gs_pass *pass);
 /* The first thing that `work` does: finds and checks the task's rows, and with `checks_text` their encoding too. */
 gs_status gs_task_find_rows(gs_read_task *task, bool checks_text, gs_error *error);
 
-/* One round of surveying the columns that need it. */
-typedef struct gs_survey {
-    gs_pass pass;       /* First, since the callbacks get its address. */
-    gs_findings *found; /* Apart from the plan, which workers are reading. */
+/* Collects the stats of the columns that need them. */
+typedef struct gs_inference {
+    gs_pass pass;    /* First, since the callbacks get its address. */
+    gs_stats *stats; /* Apart from the plan, which workers are reading. */
     size_t count;
-} gs_survey;
+} gs_inference;
 
-/* Close the survey also after a failure. */
-gs_status gs_survey_open(gs_survey *survey, const gs_scan *plan, gs_error *error);
-gs_status gs_survey_run(gs_survey *survey, gs_error *error);
-/* Moves the findings into the plan's columns, some of which may then need another round. */
-void gs_survey_settle(gs_survey *survey, gs_scan *plan);
-void gs_survey_close(gs_survey *survey);
+/* Close the inference also after a failure. */
+gs_status gs_inference_open(gs_inference *inference, const gs_scan *plan, gs_error *error);
+gs_status gs_inference_run(gs_inference *inference, size_t task_count, gs_error *error);
+/* Moves the stats into the plan's columns, and chooses the types. */
+gs_status gs_inference_settle(gs_inference *inference, gs_scan *plan, gs_error *error);
+void gs_inference_close(gs_inference *inference);
 
-/* Surveys the columns that need it, and chooses the types. */
-gs_status gs_plan_survey(gs_scan *plan, gs_error *error);
+/* All of those, over all rows. */
+gs_status gs_plan_infer(gs_scan *plan, gs_error *error);
 
 /* Chooses the types that nearly always turn out right, from the schema or the first rows, for a caller that can start
- * over. A wrong guess is GS_ERROR_DATA when its row is cast, and a survey then puts it right. Leaves `guessed` unset
- * and the plan as it was if there is nothing to guess, or a column that cannot be. */
+ * over. A wrong guess is GS_ERROR_DATA when its row is cast, and gs_plan_infer then puts it right. Leaves `guessed`
+ * unset and the plan as it was if there is nothing to guess, or a column that cannot be. */
 gs_status gs_plan_guess(bool *guessed, gs_scan *plan, gs_error *error);
 
 /* Casts all rows into memory. A trial fails at any bad cell, and records none. */

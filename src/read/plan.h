@@ -25,7 +25,7 @@ typedef struct gs_part {
     int64_t group_start, group_end, first_row;
 } gs_part;
 
-/* A scan is a plan that its surveys have settled. It does not change after that. */
+/* A scan is a plan whose types are settled. It does not change after that. */
 struct gs_scan {
     atomic_size_t references;
     gs_scan *whole; /* For a view, the plan that owns all that the members point to. */
@@ -34,6 +34,7 @@ struct gs_scan {
     unsigned threads;
     gs_habits habits;
     gs_bad_cell on_bad_cell;
+    gs_date_order date_order;
     int64_t row_limit;
     bool is_projected;
     bool is_whole; /* All batches go to the host at once, so they can be small enough for the cache. */
@@ -56,21 +57,25 @@ gs_status gs_plan_open(gs_scan **plan, const gs_reader *reader, const char *stre
 /* A plan like `whole`, but with just a copy of this part, or with none for NULL. */
 gs_status gs_plan_view(gs_scan **view, gs_scan *whole, const gs_part *part, gs_error *error);
 
-/* Sets the type from what surveys have found so far. */
+/* Sets the type from the columns' stats so far. */
 gs_status gs_plan_choose_types(gs_scan *plan, gs_error *error);
 
 /* Opens the rows of a part that is not CSV. `columns` may be NULL. Close the input also after a failure. */
 gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part *part, const char *const *columns,
                             size_t column_count, gs_error *error);
 
-/* The schemas that decide columns' types: the caller's, then the catalog's. Either may be NULL. */
+/* The caller's schema, and the catalog's with its keys. Each may be NULL. */
 typedef struct gs_declarations {
     const struct gs_shape *given, *catalog;
+    const gs_strings *keys;
 } gs_declarations;
 
 /* Reads each part's header and unites their columns. */
 gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const gs_read_options *options,
                                 gs_error *error);
+
+void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas, const gs_read_options *options,
+                            bool infer_text);
 
 static inline size_t gs_part_place(const gs_part *part, size_t column)
 {

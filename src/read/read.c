@@ -1,8 +1,8 @@
-/* The public ways to read, which differ in when they survey. */
+/* The public ways to read, which differ in when they infer the types. */
 #include "read/pass.h"
 #include "read/reader.h"
 
-/* Takes the plan. Rows in memory can be thrown away, so the survey waits until a cell shows that it is needed. */
+/* Takes the plan. Rows in memory can be thrown away, so inference waits until a cell shows that it is needed. */
 static gs_status read_plan(struct ArrowArrayStream *rows, gs_scan *plan, gs_error *error)
 {
     plan->is_whole = true;
@@ -11,7 +11,7 @@ static gs_status read_plan(struct ArrowArrayStream *rows, gs_scan *plan, gs_erro
     if (status == GS_OK && guessed)
         status = gs_plan_read_whole(rows, plan, true, error);
     if (status == (guessed ? GS_ERROR_DATA : GS_OK)) {
-        status = gs_plan_survey(plan, error);
+        status = gs_plan_infer(plan, error);
         if (status == GS_OK)
             status = gs_plan_read_whole(rows, plan, false, error);
     }
@@ -32,7 +32,7 @@ static bool is_verbatim(const gs_scan *plan)
     if (plan->whole || plan->is_projected || plan->row_limit < INT64_MAX)
         return false;
     for (size_t i = 0; i < plan->names.count; i++)
-        if (plan->columns[i].target != GS_AS_STORED)
+        if (!plan->columns[i].is_stored)
             return false;
     for (const gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
         /* The dictionaries of several files are spelled out. */
@@ -75,7 +75,7 @@ gs_status gs_scan_open(gs_scan **scan, const gs_reader *reader, const char *stre
     GS_TRY(gs_plan_open(scan, reader, stream, options, NULL, false, error));
     for (size_t i = 0; i < (*scan)->part_count; i++)
         gs_pin_await_tick(&(*scan)->parts[i].pin);
-    gs_status status = gs_plan_survey(*scan, error);
+    gs_status status = gs_plan_infer(*scan, error);
     if (status != GS_OK) {
         gs_scan_free(*scan);
         *scan = NULL;
@@ -94,7 +94,7 @@ gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *rea
     if (is_guess)
         *is_guess = guessed;
     if (status == GS_OK && !guessed)
-        status = gs_plan_survey(*scan, error);
+        status = gs_plan_infer(*scan, error);
     if (status != GS_OK) {
         gs_scan_free(*scan);
         *scan = NULL;

@@ -1,4 +1,4 @@
-/* Some rows of one part, on their way through a survey or a cast. */
+/* Some rows of one part, on their way through inference or a cast. */
 #ifndef GS_READ_TASK_H
 #define GS_READ_TASK_H
 
@@ -13,6 +13,7 @@ typedef struct gs_bad_cell_note {
     uint32_t column;
     size_t value_start, value_size;
     const char *problem;
+    bool may_be_null;
 } gs_bad_cell_note;
 
 /* A slot of the pipeline. Zeroed is ready, and its memory is reused. */
@@ -28,9 +29,9 @@ typedef struct gs_read_task {
 
     size_t tile_start, tile_size; /* The rows at hand. */
     gs_buffer filled;             /* For CSV, which of their cells have bytes. */
-    gs_buffer cells, spelled;
+    gs_buffer cells, texts;
     gs_caster caster;
-    gs_findings *found;
+    gs_stats *stats;
     gs_builder builder;
     struct ArrowArray result;
 
@@ -42,7 +43,8 @@ typedef struct gs_read_task {
 gs_status gs_task_start_tile(gs_read_task *task, size_t first, gs_error *error);
 
 /* Gives the tile's cells of the column at `place` as text, until the next call. */
-gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, gs_error *error);
+gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, const gs_column *column,
+                         gs_error *error);
 
 /* The column at `place` of the task's batch. */
 static inline gs_cell gs_task_cell(const gs_read_task *task, size_t place, size_t row)
@@ -55,7 +57,7 @@ static inline gs_cell gs_task_cell(const gs_read_task *task, size_t place, size_
 gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *error);
 
 /* For gs_caster, with the task as its context. */
-void gs_task_note_bad_cell(void *task, gs_text_cell cell, const char *problem);
+void gs_task_note_bad_cell(void *task, gs_text_cell cell, const char *problem, bool may_be_null);
 
 /* Fails with the first bad cell or, with `set_aside`, appends a line of JSON to `rejects` for each. */
 gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bool set_aside, gs_error *error);

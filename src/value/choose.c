@@ -56,7 +56,8 @@ static gs_value_type choose_number(const gs_stats *stats, const gs_declaration *
     /* The widest precision of each width, so that the type changes as little as it can from batch to batch. */
     int digits = stats->whole_digits + stats->places, precision = digits <= 38 ? 38 : 76;
     if (digits > dialect->most_decimal_digits || stats->facts & GS_FACT_INFINITY || declared->prefers_digits)
-        return (gs_value_type){.kind = GS_VALUE_DIGITS};
+        return (gs_value_type){.kind = stats->facts & GS_FACT_INFERRED && !declared->prefers_digits ? GS_VALUE_TEXT
+                                                                                                    : GS_VALUE_DIGITS};
     return (gs_value_type){.kind = GS_VALUE_DECIMAL, .precision = precision, .scale = stats->places};
 }
 

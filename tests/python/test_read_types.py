@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timezone
+from decimal import Decimal
 
 import gluestick as gs
 import pandas as pd
@@ -86,7 +87,7 @@ def test_thousands_that_can_be_nothing_else(job, kind):
 @pytest.mark.parametrize("value", ['"1,234"', '"12,34.5"', "1234 567", "0.123 456"])
 def test_other_marks_within_a_number_are_refused(job, value):
     column(job, "number", value)
-    with pytest.raises(gs.DataError, match="is not a number"):
+    with pytest.raises(gs.DataError, match=r"is not a number|could be a decimal one"):
         gs.Reader().get("t", catalog_types=True)
 
 
@@ -105,8 +106,8 @@ def test_what_may_be_thousands_is_refused(job, kind, declared, values):
         (["True", "", "false"], [True, None, False]),
         (["1", "true"], ["1", "true"]),
         (["0.5", "01.5"], ["0.5", "01.5"]),
-        (["0.5", "9007199254740993"], ["0.5", "9007199254740993"]),
-        (["12345678901234567890.12"], ["12345678901234567890.12"]),
+        (["0.5", "9007199254740993"], [Decimal("0.5"), Decimal("9007199254740993")]),
+        (["12345678901234567890.12"], [Decimal("12345678901234567890.12")]),
         (["1e5", "12E345"], ["1e5", "12E345"]),
     ],
 )

@@ -29,7 +29,7 @@ def stored():
 
 
 def spell(value):
-    return str(value).removesuffix(".0")
+    return str(value).removesuffix(".0").replace("1e+22", str(10**22))  # A decimal has no exponent.
 
 
 def model_merge(rows, batch, keys, replace_by, deleted, overwrite):

@@ -20,9 +20,6 @@ typedef struct gs_civil_date {
     int year, month, day;
 } gs_civil_date;
 
-/* How to read 03/04/2024. The values are bits, so that a column can collect what its cells show. */
-typedef enum gs_date_order { GS_ORDER_UNKNOWN = 0, GS_DAY_FIRST = 1, GS_MONTH_FIRST = 2 } gs_date_order;
-
 typedef struct gs_datetime {
     gs_instant at; /* Text with no zone is taken as UTC. */
     bool has_zone;

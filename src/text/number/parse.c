@@ -208,6 +208,8 @@ bool gs_double_keeps(double value, gs_text text, int places)
     if (gs_text_equal(text, shortest) || !gs_numeral_split(&given, text) || !gs_numeral_split(&written, shortest))
         return true;
     significant_digits a = significant_digits_of(&given), b = significant_digits_of(&written);
+    if (a.count <= DBL_DIG || a.power + (int64_t)a.count + places <= DBL_DIG)
+        return true;
     int64_t last = a.power < b.power ? a.power : b.power, difference = 0;
     last = last > -places ? last : -places;
     /* Subtracts from the first digit on. The two are close, so one can have a digit more than the other at most. */
