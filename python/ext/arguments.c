@@ -115,6 +115,20 @@ int gs_py_to_dialect(PyObject *object, void *habits)
     return 0;
 }
 
+int gs_py_to_date_order(PyObject *object, void *order)
+{
+    /* Text would be true whatever it says. */
+    int is_day_first = PyUnicode_Check(object) ? -1 : PyObject_IsTrue(object);
+    if (is_day_first < 0) {
+        gs_error error;
+        PyErr_Clear();
+        gs_error_set(&error, GS_ERROR_ARGUMENT, "dayfirst is True, False or None, not %s", Py_TYPE(object)->tp_name);
+        return gs_py_raise(&error) != NULL;
+    }
+    *(gs_date_order *)order = object == Py_None ? GS_ORDER_UNKNOWN : is_day_first ? GS_DAY_FIRST : GS_MONTH_FIRST;
+    return 1;
+}
+
 static PyObject *decode_name(const char *name)
 {
     return PyUnicode_DecodeUTF8(name, (Py_ssize_t)strlen(name), "surrogateescape");

@@ -58,6 +58,8 @@ int gs_py_to_strings(PyObject *object, void *strings);
 int gs_py_to_paths(PyObject *object, void *strings);
 /* From "arrow", "pandas" or "polars". */
 int gs_py_to_dialect(PyObject *object, void *habits);
+/* To a gs_date_order, from a `dayfirst` of True, False or None. */
+int gs_py_to_date_order(PyObject *object, void *order);
 
 PyObject *gs_py_from_strings(const gs_strings *strings);
 PyObject *gs_py_from_paths(const gs_strings *strings);

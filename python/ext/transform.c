@@ -2,7 +2,7 @@
 #include "objects/cells.h"
 
 #include "transform/convert.h"
-#include "value/words.h"
+#include "value/stats.h"
 
 /* The arguments that the calls of gluestick/transform.h share. */
 typedef struct request {
@@ -92,7 +92,8 @@ static PyObject *cast_columns(PyObject *module, PyObject *arguments)
     gs_read_options options = {.parse_nested = true};
     int coerces;
     struct ArrowArrayStream given, rows;
-    if (!PyArg_ParseTuple(arguments, "OsO&p", &table, &options.schema, gs_py_to_dialect, &options.habits, &coerces) ||
+    if (!PyArg_ParseTuple(arguments, "OsO&pO&", &table, &options.schema, gs_py_to_dialect, &options.habits, &coerces,
+                          gs_py_to_date_order, &options.date_order) ||
         !gs_py_take_stream(&given, table))
         return NULL;
     options.on_bad_cell = coerces ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
@@ -130,25 +131,77 @@ static PyObject *exploded_schema(PyObject *module, PyObject *arguments)
     return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
 }
 
+static PyObject *refuse_datetime(gs_text text, gs_conversion result)
+{
+    gs_error error;
+    gs_error_set(&error, GS_ERROR_DATA, "%s %s", GS_QUOTE(gs_text_trim(text)), gs_conversion_problem(result));
+    return gs_py_raise(&error);
+}
+
 static PyObject *parse_datetime(PyObject *module, PyObject *arguments)
 {
     const char *data;
     Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "s#", &data, &size))
+    int coerces;
+    gs_notation notation = {0};
+    if (!PyArg_ParseTuple(arguments, "s#pO&", &data, &size, &coerces, gs_py_to_date_order, &notation.order))
         return NULL;
-    gs_text text = gs_text_trim((gs_text){data, (size_t)size});
-    gs_datetime value;
-    gs_datetime_result result = gs_datetime_parse(&value, text, GS_ORDER_UNKNOWN);
-    if (result == GS_DATETIME_OK)
-        return Py_BuildValue("LiO", (long long)value.at.seconds, (int)value.at.nanos,
-                             value.has_zone ? Py_True : Py_False);
-    if (result == GS_DATETIME_ZERO || gs_is_null_word(text))
+    gs_text text = {data, (size_t)size};
+    gs_instant at;
+    gs_conversion result = gs_text_to_instant(&at, text, notation);
+    if (result == GS_CONVERTED_TO_NULL || (coerces && result == GS_NOT_A_DATETIME))
         Py_RETURN_NONE;
+    if (result != GS_CONVERTED)
+        return refuse_datetime(text, result);
+    gs_datetime written = {0};
+    gs_datetime_parse(&written, gs_text_trim(text), notation.order);
+    return Py_BuildValue("LiO", (long long)at.seconds, (int)at.nanos, written.has_zone ? Py_True : Py_False);
+}
+
+/* The text of a list's item, or none. Text that is not UTF-8 is no date, which is for parse_datetime to say. */
+static gs_text text_at(PyObject *list, Py_ssize_t index)
+{
+    Py_ssize_t size;
+    PyObject *item = PyList_GET_ITEM(list, index);
+    const char *data = PyUnicode_Check(item) ? PyUnicode_AsUTF8AndSize(item, &size) : NULL;
+    PyErr_Clear();
+    return data ? (gs_text){data, (size_t)size} : GS_TEXT("");
+}
+
+static PyObject *find_dayfirst(PyObject *module, PyObject *arguments)
+{
+    PyObject *values = NULL;
+    gs_date_order order;
     gs_error error;
-    gs_error_set(&error, GS_ERROR_DATA, "%s %s", GS_QUOTE(text),
-                 result == GS_DATETIME_AMBIGUOUS ? "is an ambiguous date-time: day or month could come first"
-                                                 : "is not a date-time");
-    return gs_py_raise(&error);
+    if (!PyArg_ParseTuple(arguments, "O&|O!", gs_py_to_date_order, &order, &PyList_Type, &values))
+        return NULL;
+    if (gs_date_order_resolve(&order, &error) != GS_OK)
+        return gs_py_raise(&error);
+    gs_stats stats = {0};
+    Py_ssize_t count = values ? PyList_GET_SIZE(values) : 0;
+    for (Py_ssize_t i = 0; i < count; i++)
+        gs_stats_add_datetime(&stats, text_at(values, i));
+    unsigned shown = stats.facts & (GS_DAY_FIRST | GS_MONTH_FIRST);
+    for (Py_ssize_t i = 0; (shown || stats.facts & GS_FACT_EITHER_ORDER) && i < count; i++) {
+        gs_conversion result =
+            gs_text_to_instant(&(gs_instant){0}, text_at(values, i), (gs_notation){.facts = shown, .order = order});
+        if (gs_conversion_needs_order(result))
+            return refuse_datetime(text_at(values, i), result);
+    }
+    order = order ? order : (gs_date_order)shown;
+    return Py_NewRef(order == GS_ORDER_UNKNOWN ? Py_None : order == GS_DAY_FIRST ? Py_True : Py_False);
+}
+
+static PyObject *nulls_bad_cells(PyObject *module, PyObject *arguments)
+{
+    const char *name;
+    gs_bad_cell on_bad_cell;
+    gs_error error;
+    if (!PyArg_ParseTuple(arguments, "z", &name))
+        return NULL;
+    if (gs_bad_cell_parse(&on_bad_cell, name, &error) != GS_OK)
+        return gs_py_raise(&error);
+    return PyBool_FromLong(on_bad_cell == GS_BAD_CELL_NULL);
 }
 
 PyMethodDef gs_py_transform_functions[] = {
@@ -161,6 +214,8 @@ PyMethodDef gs_py_transform_functions[] = {
     {"nested_fields", nested_fields, METH_VARARGS, NULL},
     {"exploded_schema", exploded_schema, METH_VARARGS, NULL},
     {"parse_datetime", parse_datetime, METH_VARARGS, NULL},
+    {"find_dayfirst", find_dayfirst, METH_VARARGS, NULL},
+    {"nulls_bad_cells", nulls_bad_cells, METH_VARARGS, NULL},
     {"parse_cells", gs_py_parse_cells, METH_VARARGS, NULL},
     {"holds_only_json", gs_py_holds_only_json, METH_VARARGS, NULL},
     {"compressed_lists", gs_py_compressed_lists, METH_O, NULL},

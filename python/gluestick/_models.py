@@ -9,7 +9,8 @@ from datetime import datetime
 from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, Union, get_args, get_origin
 
-from gluestick._transform import localize_datetime
+from gluestick import _core
+from gluestick._transform.datetimes import find_zone, localize_record
 from gluestick.errors import CustomValidationError, DataError, FileError
 
 if TYPE_CHECKING:
@@ -56,23 +57,40 @@ def _describe(error: ValidationError) -> Iterable[str]:
         yield f"{place}{fault['msg']} ({fault['type']}){value}"
 
 
+def _find_dayfirst(records: Iterable[Mapping[str, Any]], keys: list[str], given: bool | None) -> bool | None:
+    try:
+        return _core.find_dayfirst(given, [record.get(key) for record in records for key in keys])
+    except DataError as error:
+        raise CustomValidationError(f"field {keys[0]!r}: {error}") from None
+
+
 def validate_model(
-    list: Iterable[Mapping[str, Any]], model: type[Model], config: Mapping[str, Any], raise_error: bool = True
+    list: Iterable[Mapping[str, Any]],
+    model: type[Model],
+    config: Mapping[str, Any],
+    raise_error: bool = True,
+    *,
+    dayfirst: bool | None = None,
 ) -> list[Model]:
     """Make a model of each record. Date-times with no zone are in the config's `timezone`, else in UTC.
 
     A record that does not fit raises `CustomValidationError`. Without `raise_error` it is left out, and its faults are
-    appended to `error_log.txt`.
+    appended to `error_log.txt`. 03/04/2024 raises either way, unless `dayfirst` or the field's other values show
+    the order.
     """
     from pydantic import ValidationError
 
-    names = [key for name in get_model_datetime_fields(model) for key in _keys_of(model, name)]
-    zone = config.get("timezone") or "UTC"
+    records = [dict(record) for record in list]
+    orders: dict[str, bool | None] = {}
+    for name in get_model_datetime_fields(model):
+        keys = _keys_of(model, name)
+        orders |= dict.fromkeys(keys, _find_dayfirst(records, keys, dayfirst))
+    zone = find_zone(config.get("timezone") or "UTC")
     title = getattr(model, "schema_name", model.__name__)
     valid = []
-    for index, record in enumerate(list):
+    for index, record in enumerate(records):
         try:
-            valid.append(model(**localize_datetime(dict(record), names, zone)))
+            valid.append(model(**localize_record(record, orders, zone)))
         except (ValidationError, DataError) as error:
             for fault in _describe(error) if isinstance(error, ValidationError) else [str(error)]:
                 handle_validation_error(f"record {index} is no valid {title}: {fault}", raise_error=raise_error)

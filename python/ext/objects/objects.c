@@ -46,56 +46,74 @@ static Py_ssize_t skip_text(const column *c, Py_ssize_t row, const PyObject *nul
     return row;
 }
 
-/* Finds the kinds of the values, and stops once they can only be JSON. */
-static gs_status survey(unsigned *kinds, bool *has_zone, column *c, gs_error *error)
+/* What the values of a column have been. */
+typedef struct contents {
+    unsigned kinds;
+    bool has_zone;
+    bool has_other_than_none;
+    bool has_other_than_decimals; /* And nulls. */
+} contents;
+
+/* Stops once the values can only be JSON. */
+static gs_status find_contents(contents *found, column *c, gs_error *error)
 {
     const unsigned typed = KIND(BOOL) | KIND(INT) | KIND(FLOAT) | KIND(STR) | KIND(BYTES) | KIND(DATETIME) | KIND(DATE);
-    for (Py_ssize_t row = 0; row < c->objects.count && !(*kinds & ~typed) && !(*kinds & (*kinds - 1)); row++) {
+    for (Py_ssize_t row = 0; row < c->objects.count && !(found->kinds & ~typed) && !(found->kinds & (found->kinds - 1));
+         row++) {
         gs_py_kind kind;
-        PyObject *value = value_at(&kind, c, row);
+        PyObject *value = value_at(&kind, c, row), *given = gs_py_object_at(&c->objects, row);
         int overflow = 0;
         if (value && kind == GS_PY_INT)
             PyLong_AsLongLongAndOverflow(value, &overflow);
-        bool ok =
-            value && (kind != GS_PY_DATETIME || *has_zone || gs_py_to_instant(&(gs_instant){0}, has_zone, value, kind));
+        bool ok = value && (kind != GS_PY_DATETIME || found->has_zone ||
+                            gs_py_to_instant(&(gs_instant){0}, &found->has_zone, value, kind));
         Py_XDECREF(value);
         if (!ok)
             return locate(error, gs_py_blame_data(error), c, row);
-        *kinds |= overflow ? KIND(OTHER) : (1u << kind) & ~KIND(NULL);
-        if (kind == GS_PY_NULL && value == c->objects.items[row])
+        found->kinds |= overflow ? KIND(OTHER) : (1u << kind) & ~KIND(NULL);
+        found->has_other_than_none |= given != Py_None;
+        if (kind != GS_PY_NULL && !found->has_other_than_decimals)
+            found->has_other_than_decimals = !gs_py_is_a(given, "decimal.Decimal");
+        if (kind == GS_PY_NULL && value == given)
             Py_XSETREF(c->null, Py_NewRef(value));
-        if (*kinds == KIND(STR))
+        if (found->kinds == KIND(STR) && found->has_other_than_decimals)
             row = skip_text(c, row + 1, c->null) - 1;
     }
     return GS_OK;
 }
 
+/* Each value already has its type, so a column takes theirs if they agree, and is otherwise JSON. */
 static gs_status choose_type(column *c, gs_error *error)
 {
-    unsigned kinds = 0;
-    bool has_zone = false;
-    GS_TRY(survey(&kinds, &has_zone, c, error));
+    contents found = {0};
+    GS_TRY(find_contents(&found, c, error));
+    /* Readers mark the gaps of text with NaN, so a column of None says nothing of its type. */
+    unsigned kinds = found.kinds                                          ? found.kinds
+                     : found.has_other_than_none || c->objects.count == 0 ? KIND(STR)
+                                                                          : KIND(NULL);
     const struct {
         gs_py_kind kind;
         gs_type type;
     } choices[] = {
+        {GS_PY_NULL, {.kind = GS_KIND_NULL}},
         {GS_PY_STR, GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64)},
         {GS_PY_BOOL, GS_TYPE_BOOLEAN},
         {GS_PY_INT, GS_TYPE_INT64},
         {GS_PY_FLOAT, GS_TYPE_DOUBLE},
         {GS_PY_BYTES, {.kind = GS_KIND_BYTES, .layout = GS_LAYOUT_OFFSETS_64}},
-        {GS_PY_DATETIME, GS_TYPE_TIMESTAMP(GS_MICROS_PER_SECOND, has_zone ? "UTC" : NULL)},
+        {GS_PY_DATETIME, GS_TYPE_TIMESTAMP(GS_MICROS_PER_SECOND, found.has_zone ? "UTC" : NULL)},
         {GS_PY_DATE, GS_TYPE_DATE},
         {GS_PY_OTHER, GS_TYPE_JSON},
     };
     size_t chosen = 0;
-    while (kinds && kinds != 1u << choices[chosen].kind && chosen + 1 < GS_COUNT(choices))
+    while (kinds != 1u << choices[chosen].kind && chosen + 1 < GS_COUNT(choices))
         chosen++;
     c->kind = choices[chosen].kind;
     char *name = c->type.name;
     gs_status status = gs_type_copy(&c->type, &choices[chosen].type, name, error);
     free(name);
     GS_TRY(status);
+    c->type.holds_decimals = found.kinds == KIND(STR) && !found.has_other_than_decimals;
     return gs_builder_init(&c->builder, &c->type, error);
 }
 

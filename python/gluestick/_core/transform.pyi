@@ -25,12 +25,20 @@ def compress_rows(table: ArrowStream, column: str, dialect: Dialect, *, keys: It
 def compressed_lists(table: ArrowStream, /) -> tuple[list[int], list[Any]]:
     """The two columns of `compress_rows`, with no null fields in the items."""
 
-def cast_columns(table: ArrowStream, schema: str, dialect: Dialect, bad_cells_as_null: bool, /) -> Rows:
+def cast_columns(
+    table: ArrowStream, schema: str, dialect: Dialect, bad_cells_as_null: bool, dayfirst: bool | None, /
+) -> Rows:
     """Date-times are in UTC."""
 
 def nested_fields(schema: str, /) -> tuple[list[str], list[str]]: ...
 def exploded_schema(stream: str, column: str, /) -> str: ...
-def parse_datetime(text: str, /) -> tuple[int, int, bool] | None:
+def nulls_bad_cells(on_bad_cell: str | None, /) -> bool:
+    """None takes GLUESTICK_ON_BAD_CELL."""
+
+def find_dayfirst(given: bool | None, values: list[Any] = ..., /) -> bool | None:
+    """The given order, else GLUESTICK_DAYFIRST's, else the one that the values show. Raises if none reads them all."""
+
+def parse_datetime(text: str, bad_text_as_null: bool, dayfirst: bool | None, /) -> tuple[int, int, bool] | None:
     """Seconds and nanoseconds since 1970, and whether the text has a zone. None for a spelling of null."""
 
 def parse_cells(cells: Iterable[object], column: str, keep_other_text: bool, /) -> list[Any]:

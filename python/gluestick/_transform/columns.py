@@ -21,14 +21,14 @@ _POLARS_NAMES = {
 }
 
 
-def _converted(frame: Any, fields: Mapping[Any, Any]) -> Any:
+def _converted(frame: Any, fields: Mapping[Any, Any], dayfirst: bool | None) -> Any:
     """Any frame with these columns converted to the types of their JSON Schemas."""
     if kind_of(frame) == "lazy":
         from gluestick._transform import in_polars
 
-        return in_polars.convert_lazily(frame, fields)
+        return in_polars.convert_lazily(frame, fields, dayfirst=dayfirst)
     library = library_of(frame)
-    return library.beside(frame, library.convert(frame, fields))
+    return library.beside(frame, library.convert(frame, fields, dayfirst=dayfirst))
 
 
 def _field(name: Any, target: Mapping[str, Any]) -> object:
@@ -44,11 +44,16 @@ def _field(name: Any, target: Mapping[str, Any]) -> object:
 
 
 def rename(
-    df: AnyFrame, target_columns: Mapping[Any, Any] | Iterable[Any] | None, *, keep_others: bool = False
+    df: AnyFrame,
+    target_columns: Mapping[Any, Any] | Iterable[Any] | None,
+    *,
+    keep_others: bool = False,
+    dayfirst: bool | None = None,
 ) -> AnyFrame:
     """Select a list of columns, or select and rename those of a dict that exist. None gives the frame itself.
 
-    A target such as `{"name": "new", "type": "integer"}` also converts. `keep_others` keeps the unnamed columns.
+    A target such as `{"name": "new", "type": "integer"}` also converts. `keep_others` keeps the unnamed columns, and
+    `dayfirst` says how to read 03/04/2024.
 
     >>> rename(pd.DataFrame({"a": ["7"], "b": ["x"]}), {"a": {"name": "n", "type": "integer"}}).to_dict("list")
     {'n': [7]}
@@ -71,7 +76,9 @@ def rename(
     if repeated := [name for name, count in Counter(new_names).items() if count > 1]:
         raise ArgumentError(f"several columns would be named {repeated[0]!r}")
     require_columns(df, fields)
-    renamed: AnyFrame = library.select(_converted(df, fields) if fields else df, names, new_names)
+    renamed: AnyFrame = library.select(
+        _converted(df, fields, _core.find_dayfirst(dayfirst)) if fields else df, names, new_names
+    )
     return renamed
 
 
@@ -113,17 +120,21 @@ def map_pd_type_to_polars(type_name: str | type) -> pl.DataType:
     return dtype
 
 
-def cast_df_from_schema(df: pl.DataFrame, types_params: Mapping[str, Any]) -> pl.DataFrame:
+def cast_df_from_schema(
+    df: pl.DataFrame, types_params: Mapping[str, Any], *, dayfirst: bool | None = None
+) -> pl.DataFrame:
     """Cast columns to Polars types. Text is read as the readers read it, and a value that does not fit is an error."""
     from gluestick._transform import in_polars
 
     require_columns(df, types_params)
-    return in_polars.cast(df, types_params)
+    return in_polars.cast(df, types_params, dayfirst)
 
 
-def cast_lf_from_schema(lf: pl.LazyFrame, types_params: Mapping[str, Any]) -> pl.LazyFrame:
+def cast_lf_from_schema(
+    lf: pl.LazyFrame, types_params: Mapping[str, Any], *, dayfirst: bool | None = None
+) -> pl.LazyFrame:
     """As `cast_df_from_schema`. Errors in values are raised when the frame is run."""
     from gluestick._transform import in_polars
 
     require_columns(lf, types_params)
-    return in_polars.cast(lf, types_params)
+    return in_polars.cast(lf, types_params, _core.find_dayfirst(dayfirst))

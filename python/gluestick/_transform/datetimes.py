@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ from gluestick.errors import ArgumentError, CustomValidationError, DataError
 _EPOCH = datetime(1970, 1, 1)
 
 
-def _zone(name: str | tzinfo) -> tzinfo:
+def find_zone(name: str | tzinfo) -> tzinfo:
     if isinstance(name, tzinfo):
         return name
     if str(name).upper() == "UTC":
@@ -36,14 +36,16 @@ def _in_zone(naive: datetime, zone: tzinfo) -> datetime:
     return min((naive.replace(tzinfo=zone, fold=fold) for fold in (0, 1)), key=lambda at: bool(at.dst()))
 
 
-def _from_text(text: str, zone: tzinfo) -> datetime | None:
-    if (parsed := _core.parse_datetime(text)) is None:
+def _from_text(text: str, zone: tzinfo, coerce: bool, dayfirst: bool | None) -> datetime | None:
+    if (parsed := _core.parse_datetime(text, coerce, dayfirst)) is None:
         return None
     seconds, nanos, has_zone = parsed
     try:
         naive = _EPOCH + timedelta(seconds=seconds, microseconds=nanos // 1000)
         at = naive.replace(tzinfo=timezone.utc).astimezone(zone) if has_zone else _in_zone(naive, zone)
     except OverflowError:
+        if coerce:
+            return None
         raise DataError(f"{text!r} is outside the years 1 to 9999 in {zone}") from None
     if "pandas" not in sys.modules:
         return at
@@ -52,9 +54,9 @@ def _from_text(text: str, zone: tzinfo) -> datetime | None:
     return exact
 
 
-def _localized(value: object, zone: tzinfo) -> object:
+def _localized(value: object, zone: tzinfo, coerce: bool, dayfirst: bool | None) -> object:
     if isinstance(value, str):
-        return _from_text(value, zone)
+        return _from_text(value, zone, coerce, dayfirst)
     if isinstance(value, datetime):
         return value if value.tzinfo else _in_zone(value, zone)
     return _in_zone(datetime.combine(value, time()), zone) if isinstance(value, date) else value
@@ -64,34 +66,34 @@ def _is_missing(value: Any) -> bool:
     return type(value).__name__ == "NAType" or (isinstance(value, float | datetime) and value != value)
 
 
-def _localize_record(record: Any, names: list[Any], zone: tzinfo, coerce: bool) -> None:
+def localize_record(record: Any, dayfirst: Mapping[Any, bool | None], zone: tzinfo, coerce: bool = False) -> Any:
+    """Updates and returns the record. `dayfirst` has the fields to convert, each with its order of day and month."""
     changes = {}
-    for name in names:
+    for name, order in dayfirst.items():
         if (value := record.get(name)) is None:
             continue
         if _is_missing(value) and not coerce:
             raise CustomValidationError(f"the field {name!r} is NaT (not a time); a missing date-time must be None")
         try:
-            changes[name] = None if _is_missing(value) else _localized(value, zone)
+            changes[name] = None if _is_missing(value) else _localized(value, zone, coerce, order)
         except DataError as error:
-            if not coerce:
-                raise DataError(f"field {name!r}: {error}") from None
-            changes[name] = None
+            raise DataError(f"field {name!r}: {error}") from None
     for name, value in changes.items():
         record[name] = value
+    return record
 
 
-def _localize_frame(frame: Any, names: list[Any], is_one: bool, coerce: bool) -> Any:
+def _localize_frame(frame: Any, names: list[Any], is_one: bool, coerce: bool, dayfirst: bool | None) -> Any:
     require_columns(frame, names)
     fields = dict.fromkeys(names, DATE_TIME)
     if kind_of(frame) == "lazy":
         from gluestick._transform import in_polars
 
         if is_one:
-            return in_polars.conversion(frame, names[0], DATE_TIME, coerce)
-        return in_polars.convert_lazily(frame, fields, coerce)
+            return in_polars.conversion(frame, names[0], DATE_TIME, coerce, dayfirst)
+        return in_polars.convert_lazily(frame, fields, coerce, dayfirst)
     library = library_of(frame)
-    library.assign(frame, library.convert(frame, fields, coerce))
+    library.assign(frame, library.convert(frame, fields, coerce, dayfirst))
     return frame[names[0]] if is_one else frame
 
 
@@ -101,6 +103,7 @@ def localize_datetime(
     timezone: str | tzinfo = "UTC",
     *,
     errors: Literal["raise", "coerce"] = "raise",
+    dayfirst: bool | None = None,
     df: Any = None,
     column_name: str | None = None,
 ) -> Any:
@@ -108,6 +111,7 @@ def localize_datetime(
 
     Both are updated. Values without a zone are in UTC in a frame, and in `timezone` in a record. Text that is no date
     is an error, or null with `errors="coerce"`. A lazy frame gives an expression, and a list of columns the frame.
+    `dayfirst` says how to read 03/04/2024, which is refused if neither it nor the column shows the order.
     `df` and `column_name` are other names for the first two arguments.
 
     >>> localize_datetime(pd.DataFrame({"at": ["2024-03-01 12:00:00+02:00"]}), "at")[0]
@@ -122,7 +126,7 @@ def localize_datetime(
     is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
     names = [wanted] if is_one else list(wanted)
     is_record = hasattr(data, "keys") and getattr(data, "ndim", 1) == 1  # A dict, or a row of a pandas frame.
+    coerce, dayfirst = errors == "coerce", _core.find_dayfirst(dayfirst)
     if not is_record:
-        return _localize_frame(data, names, is_one, errors == "coerce")
-    _localize_record(data, names, _zone(timezone), errors == "coerce")
-    return data
+        return _localize_frame(data, names, is_one, coerce, dayfirst)
+    return localize_record(data, dict.fromkeys(names, dayfirst), find_zone(timezone), coerce)

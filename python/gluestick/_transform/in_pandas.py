@@ -100,10 +100,14 @@ def with_booleans(frame: pd.DataFrame, names: Iterable[Any]) -> pd.DataFrame:
     return frame[[name for name in names if _holds_booleans(frame[name])]].astype("boolean")
 
 
-def convert(frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pd.DataFrame:
+def convert(
+    frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool = False, dayfirst: bool | None = None
+) -> pd.DataFrame:
     columns = tuple(to_column(frame[name]) for name in fields)
     schema = _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
-    rows = _core.cast_columns(_core.rows_from_columns(map(str, fields), columns, len(frame)), schema, DIALECT, coerce)
+    rows = _core.cast_columns(
+        _core.rows_from_columns(map(str, fields), columns, len(frame)), schema, DIALECT, coerce, dayfirst
+    )
     converted = to_pandas.to_frame(rows.take(), to_pandas.Style(catalog_types=True))
     if not all(isinstance(name, str) for name in fields):
         converted.columns = pd.Index(list(fields), tupleize_cols=False)

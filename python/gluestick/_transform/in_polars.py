@@ -71,9 +71,11 @@ def with_booleans(frame: pl.DataFrame, names: Iterable[Any]) -> pl.DataFrame:
     return pl.DataFrame()  # Polars has one boolean type, and it takes nulls.
 
 
-def convert(frame: pl.DataFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pl.DataFrame:
+def convert(
+    frame: pl.DataFrame, fields: Mapping[Any, Any], coerce: bool = False, dayfirst: bool | None = None
+) -> pl.DataFrame:
     given = polars_frames.to_rows(pl.DataFrame([frame[name] for name in fields]))
-    return to_frame(_core.cast_columns(given, _core.to_json({"properties": dict(fields)}), DIALECT, coerce))
+    return to_frame(_core.cast_columns(given, _core.to_json({"properties": dict(fields)}), DIALECT, coerce, dayfirst))
 
 
 def parse(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
@@ -89,13 +91,18 @@ class _Conversion(NamedTuple):
     field: object
     dtype: pl.DataType
     coerce: bool = False
+    dayfirst: bool | None = None
 
     def run(self, column: pl.Series) -> pl.Series:
         if self.field is not None:
-            column = convert(column.to_frame(self.name), {self.name: self.field}, self.coerce).to_series()
+            column = convert(
+                column.to_frame(self.name), {self.name: self.field}, self.coerce, self.dayfirst
+            ).to_series()
+            if self.dtype == pl.Date and (late := (column != column.dt.truncate("1d")).arg_true()).len():
+                raise DataError(f"row {late[0]}, column {self.name!r}: {column[late[0]]} is not a date")
         try:
-            if column.dtype == pl.String and self.dtype in (pl.Date, pl.Time):
-                return column.str.to_date("%F") if self.dtype == pl.Date else column.str.to_time("%T%.f")
+            if column.dtype == pl.String and self.dtype == pl.Time:
+                return column.str.to_time("%T%.f")
             return column.cast(self.dtype)
         except pl.exceptions.PolarsError as error:
             raise DataError(f"column {self.name!r}: {error}") from error
@@ -120,20 +127,24 @@ def _applied(frame: polars_frames.AnyFrame, conversions: Sequence[_Conversion]) 
     )
 
 
-def _surveyed(frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool) -> list[_Conversion]:
+def _conversions(
+    frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool, dayfirst: bool | None
+) -> list[_Conversion]:
     """Reads the columns once now, since their values decide the exact types."""
-    dtypes = convert(select(frame, list(fields), list(fields)).collect(), fields, coerce).schema
-    return [_Conversion(name, field, dtypes[name], coerce) for name, field in fields.items()]
+    dtypes = convert(select(frame, list(fields), list(fields)).collect(), fields, coerce, dayfirst).schema
+    return [_Conversion(name, field, dtypes[name], coerce, dayfirst) for name, field in fields.items()]
 
 
-def convert_lazily(frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool = False) -> pl.LazyFrame:
+def convert_lazily(
+    frame: pl.LazyFrame, fields: Mapping[Any, Any], coerce: bool = False, dayfirst: bool | None = None
+) -> pl.LazyFrame:
     """The whole frame, with these columns as `convert` gives them."""
-    return _applied(frame, _surveyed(frame, fields, coerce))
+    return _applied(frame, _conversions(frame, fields, coerce, dayfirst))
 
 
-def conversion(frame: pl.LazyFrame, name: str, field: object, coerce: bool) -> pl.Expr:
+def conversion(frame: pl.LazyFrame, name: str, field: object, coerce: bool, dayfirst: bool | None) -> pl.Expr:
     """The same for one column, as an expression."""
-    return _expressions(frame, _surveyed(frame, {name: field}, coerce))[0]
+    return _expressions(frame, _conversions(frame, {name: field}, coerce, dayfirst))[0]
 
 
 def _field_for(source: pl.DataType, target: pl.DataType) -> object:
@@ -145,11 +156,13 @@ def _field_for(source: pl.DataType, target: pl.DataType) -> object:
         return {"type": "integer"}
     if target.is_float() and is_text:
         return {"type": "number"}
-    return DATE_TIME if is_text and target == pl.Datetime else None
+    return DATE_TIME if is_text and target in (pl.Datetime, pl.Date) else None
 
 
-def cast(frame: polars_frames.AnyFrame, types: Mapping[str, Any]) -> polars_frames.AnyFrame:
+def cast(frame: polars_frames.AnyFrame, types: Mapping[str, Any], dayfirst: bool | None) -> polars_frames.AnyFrame:
     schema = frame.collect_schema()
     dtypes = {name: pl.Series(dtype=wanted).dtype for name, wanted in types.items()}  # Also of Python's types.
     changed = [(name, dtype) for name, dtype in dtypes.items() if schema[name] != dtype]
-    return _applied(frame, [_Conversion(name, _field_for(schema[name], dtype), dtype) for name, dtype in changed])
+    return _applied(
+        frame, [_Conversion(name, _field_for(schema[name], dtype), dtype, False, dayfirst) for name, dtype in changed]
+    )

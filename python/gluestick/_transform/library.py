@@ -58,7 +58,7 @@ class Library(Protocol):
     def with_booleans(self, frame: Any, names: Iterable[Any]) -> Any:
         """Those of the columns that hold only booleans but have another type, as booleans."""
 
-    def convert(self, frame: Any, fields: Mapping[Any, Any], coerce: bool = False) -> Any:
+    def convert(self, frame: Any, fields: Mapping[Any, Any], coerce: bool = False, dayfirst: bool | None = None) -> Any:
         """Just these columns, as the types that their JSON Schemas give. Date-times are in UTC."""
 
 
