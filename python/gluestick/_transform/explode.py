@@ -235,7 +235,7 @@ def compress_rows_to_col(df: AnyFrame, column_prefix: str, pk: str | Iterable[st
     columns = {
         str(name): stand_ins.hide(library.to_column(frame[name]))
         if name not in keys and library.holds_objects(frame[name])
-        else library.to_column(frame[name])
+        else library.to_column(library.without_float_gaps(frame[name]))
         for name in [*keys, *parts]
     }
     rows = _core.rows_from_columns(columns, tuple(columns.values()), len(frame))

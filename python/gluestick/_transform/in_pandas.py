@@ -67,6 +67,13 @@ def to_column(column: pd.Series[Any]) -> object:
     return from_pandas.to_column(column)
 
 
+def without_float_gaps(column: pd.Series[Any]) -> pd.Series[Any]:
+    if column.dtype != np.float64 or not column.hasnans:
+        return column
+    values = np.nan_to_num(column.to_numpy())
+    return column.astype("Int64") if ((values == np.rint(values)) & (np.abs(values) <= 2**53)).all() else column
+
+
 def to_frame(rows: _core.Rows) -> pd.DataFrame:
     # As from Parquet: gaps among objects are None.
     return to_pandas.to_frame(rows.take(), to_pandas.Style(from_parquet=True))

@@ -58,6 +58,10 @@ def to_column(column: pl.Series) -> object:
     return column.to_list() if holds_objects(column) else column
 
 
+def without_float_gaps(column: pl.Series) -> pl.Series:
+    return column
+
+
 def to_frame(rows: _core.Rows) -> pl.DataFrame:
     return polars_frames.to_frame(rows.take())
 

@@ -50,6 +50,9 @@ class Library(Protocol):
     def to_column(self, column: Any) -> object:
         """As `_core.rows_from_columns` takes it."""
 
+    def without_float_gaps(self, column: Any) -> Any:
+        """As integers if it is what the library makes of integers beside a null."""
+
     def to_frame(self, rows: _core.Rows) -> Any: ...
 
     def compressed(self, rows: _core.Rows, name: str) -> tuple[Any, Any]:

@@ -2,7 +2,7 @@
 
 #include "arrow/json_column.h"
 #include "base/memory.h"
-#include "transform/explode/findings.h"
+#include "transform/explode/path_stats.h"
 #include "transform/explode/replay.h"
 
 #define SAMPLE_ROWS 2048
@@ -10,10 +10,11 @@
 
 typedef struct spreading {
     const gs_spread *spread;
+    const gs_dialect *dialect;
     gs_replay *source;
     size_t column;
-    gs_paths_found found;
-    bool is_guess; /* Only a sample was surveyed. */
+    gs_paths found;
+    bool is_guess; /* Only a sample was looked at. */
     gs_table result;
     size_t first_path; /* Its place among the result's columns. */
 } spreading;
@@ -27,7 +28,7 @@ typedef struct held {
 struct gs_spread_task {
     gs_builder *rows; /* NULL until the columns are chosen. */
     const spreading *whole;
-    gs_paths_found found;
+    gs_paths found;
     gs_node_parser parser;
     gs_buffer path;
     int64_t parent;
@@ -42,7 +43,7 @@ static bool is_building(const gs_spread_task *task)
     return task->rows != NULL;
 }
 
-/* No caller sees this failure. It starts the survey of all rows. */
+/* No caller sees this failure. It starts the inference from all rows. */
 static gs_status fail_guess(gs_error *error)
 {
     return gs_fail(error, GS_ERROR_DATA, "a value is unlike those of the first rows");
@@ -50,10 +51,10 @@ static gs_status fail_guess(gs_error *error)
 
 gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error)
 {
-    const gs_paths_found *known = is_building(task) ? &task->whole->found : &task->found;
+    const gs_paths *known = is_building(task) ? &task->whole->found : &task->found;
     size_t index = gs_names_find_near(&known->paths, path, task->guess);
     if (GS_UNLIKELY(index == GS_NO_INDEX))
-        GS_TRY(is_building(task) ? fail_guess(error) : gs_paths_found_add(&index, &task->found, path, error));
+        GS_TRY(is_building(task) ? fail_guess(error) : gs_paths_add(&index, &task->found, path, error));
     task->guess = index + 1;
     size_t room = (index + 1) * sizeof(held);
     if (GS_UNLIKELY(room > task->held.size) && !gs_buffer_append_zeros(&task->held, room - task->held.size))
@@ -82,11 +83,11 @@ static void pad(gs_builder *column, int64_t length)
         gs_builder_append_nulls(column, (size_t)(length - gs_builder_length(column)));
 }
 
-static gs_status append_value(gs_spread_task *task, size_t column, const gs_findings *found, const gs_node *value,
+static gs_status append_value(gs_spread_task *task, size_t column, const gs_path_stats *found, const gs_node *value,
                               gs_error *error)
 {
     const spreading *whole = task->whole;
-    if (whole->is_guess && !gs_findings_cover(found, value, whole->spread->options->habits))
+    if (whole->is_guess && !gs_path_stats_cover(found, value, whole->dialect))
         return fail_guess(error);
     if (gs_node_is_null(value))
         return GS_OK;
@@ -101,19 +102,19 @@ static gs_status append_value(gs_spread_task *task, size_t column, const gs_find
 gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
 {
     const spreading *whole = task->whole;
-    gs_habits habits = whole->spread->options->habits;
+    const gs_dialect *dialect = whole->dialect;
     gs_builder *rows = task->rows;
     GS_TRY(gs_buffer_check(&task->set, error));
     if (task->kept.is_set)
         GS_TRY(rows ? append_value(task, whole->first_path - 1, &whole->found.kept, &task->kept.value, error)
-                    : gs_findings_note(&task->found.kept, &task->kept.value, habits, error));
+                    : gs_path_stats_add(&task->found.kept, &task->kept.value, dialect, error));
     for (size_t i = 0; i < task->set.size / sizeof(size_t); i++) {
         size_t index = ((const size_t *)(void *)task->set.data)[i];
         held *place = (held *)(void *)task->held.data + index;
         place->is_set = false;
-        GS_TRY(rows ? append_value(task, whole->first_path + index, gs_paths_found_at(&whole->found, index),
-                                   &place->value, error)
-                    : gs_findings_note(gs_paths_found_at(&task->found, index), &place->value, habits, error));
+        GS_TRY(rows ? append_value(task, whole->first_path + index, gs_paths_at(&whole->found, index), &place->value,
+                                   error)
+                    : gs_path_stats_add(gs_paths_at(&task->found, index), &place->value, dialect, error));
     }
     task->kept.is_set = false;
     task->set.size = task->guess = 0;
@@ -157,19 +158,19 @@ static gs_status walk_range(void *context, gs_task *range, gs_error *error)
     return GS_OK;
 }
 
-static gs_status merge_survey(void *context, gs_task *range, gs_error *error)
+static gs_status merge_stats(void *context, gs_task *range, gs_error *error)
 {
     spreading *whole = context;
-    gs_paths_found *later = &((gs_spread_task *)range->state)->found;
-    gs_status status = gs_paths_found_merge(&whole->found, later, error);
-    gs_paths_found_free(later);
+    gs_paths *later = &((gs_spread_task *)range->state)->found;
+    gs_status status = gs_paths_merge(&whole->found, later, error);
+    gs_paths_free(later);
     return gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(whole->spread->column));
 }
 
 static void free_task(void *slot)
 {
     gs_spread_task *task = slot;
-    gs_paths_found_free(&task->found);
+    gs_paths_free(&task->found);
     gs_node_parser_free(&task->parser);
     gs_buffer_free(&task->path);
     gs_buffer_free(&task->held);
@@ -177,7 +178,7 @@ static void free_task(void *slot)
 }
 
 /* So that a table with no rows gets the columns that its type implies. */
-static gs_status survey_type(spreading *whole, gs_error *error)
+static gs_status infer_from_type(spreading *whole, gs_error *error)
 {
     const gs_type *type = gs_type_values(&whole->source->input.type.children[whole->column]);
     if (!gs_kind_is_nested(type->kind))
@@ -186,7 +187,7 @@ static gs_status survey_type(spreading *whole, gs_error *error)
     gs_node null = gs_node_typed_null(type);
     gs_status status = walk_value(&task, &null, error);
     if (status == GS_OK)
-        status = merge_survey(whole, &(gs_task){.state = &task}, error);
+        status = merge_stats(whole, &(gs_task){.state = &task}, error);
     free_task(&task);
     return status;
 }
@@ -201,15 +202,15 @@ static gs_status add_expected_keys(spreading *whole, gs_error *error)
                    : whole->found.paths.count == 0 ? GS_COUNT(usual)
                                                    : 0;
     for (size_t i = 0; i < count; i++)
-        GS_TRY(gs_paths_found_add(&(size_t){0}, &whole->found, gs_text_of(keys[i]), error));
+        GS_TRY(gs_paths_add(&(size_t){0}, &whole->found, gs_text_of(keys[i]), error));
     return GS_OK;
 }
 
 static gs_status choose_types(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
-    const gs_paths_found *found = &whole->found;
-    gs_habits habits = spread->options->habits;
+    const gs_paths *found = &whole->found;
+    const gs_dialect *dialect = whole->dialect;
     bool has_kept = spread->options->keep_values || found->kept.parsed.count > 0;
     whole->first_path = (size_t)spread->adds_rows + has_kept;
     GS_TRY(gs_type_nest(&whole->result.type, GS_KIND_STRUCT, whole->first_path + found->paths.count, error));
@@ -219,12 +220,12 @@ static gs_status choose_types(spreading *whole, gs_error *error)
         GS_TRY(gs_string_printf(&type++->name, error, "%s:row", spread->column));
     }
     if (has_kept) {
-        GS_TRY(gs_findings_choose_type(type, &found->kept, habits, spread->adds_rows, error));
+        GS_TRY(gs_path_stats_choose_type(type, &found->kept, dialect, spread->adds_rows, error));
         GS_TRY(gs_string_copy(&type++->name, spread->column, error));
     }
     for (size_t i = 0; i < found->paths.count; i++, type++) {
         const char *path = found->paths.items[i].data;
-        GS_TRY(gs_findings_choose_type(type, gs_paths_found_at(found, i), habits, spread->adds_rows, error));
+        GS_TRY(gs_path_stats_choose_type(type, gs_paths_at(found, i), dialect, spread->adds_rows, error));
         GS_TRY(spread->picks ? gs_string_copy(&type->name, path, error)
                              : gs_string_printf(&type->name, error, "%s.%s", spread->column, path));
     }
@@ -235,7 +236,7 @@ static gs_status add_picks(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
     for (size_t i = 0, index; i < spread->pick_count; i++) {
-        GS_TRY(gs_paths_found_add(&index, &whole->found, gs_text_of(spread->picks[i].value), error));
+        GS_TRY(gs_paths_add(&index, &whole->found, gs_text_of(spread->picks[i].value), error));
         if (index != i)
             return gs_fail(error, GS_ERROR_ARGUMENT, "two new columns are named %s",
                            GS_QUOTE_STRING(spread->picks[i].value));
@@ -243,22 +244,23 @@ static gs_status add_picks(spreading *whole, gs_error *error)
     return GS_OK;
 }
 
-static gs_status survey_and_build(spreading *whole, gs_error *error)
+static gs_status infer_and_build(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
     GS_TRY(gs_type_find_column(&whole->column, &whole->source->input.type, spread->column, error));
+    whole->dialect = gs_dialect_of(spread->options->habits);
     GS_TRY(add_picks(whole, error));
     gs_driver driver = {.host = spread->options->host,
                         .row_limit = whole->is_guess ? SAMPLE_ROWS : 0,
                         .task_rows = TASK_ROWS,
                         .context = whole,
                         .work = walk_range,
-                        .consume = merge_survey,
+                        .consume = merge_stats,
                         .free_state = free_task,
                         .state_size = sizeof(gs_spread_task)};
     GS_TRY(gs_replay_drive(whole->source, driver, error));
     if (whole->source->kept.row_count == 0)
-        GS_TRY(survey_type(whole, error));
+        GS_TRY(infer_from_type(whole, error));
     if (spread->expects_keys)
         GS_TRY(add_expected_keys(whole, error));
     GS_TRY(choose_types(whole, error));
@@ -271,10 +273,10 @@ static gs_status survey_and_build(spreading *whole, gs_error *error)
 
 static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_error *error)
 {
-    gs_status status = survey_and_build(&whole, error);
+    gs_status status = infer_and_build(&whole, error);
     if (status == GS_OK)
         status = gs_table_stream(result, &whole.result, error);
-    gs_paths_found_free(&whole.found);
+    gs_paths_free(&whole.found);
     gs_table_free(&whole.result);
     return status;
 }
