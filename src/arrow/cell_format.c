@@ -99,7 +99,7 @@ static gs_status write_struct(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_
     gs_buffer_append_char(out, '{');
     for (size_t i = 0; i < cell.type->child_count; i++) {
         gs_cell field = gs_cell_field(cell, i);
-        if ((trim_nulls || cell.type->omits_nulls) && gs_cell_is_missing(field))
+        if ((trim_nulls || cell.type->omits_nulls || cell.type->children[i].is_optional) && gs_cell_is_missing(field))
             continue;
         gs_json_write_key(out, gs_text_of(gs_type_name(&cell.type->children[i])));
         GS_TRY(gs_cell_write_json(out, field, trim_nulls, error));

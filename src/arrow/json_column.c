@@ -6,12 +6,17 @@
 #include "text/number/number.h"
 #include "value/words.h"
 
-static bool can_be_struct(const gs_stats *stats)
+bool gs_stats_fit_struct(const gs_stats *stats)
 {
-    for (size_t i = 0; i < stats->names.count; i++)
+    int64_t filled = 0;
+    for (size_t i = 0; i < stats->names.count; i++) {
         if (strlen(stats->names.items[i].data) != stats->names.items[i].size)
             return false; /* An Arrow name ends at its first zero byte. */
-    return stats->names.count > 0;
+        filled += gs_stats_field_at(stats, i)->count;
+    }
+    return stats->names.count > 0 &&
+           !gs_struct_is_sparse(stats->names.count,
+                                (size_t)(stats->object_count ? filled / stats->object_count : filled));
 }
 
 gs_type gs_type_of_values(gs_value_type values, const gs_type *mixed)
@@ -46,7 +51,7 @@ gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs
         GS_TRY(gs_type_from_json_stats(type->children, stats->items, mixed, error));
         return gs_string_copy(&type->children->name, "item", error);
     }
-    if (kinds == GS_HAS(GS_JSON_OBJECT) && can_be_struct(stats)) {
+    if (kinds == GS_HAS(GS_JSON_OBJECT) && gs_stats_fit_struct(stats)) {
         GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, stats->names.count, error));
         for (size_t i = 0; i < type->child_count; i++) {
             GS_TRY(gs_type_from_json_stats(&type->children[i], gs_stats_field_at(stats, i), mixed, error));

@@ -9,6 +9,15 @@
  * which is text or JSON, and strings take its layout. */
 gs_type gs_type_of_values(gs_value_type values, const gs_type *mixed);
 
+/* A struct takes room for each field in each row. So objects that use few of very many keys, such as ids, stay JSON. */
+static inline bool gs_struct_is_sparse(size_t field_count, size_t used_count)
+{
+    return field_count > 500 && used_count < field_count / 16;
+}
+
+/* Whether the objects that the stats have seen can be a struct. */
+bool gs_stats_fit_struct(const gs_stats *stats);
+
 /* Fills a zeroed type that holds every seen value exactly: structs, lists and scalars where the values agree, and
  * `mixed` (text or JSON) where they do not. Strings take the layout of `mixed`. */
 gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs_type *mixed, gs_error *error);

@@ -67,6 +67,7 @@ static const struct {
 #undef FIXED
 
 #define OMITS_NULLS "gluestick.nulls"
+#define IS_OPTIONAL "gluestick.optional"
 #define HOLDS_DECIMALS "gluestick.decimals"
 
 static const char *parameters_of(const char *text)
@@ -127,6 +128,8 @@ static gs_status read_metadata(gs_type *type, const char *metadata, gs_error *er
     GS_TRY(gs_metadata_copy(&type->metadata, metadata, error));
     type->omits_nulls = type->kind == GS_KIND_STRUCT && gs_metadata_get(metadata, OMITS_NULLS).data;
     type->holds_decimals = type->kind == GS_KIND_TEXT && gs_metadata_get(metadata, HOLDS_DECIMALS).data;
+    type->is_optional = gs_metadata_get(metadata, IS_OPTIONAL).data;
+    GS_TRY(gs_metadata_set(&type->metadata, IS_OPTIONAL, (gs_text){0}, error));
     GS_TRY(gs_metadata_set(&type->metadata, OMITS_NULLS, (gs_text){0}, error));
     GS_TRY(gs_metadata_set(&type->metadata, HOLDS_DECIMALS, (gs_text){0}, error));
 
@@ -208,6 +211,8 @@ static gs_status write_format(char **text, const gs_type *type, gs_error *error)
 static gs_status write_metadata(char **metadata, const gs_type *type, gs_error *error)
 {
     GS_TRY(gs_metadata_copy(metadata, type->metadata, error));
+    if (type->is_optional)
+        GS_TRY(gs_metadata_set(metadata, IS_OPTIONAL, GS_TEXT("true"), error));
     if (type->omits_nulls)
         return gs_metadata_set(metadata, OMITS_NULLS, GS_TEXT("omit"), error);
     if (type->holds_decimals)

@@ -53,6 +53,7 @@ typedef struct gs_type {
     int32_t precision, scale;
     bool is_unsigned_index;
     bool omits_nulls;         /* Of a struct: a null field is an absent one, which JSON leaves out. */
+    bool is_optional;         /* The same for one field of a struct. */
     bool holds_decimals;      /* Of text: it stands for decimal numbers that no one Arrow type holds as they are. */
     int64_t flags;            /* Arrow's, but for "nullable": every field may be null. */
     int64_t ticks_per_second; /* 0 for a date in days. */

@@ -193,8 +193,11 @@ static PyObject *from_struct(gs_cell cell, gs_json_parser *parser, gs_py_strings
 {
     PyObject *dict = PyDict_New();
     for (size_t i = 0; dict && i < cell.type->child_count; i++) {
+        gs_cell field = gs_cell_field(cell, i);
+        if (cell.type->children[i].is_optional && gs_cell_is_null(field))
+            continue;
         PyObject *name = gs_py_from_text(gs_text_of(gs_type_name(&cell.type->children[i])), strings);
-        dict = with_member(dict, name, name ? gs_py_from_cell(gs_cell_field(cell, i), parser, strings) : NULL);
+        dict = with_member(dict, name, name ? gs_py_from_cell(field, parser, strings) : NULL);
     }
     return dict;
 }
