@@ -1,5 +1,7 @@
 /** Finding the streams of a job folder, and reading them. */
 import fs from "node:fs";
+import { resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
 import pl, { type DataFrame, type ReadCsvOptions, type ReadParquetOptions } from "nodejs-polars";
 import { addon, type CoreReadOptions, type ReaderHandle, type ScanHandle } from "./addon";
 import { choosesSecond, columnsOfFormat, TEXT } from "./casts";
@@ -82,7 +84,8 @@ function readWithPolars(path: string, options: PolarsOptions): DataFrame {
   const careful = { inferSchemaLength: 0, ignoreErrors: false, truncateRaggedLines: false, raiseIfEmpty: false };
   const byPlace = options.columns && !areNames(options.columns) && { columns: undefined, projection: options.columns };
   const all = { ...careful, ...limited, ...byPlace } as Partial<ReadCsvOptions>;
-  const bytes = fs.readFileSync(path);
+  const stored = fs.readFileSync(path);
+  const bytes = stored[0] === 0x1f && stored[1] === 0x8b ? gunzipSync(stored) : stored;
   const text = pl.readCSV(bytes, all);
   if (!options.tryParseDates || text.height === 0) return text;
   // Polars finds dates only as it infers every column, and reserves memory for as many rows as it may look at.
@@ -102,6 +105,8 @@ export class Reader {
   readonly inputDir: string;
   readonly rootDir: string;
   readonly #reader: ReaderHandle;
+  /** Where the paths of its files start. */
+  readonly #base = process.cwd();
 
   /**
    * @param inputDir The folder, or one file. Defaults to `sync-output` under the root.
@@ -135,7 +140,7 @@ export class Reader {
     }
 
     // Polars cuts the files into text, and the core gives that its types.
-    const parts = paths.map((path) => blamingData(path, () => readWithPolars(path, others)));
+    const parts = paths.map((path) => blamingData(path, () => readWithPolars(resolve(this.#base, path), others)));
     const whole = blamingData(stream, () => pl.concat(parts, { how: "diagonalRelaxed" }));
     const text = whole.head(others.nRows ?? others.numRows ?? whole.height);
     // A type that the caller gave wins over the catalog.

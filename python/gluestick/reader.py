@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 from collections.abc import Collection, Iterable, Iterator, KeysView
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from gluestick import _core
-from gluestick._reading import ALL_TEXT, OnBadCell, Source, chunk_rows, codec_name
+from gluestick._reading import ALL_TEXT, OnBadCell, Source, absolute, chunk_rows, codec_name
 from gluestick.errors import from_core
 
 __all__ = ["Reader"]
@@ -72,7 +73,8 @@ class Reader:
 
     def read_directories(self, ignore: Collection[str] = ()) -> dict[str, str]:
         """Look at the folder again, and map each stream to its first file."""
-        self._folder = _core.Folder(self.dir, self.root, self._dialect)
+        self._folder = _core.Folder(self.dir, absolute(self.root), self._dialect)
+        self._base = None if os.path.isabs(self.dir) else os.getcwd()
         return {name: self._folder.files(name)[0] for name in self._folder.streams() if name not in ignore}
 
     def get(
@@ -93,6 +95,7 @@ class Reader:
         """
         paths = self._paths(stream)
         if not paths:
+            logging.getLogger("gluestick").info("%s: no file in %s", stream, self.dir)
             return default
         return self._read(Source(self._folder, stream, paths, catalog_types, parse_nested, on_bad_cell), kwargs)
 
@@ -129,11 +132,11 @@ class Reader:
 
     def read_catalog(self) -> Any:
         """The parsed `catalog.json`, or None if there is none."""
-        return _core.read_json(os.path.join(self.root, "catalog.json"))
+        return _core.read_json(os.path.join(self._folder.root(), "catalog.json"))
 
     def read_target_catalog(self, process_schema: bool = False) -> Any:
         """The parsed `target-catalog.json` or None; with `process_schema`, that and its `clean_catalog`."""
-        catalog = _core.read_json(os.path.join(self.root, "target-catalog.json"))
+        catalog = _core.read_json(os.path.join(self._folder.root(), "target-catalog.json"))
         return (catalog, self.clean_catalog(catalog)) if process_schema and catalog is not None else catalog
 
     def clean_catalog(self, catalog: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -192,7 +195,9 @@ class Reader:
         """Scripts edit `input_files` to hide a stream or to point it at another file."""
         found = self._folder.files(stream)
         first = self.input_files.get(stream) or self.input_files.get(stream.replace("/", "_"))
-        return [] if not first else found if found[:1] == [first] else [os.fspath(first)]
+        if found[:1] == [first]:
+            return [absolute(path, self._base) for path in found]
+        return [os.fspath(first)] if first else []
 
     def _read(self, source: Source, options: dict[str, Any]) -> Any:
         from gluestick._reading import with_pandas

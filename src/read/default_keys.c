@@ -43,7 +43,9 @@ static gs_status list_files(listing **files, const char *root, const gs_host *ho
     free_listing(*files);
     GS_TRY(gs_allocate(*files, 1, error));
     **files = now;
-    return gs_reader_open(&(*files)->reader, NULL, root, host, error);
+    gs_host quiet = host ? *host : (gs_host){0}; /* What the folder holds is news for whoever reads it. */
+    quiet.warn = NULL;
+    return gs_reader_open(&(*files)->reader, NULL, root, &quiet, error);
 }
 
 gs_status gs_default_keys(gs_strings *keys, const char *root, const char *stream, const gs_host *host, gs_error *error)

@@ -1,13 +1,16 @@
 /* Which files of a folder make up which stream. */
 #include <dirent.h>
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "catalog/catalog.h"
 #include "publish/stage.h"
 #include "publish/transaction.h"
+#include "read/plan.h"
 #include "read/reader.h"
 
 #define STAMP_SIZE (sizeof "YYYYMMDDTHHMMSS" - 1)
@@ -19,9 +22,11 @@ typedef struct input_file {
 } input_file;
 
 typedef struct search {
-    const char *root;
+    const gs_reader *reader;
     gs_catalog *catalog; /* Opened once a name needs it. */
     gs_buffer files;     /* Of input_file. */
+    size_t unread_count; /* Of data files in other formats, and the least of their names. */
+    char first_unread[NAME_MAX + 1];
 } search;
 
 static bool is_digits(gs_text text)
@@ -72,6 +77,43 @@ static bool is_readable(const char *name)
     return gs_text_equal_any_case(last, GS_TEXT(".csv")) || gs_text_equal_any_case(last, GS_TEXT(".parquet"));
 }
 
+/* Tables in other formats. A job's own JSON files are none, for a reader that is pointed at the root. */
+static bool is_other_data(const char *name)
+{
+    static const char *const extensions[] = {".arrow", ".avro",   ".bz2", ".feather", ".gz",  ".json",
+                                             ".jsonl", ".ndjson", ".orc", ".tsv",     ".xls", ".xlsx",
+                                             ".xml",   ".xz",     ".zip", ".zst"};
+    static const char *const own[] = {"catalog.json", "config.json", "state.json"};
+    for (size_t i = 0; i < GS_COUNT(own); i++)
+        if (gs_text_ends_with(gs_text_of(name), gs_text_of(own[i])))
+            return false;
+    for (size_t i = 0; i < GS_COUNT(extensions); i++)
+        if (gs_path_has_extension(name, extensions[i]))
+            return true;
+    return false;
+}
+
+/* Whether the stream's catalog entry declares all the file's columns. A file that cannot be read is a stream of its
+ * own, and whoever asks for that learns why. */
+static gs_status declares_columns(bool *declares, const search *s, gs_text stream, const char *path, gs_error *error)
+{
+    gs_short_path name = gs_path_format("%.*s", (int)stream.size, stream.data);
+    gs_reader quiet = *s->reader;
+    quiet.host.warn = NULL;
+    gs_read_options options = {.catalog_types = true, .paths = &path, .path_count = 1};
+    gs_shape declared = {0};
+    gs_scan *plan = NULL;
+    gs_status status = gs_catalog_shape(&declared, s->catalog, name.text, error);
+    if (status == GS_OK)
+        status = gs_plan_open(&plan, &quiet, name.text, &options, NULL, false, error);
+    *declares = status == GS_OK;
+    for (size_t i = 0; *declares && i < plan->names.count; i++)
+        *declares = gs_shape_property(&declared, plan->names.items[i]) != NULL;
+    gs_scan_free(plan);
+    gs_shape_free(&declared);
+    return status == GS_ERROR_MEMORY || status == GS_ERROR_HOST || status == GS_ERROR_CANCELLED ? status : GS_OK;
+}
+
 static gs_status name_stream(input_file *file, search *s, gs_error *error)
 {
     gs_text stem = gs_text_of(gs_path_name(file->path));
@@ -87,8 +129,13 @@ static gs_status name_stream(input_file *file, search *s, gs_error *error)
         *file = (input_file){file->path, shortest, before_last, last};
     } else if (last.size > 0) {
         if (!s->catalog)
-            GS_TRY(gs_catalog_open(&s->catalog, s->root, error));
-        if (!gs_catalog_entry(s->catalog, stem) && (is_digits(last) || gs_catalog_entry(s->catalog, shorter)))
+            GS_TRY(gs_catalog_open(&s->catalog, s->reader->root, error));
+        if (gs_catalog_entry(s->catalog, stem))
+            return GS_OK;
+        bool is_part = is_digits(last);
+        if (!is_part && gs_catalog_entry(s->catalog, shorter))
+            GS_TRY(declares_columns(&is_part, s, shorter, file->path, error));
+        if (is_part)
             *file = (input_file){file->path, shorter, GS_TEXT(""), last};
     }
     return GS_OK;
@@ -110,8 +157,13 @@ static gs_status add_entry(search *s, const char *folder, const struct dirent *e
 {
     const char *name = entry->d_name;
     /* Spreadsheets keep a lock file named "~$..." beside what they have open. */
-    if (*name == '.' || strncmp(name, "~$", 2) == 0 || !is_readable(name))
+    if (*name == '.' || strncmp(name, "~$", 2) == 0)
         return GS_OK;
+    if (!is_readable(name)) {
+        if (is_other_data(name) && (s->unread_count++ == 0 || strcmp(name, s->first_unread) < 0))
+            snprintf(s->first_unread, sizeof s->first_unread, "%s", name);
+        return GS_OK;
+    }
     char *path;
     struct stat found;
     GS_TRY(gs_path_join(&path, folder, name, error));
@@ -214,12 +266,16 @@ static gs_status group_files(gs_reader *reader, input_file *files, size_t count,
 
 gs_status gs_discover_streams(gs_reader *reader, gs_error *error)
 {
-    search s = {.root = reader->root};
+    search s = {.reader = reader};
     gs_status status = list_current_files(&s, reader, error);
     input_file *files = (input_file *)(void *)s.files.data;
     size_t count = s.files.size / sizeof *files;
     if (status == GS_OK)
         status = group_files(reader, files, count, error);
+    if (status == GS_OK && s.unread_count > 0)
+        gs_host_warn(&reader->host, "%s: %s%s not read; streams are .csv, .csv.gz and .parquet files", reader->input,
+                     s.first_unread,
+                     s.unread_count == 1 ? " is" : gs_path_format(" and %zu more are", s.unread_count - 1).text);
     for (size_t i = 0; i < count; i++)
         free(files[i].path);
     gs_buffer_free(&s.files);

@@ -5,7 +5,7 @@ import io
 
 import gluestick as gs
 import pytest
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 CELLS = st.text(st.sampled_from('ab ,;"\r\n\té東🙂\\'), max_size=70)
@@ -150,3 +150,81 @@ def test_a_value_that_lists_the_catalogs_names_is_no_header(job, kind, mark, hea
     job.csv("t.csv", f"{header}\n{key}x\n{key}{listed}\n")
     job.catalog("t", id="integer", tags="string", name="string")
     assert kind.read("t")[header.split(",")[-1]] == ["x", listed]
+
+
+NAMES = ["id", "", " ", "Full name", "Sales", "a|b", "a;b", "x\ty", "sep=;", "2024", "\ufeffb", 'say "a"', "a,b"]
+TEXTS = [None, "a", "a|b", "c|1", "x;y", "1;2", "id", "Ann Lee", "Smith, J", "p\tq", " ", "a\nb", '"']
+
+
+def tables(names):
+    return st.lists(st.sampled_from(names), min_size=1, max_size=3, unique=True).flatmap(
+        lambda header: st.tuples(
+            st.just(header), st.lists(st.tuples(*[st.sampled_from(TEXTS)] * len(header)), max_size=5)
+        )
+    )
+
+
+@settings(max_examples=600)
+@given(table=tables(["id", "name", "Full name", "Sales", "2024", "a,b"]), line_end=st.sampled_from(["\n", "\r\n"]))
+def test_a_valid_comma_table_is_read_as_one(job, cells, table, line_end):
+    names, rows = table
+    # One capitalised name above a line of spaces is a title, by the manual.
+    assume(len(names) > 1 or (" ",) not in rows)
+    text = io.StringIO()
+    csv.writer(text, lineterminator=line_end).writerows([names, *rows])
+    job.csv("t.csv", text.getvalue())
+    expected = {name: [row[place] for row in rows] for place, name in enumerate(names)}
+    assert cells(gs.PolarsReader().get("t")) == expected
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("user_id\n\nauth0|ab\ngoogle|cd\n", {"user_id": ["auth0|ab", "google|cd"]}),
+        ("Customers\nid;name\n1;a\n", {"Customers": ["id;name", "1;a"]}),
+        ("id,\n,\nx,y\n", {"id": [None, "x"], "Unnamed: 1": [None, "y"]}),
+        ("a|b,c,d\n1|2,3,4\n", {"a|b": ["1|2"], "c": [3], "d": [4]}),
+        ("a;b\nx\ny\n", {"a;b": ["x", "y"]}),
+    ],
+)
+def test_the_plain_reading_wins(job, cells, text, expected):
+    job.csv("t.csv", text)
+    assert cells(gs.Reader().get("t")) == expected
+
+
+@pytest.mark.parametrize("text", ["a;b,c\nx;y,z\n", "a;b|c\nx;y|z\n"])
+def test_a_tie_names_the_option_that_chooses(job, cells, text):
+    job.csv("t.csv", text)
+    with pytest.raises(gs.DataError, match=r"t\.csv: both .* sep="):
+        gs.Reader().get("t")
+    assert cells(gs.Reader().get("t", sep=";"))["a"] == ["x"]
+    job.catalog("t", a="string")
+    assert cells(gs.Reader().get("t", catalog_types=True))["a"] == ["x"]
+
+
+@pytest.mark.parametrize("header_end, row_end", [("{}", ""), ("", "{}"), ("{}", "{}")])
+@pytest.mark.parametrize("mark", ",;")
+def test_a_separator_may_end_the_header_the_rows_or_both(job, kind, mark, header_end, row_end):
+    job.csv("t.csv", f"id{{}}name{header_end}\n1{{}}a{row_end}\n2{{}}{row_end}\n".replace("{}", mark))
+    assert kind.read("t") == {"id": [1, 2], "name": ["a", None]}
+
+
+@pytest.mark.parametrize(
+    "text, line",
+    [
+        ("id,name,note\n1,Smith, J,\n2,Bo,\n", 2),
+        ("id,name\n1,a\n2,b,\n", 3),
+        ("id,name\n1,a\n\nx,y,z\np,q,r\n", 4),
+        ("name,city\nann,rome,x\nbob,oslo,5\n", 2),
+    ],
+)
+def test_odd_rows_are_an_error_and_no_reason_to_guess(job, text, line):
+    job.csv("t.csv", text)
+    with pytest.raises(gs.DataError, match=f"line {line}"):
+        gs.Reader().get("t")
+
+
+def test_a_skipped_title_is_logged(job, caplog):
+    job.csv("t.csv", "Payments for March\n\nid,name\n1,a\n")
+    gs.Reader().get("t")
+    assert "t.csv: the header is on line 3" in caplog.text

@@ -213,7 +213,7 @@ def test_a_file_that_makes_polars_panic_is_named(job, monkeypatch, reader):
 
     job.parquet("t.parquet", {"n": [1]})
     monkeypatch.setattr(pl, "read_parquet", panic)
-    monkeypatch.setattr(pl.LazyFrame, "collect", panic)
+    monkeypatch.setattr(pl.LazyFrame, "collect_batches" if reader is gs.PLLazyFrameReader else "collect", panic)
     with pytest.raises(gs.DataError, match=r"t\.parquet.*out of bounds"):
         reader().get("t").lazy().collect()
 

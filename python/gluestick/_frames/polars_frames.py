@@ -75,9 +75,13 @@ def eager_rows(frame: pl.DataFrame) -> _core.ArrowStream:
     return _core.rows_from_columns(frame.columns, columns, frame.height)
 
 
-def run_in_batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
+def batches_of(frame: pl.LazyFrame) -> Iterator[pl.DataFrame]:
     with _own_errors(frame):
-        yield from map(eager_rows, frame.collect_batches())
+        yield from frame.collect_batches()
+
+
+def run_in_batches(frame: pl.LazyFrame) -> Iterator[_core.ArrowStream]:
+    return map(eager_rows, batches_of(frame))
 
 
 def to_rows(frame: pl.DataFrame | pl.LazyFrame) -> _core.ArrowStream:

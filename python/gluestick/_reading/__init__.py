@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -25,6 +26,9 @@ class Source:
     parse_nested: bool = False
     on_bad_cell: OnBadCell = "error"
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "paths", [absolute(path) for path in self.paths])
+
     @property
     def is_parquet(self) -> bool:
         return all(is_parquet(path) for path in self.paths)
@@ -39,6 +43,14 @@ class Source:
             "parse_nested": self.parse_nested,
             "set_bad_cells_aside": self.on_bad_cell == "null",
         }
+
+
+def absolute(path: str | os.PathLike[str], base: str | None = None) -> str:
+    """Unlike `os.path.abspath`, this keeps "..", whose meaning depends on links."""
+    path = os.fspath(path)
+    if os.path.isabs(path):
+        return path
+    return os.path.join(base or os.getcwd(), path.removeprefix("./"))
 
 
 def is_parquet(path: str) -> bool:

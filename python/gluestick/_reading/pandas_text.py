@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gzip
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -29,7 +31,7 @@ def cut(path: str, options: dict[str, Any], may_have_index: bool) -> Iterator[pd
                 raise DataError(f"{path}: the rows have more cells than the header")
     except pd.errors.EmptyDataError:
         return
-    except pd.errors.ParserError as error:
+    except (pd.errors.ParserError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DataError(f"{path}: {error}") from error
     except UnicodeError as error:
         raise DataError(f"{path}: {error}; pass the file's own encoding with encoding=") from error

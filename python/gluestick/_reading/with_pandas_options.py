@@ -12,8 +12,9 @@ from gluestick import _core
 from gluestick._frames import from_pandas
 from gluestick._frames.to_pandas import Style, to_frame
 from gluestick._reading import ALL_TEXT, Source, chunk_rows, codec_name, is_parquet, pandas_text
+from gluestick._reading.host_read import HostRead
+from gluestick._reading.pandas_core import is_in_catalog, read_in_core, style_of, without_row_labels
 from gluestick._reading.pandas_options import Options
-from gluestick._reading.with_pandas import is_in_catalog, read_in_core, style_of, without_row_labels
 from gluestick.errors import DataError
 
 _JSON_TYPES = {"int": "integer", "float": "number", "boolean": "boolean", "timestamp": "date-time"}
@@ -69,7 +70,7 @@ def _read_text(source: Source, options: Options, size: int | None) -> Iterator[p
     names = pd.Index(_names(source, options) if options.columns is None else options.columns)
     limit = options.given.get("nrows")
     frames = (frame.reindex(columns=names).astype(object) for frame in _cut(source, options, size, limit))
-    return pandas_text.regroup(frames, size, limit)
+    return HostRead(source).batches(pandas_text.regroup(frames, size, limit))
 
 
 def _cast(source: Source, options: Options, text: pd.DataFrame, fields: dict[Any, dict[str, str]]) -> _core.Table:
@@ -117,4 +118,4 @@ def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.Da
         frames = read_in_core(source, chosen, _style(source, options), size)
         frames = map(without_row_labels, frames) if source.is_parquet else frames
     frames = (options.finish(frame) for frame in frames)
-    return frames if size or "iterator" in options.given else next(frames, pd.DataFrame())
+    return frames if size or "iterator" in options.given else [*frames, pd.DataFrame()][0]

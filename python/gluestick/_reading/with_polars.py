@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import gzip
 import inspect
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from gluestick import _core
-from gluestick._frames.polars_frames import as_stream_frame, to_frame, to_lazy_frame, to_rows
+from gluestick._frames.polars_frames import as_stream_frame, batches_of, to_frame, to_lazy_frame, to_rows
 from gluestick._parquet import polars_port
 from gluestick._reading import ALL_TEXT, Source, are_names, chunk_rows, codec_name, is_parquet, is_separator
+from gluestick._reading.host_read import HostRead
 from gluestick.errors import DataError
 
 _CORE_OPTIONS: dict[str, Callable[[Any], bool]] = {
@@ -59,8 +63,9 @@ def _read_file(path: str, given: dict[str, Any]) -> pl.DataFrame:
                 for_csv, for_parquet = (inspect.signature(read).parameters for read in (pl.read_csv, pl.read_parquet))
                 kept = {name: value for name, value in given.items() if name in for_parquet or name not in for_csv}
                 return pl.read_parquet(file, **kept)
-            return _read_csv(file.read(), given)
-    except pl.exceptions.PolarsError as error:
+            content = file.read()
+        return _read_csv(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content, given)
+    except (pl.exceptions.PolarsError, UnicodeError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DataError(f"{path}: {error}") from error
 
 
@@ -94,9 +99,11 @@ def _read_with_polars(source: Source, given: dict[str, Any]) -> pl.DataFrame:
 
 
 def _read_whole(source: Source, options: _core.ReadOptions) -> pl.DataFrame:
+    reading = HostRead(source)
     rows = source.folder.read_unless_verbatim(source.stream, **options)
     if rows is None and (frame := polars_port.read_whole(source.paths)) is not None:
-        return frame
+        reading.check()
+        return reading.whole(frame)
     return to_frame((rows or source.folder.read(source.stream, **options)).take())
 
 
@@ -110,11 +117,29 @@ def read(source: Source, options: dict[str, Any]) -> pl.DataFrame | Iterator[pl.
     chunksize = given.pop("chunksize", None)
     core_options = _core_options(source, given)
     if core_options is None:
-        frame = _read_with_polars(source, given)
+        frame = HostRead(source).whole(_read_with_polars(source, given))
         return frame if chunksize is None else frame.iter_slices(chunk_rows(chunksize))
     if chunksize is None:
         return _read_whole(source, core_options)
     return _chunks(source.folder.scan(source.stream, **core_options).rows(), chunk_rows(chunksize))
+
+
+def _checked(native: pl.LazyFrame, reading: HostRead) -> pl.LazyFrame:
+    """Polars opens the files by path each time the query runs, so it runs inside a source that checks them."""
+
+    def run(
+        columns: list[str] | None, predicate: pl.Expr | None, limit: int | None, _batch_size: int | None
+    ) -> Iterator[pl.DataFrame]:
+        query = native if limit is None else native.head(limit)
+        query = query if predicate is None else query.filter(predicate)
+        if columns is not None:
+            # By place, since "*" would be a pattern, and at least one, or Polars could not count the rows.
+            query = query.select(pl.nth([places[name] for name in columns] or 0))
+        return reading.batches(batches_of(query))
+
+    schema = native.collect_schema()
+    places = {name: place for place, name in enumerate(schema)}
+    return register_io_source(run, schema=schema) if schema else native
 
 
 def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.LazyFrame]:
@@ -122,7 +147,8 @@ def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.
     if core_options is None:
         frames = read(source, options)
         return frames.lazy() if isinstance(frames, pl.DataFrame) else (frame.lazy() for frame in frames)
+    reading = HostRead(source)
     planned = source.folder.scan(source.stream, **core_options)
     # Where the core would change nothing, Polars' own scan can also skip row groups.
     native = polars_port.scan(source.paths) if planned.is_verbatim() else None
-    return as_stream_frame(to_lazy_frame(planned) if native is None else native)
+    return as_stream_frame(to_lazy_frame(planned) if native is None else _checked(native, reading))

@@ -178,6 +178,7 @@ gs_status gs_csv_index(gs_csv_chunk *chunk, gs_error *error)
 
     ends[0] = UINT32_MAX; /* The byte before the first cell. */
     uint32_t next = 1, first = 1;
+    bool keeps_empty_lines = chunk->keeps_empty_lines;
     bool is_sparse = cell_count < block_count; /* Only then does a branch on empty blocks pay. */
     for (size_t block = 0; block < block_count; block++) {
         uint64_t cell_ends = marks[block].cell_ends;
@@ -187,7 +188,8 @@ gs_status gs_csv_index(gs_csv_chunk *chunk, gs_error *error)
         for (uint64_t row_ends = marks[block].row_ends; row_ends; row_ends &= row_ends - 1) {
             uint32_t after = next + (uint32_t)__builtin_popcountll(cell_ends & (row_ends ^ (row_ends - 1)));
             *row = (gs_csv_row){first, after - first};
-            row += ends[after - 1] != ends[first - 1] + 1; /* CR LF also makes a blank row, between its two bytes. */
+            /* CR LF also makes an empty row, between its two bytes. */
+            row += (ends[after - 1] != ends[first - 1] + 1) | keeps_empty_lines;
             first = after;
         }
         next += (uint32_t)__builtin_popcountll(cell_ends);

@@ -20,6 +20,7 @@ typedef struct gs_csv_row {
 typedef struct gs_csv_chunk {
     gs_buffer bytes;
     int64_t first_line;
+    bool keeps_empty_lines; /* As rows. Only where lines end with LF alone. */
 
     /* From marking. */
     size_t whole_size;  /* The bytes of the whole rows before any fault. */

@@ -66,6 +66,7 @@ gs_status gs_csv_check_stuck(const gs_csv_chunk *chunk, const gs_csv_file *file,
 
 gs_status gs_csv_split(gs_csv_chunk *chunk, gs_csv_splitter *splitter, size_t size, gs_error *error)
 {
+    const gs_csv_file *file = splitter->file;
     gs_decoder *decoder = &splitter->decoder;
     chunk->first_line = splitter->line;
     chunk->bytes.size = 0;
@@ -73,10 +74,11 @@ gs_status gs_csv_split(gs_csv_chunk *chunk, gs_csv_splitter *splitter, size_t si
     for (;;) {
         if (!decoder->at_end)
             GS_TRY(gs_decoder_read(&chunk->bytes, decoder, size, error));
-        GS_TRY(gs_csv_mark(chunk, splitter->file->separator, decoder->at_end, error));
+        chunk->keeps_empty_lines = file->is_loaded && file->names.count == 1 && chunk->bytes.size > 0;
+        GS_TRY(gs_csv_mark(chunk, file->separator, decoder->at_end, error));
         if (chunk->whole_size > 0)
             break;
-        GS_TRY(gs_csv_check_stuck(chunk, splitter->file, error));
+        GS_TRY(gs_csv_check_stuck(chunk, file, error));
         size = chunk->bytes.size / 2 + 1; /* Growing by a share keeps the repeated marking linear. */
     }
     /* A broken row is left for the next chunk, so that faults in the rows before it are reported first. */
@@ -90,8 +92,9 @@ gs_status gs_csv_split(gs_csv_chunk *chunk, gs_csv_splitter *splitter, size_t si
 static gs_status fail_ragged(const gs_csv_chunk *chunk, const gs_csv_file *file, gs_csv_row row, gs_error *error)
 {
     size_t expected = file->names.count;
-    gs_error_set(error, GS_ERROR_DATA, "the row has %" PRIu32 " cell%s, but the header has %zu", row.width,
-                 row.width == 1 ? "" : "s", expected);
+    gs_error_set(error, GS_ERROR_DATA, "the row has %" PRIu32 " cell%s, but the header has %zu%s", row.width,
+                 row.width == 1 ? "" : "s", expected,
+                 expected == 1 ? "; if that is a title, leave a blank line below it, or pass skiprows=" : "");
     return locate(error, GS_ERROR_DATA, chunk, file, gs_csv_raw_cell(chunk, row, 0).data,
                   row.width < expected ? row.width : expected);
 }

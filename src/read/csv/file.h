@@ -3,16 +3,18 @@
 #define GS_READ_CSV_FILE_H
 
 #include "base/decoder.h"
-#include "base/names.h"
-#include "read/csv/chunk.h"
+#include "read/csv/layout.h"
 
 typedef struct gs_csv_file {
     const char *path;
     const gs_pin *pin; /* May be NULL, as may the encoding. */
     const char *encoding;
     bool is_decoded; /* By the host, so that it can be read only from its start, and on the calling thread. */
+    /* Written by `load`, so nothing is guessed: it is UTF-8 with commas, its first line is the header, and with one
+     * column an empty line is a null. */
+    bool is_loaded;
     char separator;
-    gs_strings names;   /* The header's cells. None for a file without rows. */
+    gs_strings names;   /* The header's cells, one for each of a row's. None for a file without rows. */
     size_t blank_count; /* How many of the last have no name and no values, as when every line ends with a separator. */
     size_t header_size; /* The decoded bytes before the first row of data, and the line that is on. */
     int64_t first_line;
@@ -22,9 +24,6 @@ typedef struct gs_csv_file {
 /* Finds the header, and the separator if that is 0, of a file whose path and encoding are set. `known` holds the
  * names to expect, folded by gs_fold_name; it may be empty. Free `names` also after a failure. */
 gs_status gs_csv_read_header(gs_csv_file *file, const gs_names *known, const gs_host *host, gs_error *error);
-
-/* A name without outer spaces and in lower case, in a buffer that it replaces the contents of. */
-gs_text gs_fold_name(gs_buffer *folded, gs_text name);
 
 /* Cuts a file into chunks of whole rows. Zeroed is closed. */
 typedef struct gs_csv_splitter {
