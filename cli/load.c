@@ -2,9 +2,6 @@
 #include "display.h"
 #include "singer_input.h"
 
-/* A tap that logs on standard output would otherwise bury the summary. */
-#define MOST_WARNINGS 20
-
 static gs_status summarize(cli_console *console, const gs_singer_report *report, gs_error *error)
 {
     GS_TRY(cli_singer_print_streams(stderr, report, true, error));
@@ -20,16 +17,14 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
     GS_TRY(cli_singer_start(&path, console, arguments, error));
     gs_singer_input_options loading = {
         .host = &console->host,
-        .problem_limit = MOST_WARNINGS,
+        .problem_limit = CLI_MOST_WARNINGS,
         .root = cli_value(arguments, "root"),
         .format = cli_value(arguments, "format"),
     };
     gs_singer_report report;
     GS_TRY(gs_singer_load(&report, path, &loading, error));
     cli_progress_end(console);
-    if (report.warning_count > MOST_WARNINGS)
-        cli_say(console, "gluestick: %s not shown",
-                cli_count_of(report.warning_count - MOST_WARNINGS, "more warning").text);
+    cli_singer_count_unshown(console, &report);
     gs_status status = console->is_quiet ? GS_OK : summarize(console, &report, error);
     gs_singer_report_free(&report);
     return status;

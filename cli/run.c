@@ -22,7 +22,7 @@ enum exit_status {
     EXIT_BY_SIGNAL = 128, /* Plus the signal's number, as shells report it. */
 };
 
-static const cli_command *const commands[] = {&cli_export, &cli_load, &cli_check, &cli_streams, &cli_head};
+static const cli_command *const commands[] = {&cli_export, &cli_load, &cli_map, &cli_check, &cli_streams, &cli_head};
 
 static gs_status find_command(const cli_command **found, const char *name, gs_error *error)
 {
@@ -66,7 +66,7 @@ static gs_status run_words(const cli_command **command, cli_console *console, si
                            gs_error *error)
 {
     if (count == 0)
-        return gs_fail(error, GS_ERROR_ARGUMENT, "name a command: export, load, check, streams or head");
+        return gs_fail(error, GS_ERROR_ARGUMENT, "name a command: export, load, map, check, streams or head");
     if (is_either(words[0], "--version", "-V")) {
         printf("gluestick %s\n", gs_version());
         return GS_OK;

@@ -6,16 +6,29 @@
 #include "base/path.h"
 #include "display.h"
 
-gs_status cli_singer_start(const char **path, cli_console *console, const cli_arguments *arguments, gs_error *error)
+gs_status cli_singer_input(const char **path, const cli_arguments *arguments, gs_error *error)
 {
     const char *operand = arguments->operand_count > 0 ? arguments->operands[0] : NULL;
     if (!operand && isatty(STDIN_FILENO))
         return gs_fail(error, GS_ERROR_ARGUMENT, "name a file, or pipe Singer messages into the command");
     *path = operand && strcmp(operand, "-") != 0 ? operand : NULL;
+    return GS_OK;
+}
+
+gs_status cli_singer_start(const char **path, cli_console *console, const cli_arguments *arguments, gs_error *error)
+{
+    GS_TRY(cli_singer_input(path, arguments, error));
     struct stat file;
     bool has_size = (*path ? stat(*path, &file) : fstat(STDIN_FILENO, &file)) == 0 && S_ISREG(file.st_mode);
     cli_progress_start(console, *path ? gs_path_name(*path) : "standard input", 0, has_size ? file.st_size : 0);
     return GS_OK;
+}
+
+void cli_singer_count_unshown(cli_console *console, const gs_singer_report *report)
+{
+    if (report->warning_count > CLI_MOST_WARNINGS)
+        cli_say(console, "gluestick: %s not shown",
+                cli_count_of(report->warning_count - CLI_MOST_WARNINGS, "more warning").text);
 }
 
 gs_status cli_singer_print_streams(FILE *file, const gs_singer_report *report, bool as_loaded, gs_error *error)

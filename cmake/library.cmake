@@ -39,6 +39,7 @@ target_compile_definitions(gluestick_command PRIVATE PARQUET_LIBRARY="${parquet_
 set_target_properties(gluestick_command PROPERTIES OUTPUT_NAME gluestick BUILD_RPATH ${beside_program}
                                                    INSTALL_RPATH ${beside_program}/${libraries_from_programs})
 install(TARGETS gluestick_command)
+install(PROGRAMS cli/native/gluestick-map TYPE BIN)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gluestick)
 write_basic_package_version_file(gluestick-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -1,6 +1,6 @@
-/* Reading Singer messages: loading a tap's output into a job folder, and checking a file for a target.
+/* Reading Singer messages: loading a tap's output into a job folder, mapping it, and checking a file for a target.
  *
- * Both calls read the file at `path` or, if that is NULL, the options' `descriptor`, once, in parallel and in flat
+ * Each call reads the file at `path` or, if that is NULL, the options' `descriptor`, once, in parallel and in flat
  * memory. The host's `progress` is told of the bytes read, and `interrupted` is asked also while a pipe is silent. */
 #ifndef GLUESTICK_SINGER_H
 #define GLUESTICK_SINGER_H
@@ -17,12 +17,12 @@ typedef struct gs_singer_problem {
     bool is_warning;
 } gs_singer_problem;
 
-/* What both calls take. Zeroed reads standard input. */
+/* What the calls take. Zeroed reads standard input. */
 typedef struct gs_singer_input_options {
     const gs_host *host;
     int descriptor; /* Read to its end from where it stands, and left open. */
     /* Called on the calling thread, in the order of the lines but for what only the end of the input shows.
-     * If NULL, `load` tells the host's `warn` instead. */
+     * If NULL, `load` and `map` tell the host's `warn` instead. */
     void (*on_problem)(void *context, const gs_singer_problem *problem);
     void *context;
     int64_t problem_limit; /* Problems past this many are only counted. 0 means no limit. */
@@ -30,6 +30,13 @@ typedef struct gs_singer_input_options {
     /* For gs_singer_load alone. */
     const char *root;   /* The job folder, which is created. Defaults to ROOT_DIR, else ".". */
     const char *format; /* csv (the default) or parquet, which needs the host's port. */
+
+    /* For gs_singer_map alone. */
+    /* The options of `gluestick map` without their dashes, such as {"drop", "users.tax_no"}. Those that name a file
+     * there, "map" and "config", have its JSON here. docs/steps.md describes them. */
+    const gs_pair *steps;
+    size_t step_count;
+    int output; /* The descriptor to write to. 0 means standard output. */
 } gs_singer_input_options;
 
 typedef struct gs_singer_tally {
@@ -58,6 +65,11 @@ GS_API void gs_singer_report_free(gs_singer_report *report);
  * Inside a job (gs_job_begin), the files are held back with the job's others. */
 GS_API gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
                                 gs_error *error);
+
+/* Takes the steps on each message, and writes it on as soon as those before it are. What no step touches is written as
+ * it came. A broken line is GS_ERROR_DATA with its line, and nothing after it is written. */
+GS_API gs_status gs_singer_map(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
+                               gs_error *error);
 
 /* Finds what would make a target refuse the input or lose part of it. Problems are no failure of the call:
  * the input is acceptable if the report's `error_count` is 0. */

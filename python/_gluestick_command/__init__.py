@@ -31,3 +31,9 @@ def main() -> None:
 
     # The command has flushed its own output, and Python has nothing to put away.
     os._exit(run_command(sys.argv[1:]))
+
+
+def run_map() -> None:
+    """Meltano starts a mapper by a single name."""
+    sys.argv.insert(1, "map")
+    main()

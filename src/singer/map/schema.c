@@ -1,0 +1,228 @@
+/* The schema and the keys of a plan's output. What no step changes is written as the tap wrote it. */
+#include "catalog/schema.h"
+#include "arrow/json_column.h"
+#include "base/memory.h"
+#include "singer/map/plan.h"
+#include "text/json/write.h"
+
+#define TEXT_OR_NULL "{\"type\":[\"string\",\"null\"]}"
+#define OBJECT_OR_NULL "[\"object\",\"null\"]"
+#define ANY_VALUE "{\"type\":[\"string\",\"number\",\"boolean\",\"object\",\"array\",\"null\"]}"
+
+static void write_field(gs_buffer *out, const gs_field *field, const gs_shape *shape, bool is_flattened);
+
+static bool keeps(const gs_field *object, gs_text name)
+{
+    size_t index = gs_names_find(&object->names, name);
+    gs_field_action action = index == GS_NO_INDEX ? GS_FIELD_KEEP : gs_field_member(object, index)->action;
+    return action != GS_FIELD_DROP && action != GS_FIELD_FLATTEN;
+}
+
+/* The mapped field that is a plain copy of the source, or NULL. */
+static const gs_json *find_copy(const gs_json *mapping, const char *source)
+{
+    GS_JSON_EACH_MEMBER (field, mapping)
+        if (gs_json_is_string(field + 1, source))
+            return field;
+    return NULL;
+}
+
+gs_status gs_stream_steps_follow_keys(gs_strings *keys, const gs_stream_steps *stream, gs_error *error)
+{
+    gs_document mapping = {0};
+    gs_strings followed = {0};
+    gs_status status =
+        stream->mapping ? gs_document_parse(&mapping, gs_text_of(stream->mapping), "the mapping", error) : GS_OK;
+    for (size_t i = 0; i < keys->count && status == GS_OK; i++) {
+        gs_text key = gs_text_of(keys->items[i]);
+        const gs_json *copy = find_copy(mapping.root, key.data);
+        if (stream->mapping && !(copy && keeps(&stream->before_mapping.record, key)))
+            continue;
+        key = copy ? gs_json_text(copy) : key;
+        if (keeps(&stream->last.record, key))
+            status = gs_strings_add(&followed, key, error);
+    }
+    if (followed.count < keys->count)
+        gs_strings_free(&followed);
+    gs_strings_free(keys);
+    *keys = followed;
+    gs_document_free(&mapping);
+    return status;
+}
+
+static void write_required(gs_buffer *out, const gs_field *object, const gs_json *names)
+{
+    size_t start = out->size;
+    bool has_names = false;
+    gs_json_write_key(out, GS_TEXT("required"));
+    gs_buffer_append_char(out, '[');
+    GS_JSON_EACH_ITEM (name, names) {
+        if (name->kind != GS_JSON_STRING || !keeps(object, gs_json_text(name)))
+            continue;
+        has_names = true;
+        gs_json_write_comma(out);
+        gs_json_write(out, name);
+    }
+    gs_buffer_append_char(out, ']');
+    if (!has_names) /* Draft 4 refuses an empty list. */
+        out->size = start;
+}
+
+/* Other keywords describe the value as it was, and some, such as `default` and `examples`, could give a secret away. */
+static void write_lasting_keywords(gs_buffer *out, const gs_field *object, const gs_shape *shape)
+{
+    static const char *const lasting[] = {"$schema", "definitions", "$defs", "title", "description"};
+    for (size_t i = 0; i < GS_COUNT(lasting); i++) {
+        const gs_json *value = gs_json_get(shape->outer, lasting[i]);
+        if (value) {
+            gs_json_write_key(out, gs_text_of(lasting[i]));
+            gs_json_write(out, value);
+        }
+    }
+    const gs_json *others = gs_shape_keyword(shape, GS_TEXT("additionalProperties"));
+    if (gs_json_is(others, GS_JSON_BOOLEAN)) {
+        gs_json_write_key(out, GS_TEXT("additionalProperties"));
+        gs_json_write(out, others);
+    }
+    write_required(out, object, gs_shape_keyword(shape, GS_TEXT("required")));
+}
+
+static void write_kinds(gs_buffer *out, unsigned kinds)
+{
+    gs_json_write_key(out, GS_TEXT("type"));
+    gs_buffer_append_char(out, '[');
+    for (unsigned kind = GS_JSON_OBJECT + 1; kind-- > 0;) {
+        if (kinds & GS_HAS(kind)) {
+            gs_json_write_comma(out);
+            gs_json_write_string(out, gs_text_of(gs_json_kind_names[kind]));
+        }
+    }
+    gs_buffer_append_char(out, ']');
+}
+
+/* `shape` is the field's own, or that of its items. */
+static void write_entered(gs_buffer *out, const gs_field *field, const gs_shape *shape, bool is_flattened)
+{
+    gs_buffer_append_char(out, '{');
+    if (!gs_shape_is_open(shape))
+        write_kinds(out, shape->kinds | (is_flattened ? GS_HAS(GS_JSON_NULL) : 0));
+    write_lasting_keywords(out, field, shape);
+    if (shape->items) {
+        gs_json_write_key(out, GS_TEXT("items"));
+        write_field(out, field, shape->items, false);
+    }
+    if (shape->has_properties) {
+        gs_json_write_key(out, GS_TEXT("properties"));
+        gs_buffer_append_char(out, '{');
+        for (size_t i = 0; i < shape->names.count; i++) {
+            size_t index = gs_names_find(&field->names, shape->names.items[i]);
+            const gs_field *member = index == GS_NO_INDEX ? &(gs_field){0} : gs_field_member(field, index);
+            if (member->action == GS_FIELD_DROP)
+                continue;
+            gs_json_write_key(out, shape->names.items[i]);
+            write_field(out, member, gs_shape_property_at(shape, i), false);
+        }
+        gs_buffer_append_char(out, '}');
+    }
+    gs_buffer_append_char(out, '}');
+}
+
+static void write_nullable(gs_buffer *out, gs_shape shape)
+{
+    if (!(shape.kinds & GS_HAS(GS_JSON_NULL)))
+        shape.kind_order[shape.kind_count++] = GS_JSON_NULL;
+    shape.kinds |= GS_HAS(GS_JSON_NULL);
+    gs_schema_write_plain(out, &shape);
+}
+
+/* A member of a flattened object is null wherever the object was. */
+static void write_field(gs_buffer *out, const gs_field *field, const gs_shape *shape, bool is_flattened)
+{
+    if (field->constant || field->action == GS_FIELD_HASH)
+        gs_buffer_append_text(out, GS_TEXT(TEXT_OR_NULL));
+    else if (!shape || field->action == GS_FIELD_FLATTEN || (is_flattened && gs_shape_is_open(shape)))
+        gs_buffer_append_text(out, GS_TEXT(ANY_VALUE));
+    else if (field->action == GS_FIELD_ENTER && (shape->has_properties || shape->items))
+        write_entered(out, field, shape, is_flattened);
+    else if (is_flattened)
+        write_nullable(out, *shape);
+    else if (shape->outer)
+        gs_json_write(out, shape->outer);
+    else
+        gs_buffer_append_text(out, GS_TEXT("{}"));
+}
+
+static bool changes_schema(const gs_step_plan *plan)
+{
+    for (size_t i = 0; i < plan->record.names.count; i++)
+        if (gs_field_member(&plan->record, i)->action == GS_FIELD_FLATTEN)
+            return true;
+    return plan->constants.size > 0 || plan->applied.count > 0;
+}
+
+gs_status gs_step_plan_write_schema(gs_buffer *out, const gs_step_plan *plan, gs_error *error)
+{
+    if (!changes_schema(plan)) {
+        gs_json_write(out, plan->schema.root);
+        return gs_buffer_check(out, error);
+    }
+    gs_buffer_append_text(out, GS_TEXT("{\"type\":\"object\""));
+    write_lasting_keywords(out, &plan->record, &plan->shape);
+    gs_json_write_key(out, GS_TEXT("properties"));
+    gs_buffer_append_char(out, '{');
+    for (size_t i = 0; i < plan->outputs.count; i++) {
+        const gs_field *field = gs_step_plan_output(plan, i);
+        gs_json_write_key(out, plan->outputs.items[i]);
+        write_field(out, field, field->shape, !gs_shape_property(&plan->shape, plan->outputs.items[i]));
+    }
+    gs_buffer_append_text(out, GS_TEXT("}}"));
+    return gs_buffer_check(out, error);
+}
+
+gs_status gs_step_plan_declare(gs_type *column, const gs_step_plan *plan, size_t output, gs_error *error)
+{
+    const gs_field *field = gs_step_plan_output(plan, output);
+    gs_buffer schema = {0};
+    write_field(&schema, field, field->shape, true);
+    gs_status status = gs_buffer_check(&schema, error);
+    if (status == GS_OK)
+        status = gs_type_declare(column, gs_buffer_text(&schema), error);
+    gs_buffer_free(&schema);
+    return status;
+}
+
+static gs_status write_inferred(gs_buffer *out, const gs_type *type, gs_error *error)
+{
+    gs_stats stats = {0};
+    gs_status status = gs_stats_from_type(&stats, type, error);
+    gs_schema_write_inferred(out, &stats);
+    gs_stats_free(&stats);
+    return status;
+}
+
+static gs_status write_type(gs_buffer *out, const gs_type *type, const char *kinds, gs_error *error)
+{
+    gs_text declaration = gs_type_declaration(type);
+    if (declaration.size > 0 || type->kind == GS_KIND_JSON) {
+        gs_buffer_append_text(out, declaration.size > 0 ? declaration : GS_TEXT(ANY_VALUE));
+    } else if (type->kind == GS_KIND_LIST) {
+        gs_buffer_append_text(out, GS_TEXT("{\"type\":[\"array\",\"null\"],\"items\":"));
+        GS_TRY(write_type(out, type->children, OBJECT_OR_NULL, error));
+        gs_buffer_append_char(out, '}');
+    } else if (type->kind == GS_KIND_STRUCT) {
+        gs_buffer_printf(out, "{\"type\":%s,\"properties\":{", kinds);
+        for (size_t i = 0; i < type->child_count; i++) {
+            gs_json_write_key(out, gs_text_of(gs_type_name(&type->children[i])));
+            GS_TRY(write_type(out, &type->children[i], OBJECT_OR_NULL, error));
+        }
+        gs_buffer_append_text(out, GS_TEXT("}}"));
+    } else {
+        GS_TRY(write_inferred(out, type, error));
+    }
+    return gs_buffer_check(out, error);
+}
+
+gs_status gs_table_write_schema(gs_buffer *out, const gs_type *table, gs_error *error)
+{
+    return write_type(out, table, "\"object\"", error);
+}

@@ -1,0 +1,311 @@
+"""`gluestick map`, and the same steps in `export`."""
+
+import hashlib
+import hmac
+import json
+import random
+import select
+import subprocess
+from decimal import Decimal
+
+import jsonschema
+import pytest
+
+TEXT = {"type": ["string", "null"]}
+PLACE = {
+    "type": ["object", "null"],
+    "properties": {
+        "city": {"type": "string"},
+        "since": {"type": "string", "format": "date"},
+        "point": {"type": "object", "properties": {"x": {"type": "number"}}},
+    },
+}
+PHONES = {"type": ["array", "null"], "items": {"type": "object", "properties": {"kind": TEXT, "number": TEXT}}}
+FIELDS = {"id": {"type": "integer"}, "mail": TEXT, "tax_no": TEXT, "place": PLACE, "phones": PHONES}
+USER = {
+    "id": 1,
+    "mail": "a@example.test",
+    "tax_no": "secret",
+    "place": {"city": "Oslo", "since": "2020-02-03", "point": {"x": 1}},
+    "phones": [{"kind": "home", "number": "555"}],
+}
+STATE = {"type": "STATE", "value": {"at": 1}}
+
+
+def schema(stream="users", keys=("id",), fields=FIELDS, **keywords):
+    body = {"type": "object", "properties": fields, **keywords}
+    return {"type": "SCHEMA", "stream": stream, "schema": body, "key_properties": list(keys)}
+
+
+def record(values=USER, stream="users", **envelope):
+    return {"type": "RECORD", "stream": stream, "record": values, **envelope}
+
+
+def text_of(messages):
+    return "".join((m if isinstance(m, str) else json.dumps(m)) + "\n" for m in messages)
+
+
+def parse(text):
+    return [json.loads(line, parse_float=Decimal) for line in text.split("\n")[:-1]]
+
+
+def sha(text):
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class Sent:
+    """What a target got. Each record is checked against the SCHEMA before it."""
+
+    def __init__(self, done):
+        self.messages, self.said, self.records, self.schemas = parse(done.stdout), done.stderr, [], {}
+        for message in self.messages:
+            if message["type"] == "SCHEMA":
+                jsonschema.Draft4Validator.check_schema(message["schema"])
+                self.schemas[message["stream"]] = message
+                self.fields, self.keys = message["schema"]["properties"], message["key_properties"]
+            elif message["type"] == "RECORD":
+                if message["stream"] in self.schemas:
+                    jsonschema.Draft4Validator(self.schemas[message["stream"]]["schema"]).validate(message["record"])
+                self.records.append(message["record"])
+
+
+@pytest.fixture
+def mapped(gluestick):
+    return lambda steps, *messages, status=0: Sent(
+        gluestick("map", *steps.split(), input=text_of(messages), status=status)
+    )
+
+
+@pytest.fixture(params=["map"])
+def either(request, gluestick, mapped):
+    """The steps by each command."""
+
+    def exported(steps, *messages, status=0):
+        gluestick("load", input=text_of(messages))
+        return Sent(gluestick("export", "--output", "-", "--keep-nulls", *steps.split(), status=status))
+
+    return mapped if request.param == "map" else exported
+
+
+def test_what_no_step_touches_passes_byte_for_byte(gluestick):
+    lines = text_of(
+        [
+            schema("other"),
+            '{ "record" : {"id": 1.50, "mail": "\\u00e9", "new": 1e400} , "stream":"other", "type":"RECORD", "x":[] }',
+            '{"type":"record","stream":"other","record":{"id":2}}',
+            {"type": "BATCH", "stream": "other", "encoding": {"format": "arrow"}, "manifest": ["s3://b/k"]},
+            {"type": "METRIC", "value": 1},
+            STATE,
+        ]
+    )
+    assert gluestick("map", input=lines).stdout == lines
+    assert gluestick("map", "--drop", "users.mail", "--as", "users=people", input=lines).stdout == lines
+
+
+def test_all_steps(either):
+    steps = "--drop users.tax_no --hash *.mail --flatten 1 --set tenant=acme --as users=people"
+    sent = either(steps, schema(required=["id", "tax_no"]), record())
+    assert sent.records == [
+        {
+            "id": 1,
+            "mail": sha("a@example.test"),
+            "place__city": "Oslo",
+            "place__since": "2020-02-03",
+            "place__point": {"x": 1},
+            "phones": USER["phones"],
+            "tenant": "acme",
+        }
+    ]
+    assert list(sent.fields) == list(sent.records[0]) and sent.keys == ["id"]
+    assert sent.fields["place__since"]["format"] == "date" and list(sent.schemas) == ["people"]
+
+
+@pytest.mark.parametrize("path", ["place.city", "place__city"])
+def test_a_member_is_named_by_its_path_or_its_flat_name(either, path):
+    sent = either(f"--flatten 2 --hash users.{path} --drop users.place.since", schema(), record())
+    assert sent.records[0]["place__city"] == sha("Oslo") and sent.records[0]["place__point__x"] == 1
+    assert "place__since" not in sent.fields and "place__since" not in sent.records[0]
+
+
+def test_members_of_objects_and_of_items(either):
+    sent = either("--drop users.place.city --hash users.phones.number", schema(), record())
+    assert sent.records[0]["place"] == {"since": "2020-02-03", "point": {"x": 1}}
+    assert sent.records[0]["phones"] == [{"kind": "home", "number": sha("555")}]
+    assert "city" not in sent.fields["place"]["properties"]
+
+
+def test_a_null_object_clears_its_columns(either):
+    sent = either("--flatten 2", schema(fields={"id": FIELDS["id"], "place": PLACE}), record({"id": 1, "place": None}))
+    assert sent.records == [{"id": 1, "place__city": None, "place__since": None, "place__point__x": None}]
+
+
+def test_flattening_loses_no_member_that_the_schema_lacks(either):
+    late = record({"id": 2, "place": {"city": "Bodø", "floor": 3}})
+    sent = either("--flatten 1", schema(), record(), late)
+    assert sent.records[1]["place__floor"] == 3 and "place__floor" in sent.fields
+
+
+def test_flattening_keeps_a_value_that_is_no_object(mapped):
+    sent = mapped("--flatten 1", schema(), record({"id": 2, "place": "nowhere"}))
+    assert sent.records == [{"id": 2, "place": "nowhere"}] and "place" in sent.fields
+
+
+def test_flattening_refuses_to_merge_two_fields(either):
+    assert (
+        "place__city" in either("--flatten 1", schema(fields=FIELDS | {"place__city": TEXT}), record(), status=1).said
+    )
+
+
+def test_hashes_are_sha256_of_the_text_or_its_hmac(either, monkeypatch):
+    values = ['é\n"' + "x" * size for size in range(0, 140)]
+    tap = schema(), *(record({"id": n, "mail": value}) for n, value in enumerate(values))
+    assert [row["mail"] for row in either("--hash users.mail", *tap).records] == [*map(sha, values)]
+    for key in "k", "k" * 64, "é" * 40:
+        monkeypatch.setenv("GLUESTICK_HASH_KEY", key)
+        expected = [hmac.new(key.encode(), value.encode(), "sha256").hexdigest() for value in values]
+        assert [row["mail"] for row in either("--hash users.mail", *tap).records] == expected
+
+
+def test_other_values_are_hashed_as_compact_json_and_nulls_stay(either):
+    sent = either("--hash users.id --hash users.phones --hash users.mail", schema(), record(USER | {"mail": None}))
+    assert [sent.records[0][name] for name in ("id", "phones", "mail")] == [
+        sha("1"),
+        sha('[{"kind":"home","number":"555"}]'),
+        None,
+    ]
+    assert sent.keys == ["id"] and "string" in sent.fields["id"]["type"]
+
+
+def test_a_stream_that_loses_one_key_keeps_none(either):
+    sent = either("--drop users.mail", schema(keys=["id", "mail"]), record())
+    assert sent.keys == [] and "keys" in sent.said
+
+
+@pytest.mark.parametrize("step", ["--drop users.taxno", "--hash users.place.cty", "--hash users.mail.domain"])
+def test_a_misspelt_secret_stops_the_stream(either, step):
+    sent = either(step, schema(), record(), status=1)
+    assert not sent.records and step.partition(".")[2] in sent.said and "secret" not in sent.said
+
+
+def test_a_pattern_that_never_matched_is_a_warning(either):
+    sent = either("--drop *.ssn --hash usres.mail --as usres=x", schema(), record())
+    assert sent.records == [USER] and all(word in sent.said for word in ("*.ssn", "usres.mail", "new name"))
+
+
+def test_stream_names_may_hold_dots(either):
+    sent = either(
+        "--drop crm.users.tax_no", schema("crm"), schema("crm.users"), record(USER, "crm"), record(USER, "crm.users")
+    )
+    assert ["tax_no" in row for row in sent.records] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"type":"RECORD","stream":"users","record":{"tax_no":"secret","id":1,"tax_no":"secret"}}',
+        '{"type":"RECORD","stream":"users","record":{"t\\u0061x_no":"secret","id":1}}',
+        '{"record":{"id":1,"tax_no":"secret"},"type":"record","stream":"users"}',
+        '{"type":"RECORD","stream":"users","record":{"tax_no":"secret"},"record":{"id":1,"tax_no":"secret"}}',
+    ],
+)
+@pytest.mark.parametrize("declared", [FIELDS, {"id": FIELDS["id"]}])
+def test_no_spelling_slips_a_secret_past(gluestick, line, declared):
+    done = gluestick("map", "--drop", "*.tax_no", input=text_of([schema(fields=declared), line, '"secret"}}']))
+    assert "secret" not in done.stdout + done.stderr and parse(done.stdout)[1]["record"] == {"id": 1}
+
+
+def test_a_field_that_the_tap_stops_declaring_is_no_error(mapped):
+    sent = mapped("--drop users.tax_no", schema(), record(), schema(fields={"id": FIELDS["id"]}), record({"id": 2}))
+    assert len(sent.records) == 2
+
+
+def test_a_stream_without_a_schema_is_held_to_its_first_record(mapped):
+    assert "tax_no" not in mapped("--drop users.tax_no", record()).records[0]
+    assert not mapped("--drop users.taxno", record(), status=1).records
+
+
+def test_renaming_reaches_every_message_and_never_merges_streams(mapped):
+    activate = {"type": "ACTIVATE_VERSION", "stream": "users", "version": 3}
+    stream_last = '{"type":"RECORD","record":{"id":1},"stream":"users"}'
+    sent = mapped("--as *=raw_*", activate, schema(), record(version=3), record(), stream_last, activate)
+    assert [message["stream"] for message in sent.messages] == ["raw_users"] * 6 and sent.messages[2]["version"] == 3
+    assert "both" in mapped("--as users=other", schema("other"), schema(), status=2).said
+
+
+@pytest.mark.parametrize("secret", ["mail", "Mail"])
+def test_a_mapping_keeps_types_and_keys_and_hides_a_secret_under_either_name(either, job, secret):
+    mapping = {"users": {"externalId": "id", "Mail": "mail", "Home": "place", "contact": {"phones": "phones"}}}
+    (job.root / "fields.json").write_text(json.dumps(mapping))
+    sent = either(f"--map fields.json --hash users.{secret} --set tenant=acme", schema(), record())
+    contact = {"phones": USER["phones"]}
+    assert sent.records == [
+        {"externalId": 1, "Mail": sha(USER["mail"]), "Home": USER["place"], "contact": contact, "tenant": "acme"}
+    ]
+    assert sent.keys == ["externalId"] and "integer" in sent.fields["externalId"]["type"]
+    assert sent.fields["Home"]["properties"]["since"]["format"] == "date"
+
+
+def test_a_mapping_finds_a_source_that_the_schema_lacks(mapped, job):
+    (job.root / "fields.json").write_text(json.dumps({"*": {"id": "id", "Tier": "tier"}}))
+    sent = mapped("--map fields.json", schema(), record(), record({"id": 2, "tier": 1.10}), STATE)
+    assert sent.records == [{"id": 1}, {"id": 2, "Tier": Decimal("1.1")}] and "Tier" in sent.fields
+    assert sent.messages[-1] == STATE
+
+
+def test_a_config_holds_the_same_steps(either, job):
+    config = {"drop": ["*.tax_no"], "hash": ["users.mail"], "set": {"tenant": 42}, "flatten": 1, "as": {"users": "u"}}
+    (job.root / "config.json").write_text(json.dumps(config))
+    steps = "--drop *.tax_no --hash users.mail --set tenant=42 --flatten 1 --as users=u"
+    assert either("--config config.json", schema(), record()).messages == either(steps, schema(), record()).messages
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        ({"dorp": ["*.a"]}, "dorp"),
+        ({"drop": "*.a"}, "list"),
+        ({"drop": ["a"]}, "STREAM.FIELD"),
+        ({"flatten": -1}, "depth"),
+        ({"map": {"users": {"a": 1}}}, "users"),
+        (
+            {"map": {"u": {"a": {"pick": dict.fromkeys(["objects", "id_field", "filter_ids", "target_fields"], "x")}}}},
+            "export",
+        ),
+    ],
+)
+def test_a_bad_step_names_itself_before_anything_is_sent(mapped, job, config, said):
+    (job.root / "config.json").write_text(json.dumps(config))
+    sent = mapped("--config config.json", schema(), record(), status=2)
+    assert said in sent.said and not sent.messages
+
+
+def test_no_state_follows_a_broken_line(mapped):
+    later = {"type": "STATE", "value": {"at": 2}}
+    sent = mapped("--drop users.tax_no", schema(), record(), STATE, json.dumps(record())[:-9], later, status=1)
+    assert sent.messages[-1] == STATE and "line 4" in sent.said and "secret" not in sent.said
+
+
+@pytest.mark.parametrize("threads", ["1", "4"])
+def test_a_slow_tap_is_not_held_back(gluestick, threads):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with gluestick.start("map", "--hash", "users.mail", "--threads", threads, **pipes) as process:
+        for message in schema(), record(), STATE:
+            process.stdin.write(text_of([message]).encode())
+            assert select.select([process.stdout], [], [], 30)[0]
+            assert json.loads(process.stdout.readline())["type"] == message["type"]
+
+
+def test_long_interleaved_streams_keep_their_order_on_any_threads(gluestick):
+    rng = random.Random(1)
+    tap, expected = [schema("a"), schema("b")], []
+    for n in range(20_000):
+        stream = rng.choice("ab") if n % 1000 < 100 else "a"
+        place = USER["place"] | ({f"new{n}": n} if n % 4999 == 0 else {})
+        tap.append(record({"id": n, "tax_no": "secret", "place": place}, stream))
+        expected.append({"id": n} | {f"place__{name}": value for name, value in place.items()})
+        if n % 3000 == 0:
+            tap += [STATE, schema("a", title=str(n))]
+    steps = "map", "--drop", "*.tax_no", "--flatten", "1"
+    outputs = {gluestick(*steps, "--threads", threads, input=text_of(tap)).stdout for threads in (1, 5)}
+    assert len(outputs) == 1
+    assert [m["record"] for m in parse(outputs.pop()) if m["type"] == "RECORD"] == expected
