@@ -121,9 +121,60 @@ static void drop_zero_fraction(gs_buffer *texts, size_t start, gs_cell cell)
     gs_float_write_text(texts, (gs_text){number, size});
 }
 
+/* Cells need readable bytes after them, which an Arrow buffer does not promise. Neighbours are copied together. */
+static void copy_cells(gs_text_cell *items, size_t count, char *out)
+{
+    for (size_t i = 0; i < count;) {
+        const char *start = items[i].data, *end = start;
+        for (; i < count && items[i].data == end; end += items[i++].size)
+            items[i].data = out + (end - start);
+        memcpy(out, start, (size_t)(end - start));
+        out += end - start;
+    }
+}
+
+GS_ALWAYS_INLINE void list_texts(gs_text_cells *cells, gs_text_cell *restrict items, gs_cell cell, gs_layout layout)
+{
+    const gs_type type = GS_TYPE_TEXT(layout); /* A constant, so that the loop tests neither kind nor layout. */
+    size_t count = 0, byte_count = 0, row_count = cells->row_count;
+    cell.type = &type;
+    for (uint32_t row = 0; row < row_count; row++, cell.at++) {
+        if (gs_cell_is_null(cell))
+            continue;
+        gs_text text = gs_cell_text(cell);
+        items[count++] = (gs_text_cell){text.data, (uint32_t)text.size, row};
+        byte_count += text.size;
+    }
+    cells->count = count;
+    cells->byte_count = byte_count;
+}
+
+/* The short cut for a column of text. False leaves it to the general loop, which finds what may be wrong. */
+static bool gather_texts(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place)
+{
+    gs_text_cells found = *cells;
+    gs_cell first = gs_task_cell(task, place, task->tile_start);
+    if (first.type->layout == GS_LAYOUT_VIEWS)
+        list_texts(&found, items, first, GS_LAYOUT_VIEWS);
+    else if (first.type->layout == GS_LAYOUT_OFFSETS_32)
+        list_texts(&found, items, first, GS_LAYOUT_OFFSETS_32);
+    else
+        list_texts(&found, items, first, GS_LAYOUT_OFFSETS_64);
+    char *copy = found.byte_count <= GS_MAX_CELL_BYTES ? gs_buffer_reserve(&task->texts, found.byte_count) : NULL;
+    if (!copy)
+        return false;
+    copy_cells(items, found.count, copy);
+    bool is_utf8 = gs_simd_best()->utf8_is_valid(copy, found.byte_count);
+    if (is_utf8)
+        *cells = found;
+    return is_utf8;
+}
+
 static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place,
                               const gs_column *column, gs_error *error)
 {
+    if (task->batch_type.children[place].kind == GS_KIND_TEXT && gather_texts(cells, items, task, place))
+        return GS_OK;
     gs_buffer *texts = &task->texts;
     size_t first = task->tile_start;
     gs_value_kind kind = gs_declared_kind(&column->declared);

@@ -1,18 +1,13 @@
 /* What the parts of the JSON parser share.
  *
- * They read a copy of the text that ends in zeros, so no loop checks for its end. Each gs_json_read_ function takes the
- * place where its token starts and returns the place after it, or NULL once it has filled the reader's error. */
+ * They read a copy of the text that ends in GS_JSON_STEP zeros, so no loop checks for its end. Each gs_json_read_
+ * function takes the place where its token starts and returns the place after it, or NULL once it has filled the
+ * reader's error. */
 #ifndef GS_TEXT_JSON_READER_H
 #define GS_TEXT_JSON_READER_H
 
+#include "base/simd/json_string.h"
 #include "text/json/json.h"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-/* How many bytes a scan looks at in one step, and so how many zeros follow the text. */
-#define GS_JSON_STEP 16
 
 typedef struct gs_json_reader {
     gs_json_parser *parser;
@@ -20,10 +15,10 @@ typedef struct gs_json_reader {
     const char *start, *end;
     gs_json *values; /* The parser's, which move when they grow. */
     size_t count, capacity;
-    char *decoded; /* The next free byte for strings and numbers that differ from their spelling. */
+    char *decoded; /* The next free byte for strings and numbers that differ from their source. */
     bool is_strict;
     bool is_python;    /* Something has been read that is not JSON. */
-    bool assumed_json; /* An escape that the dialects disagree on was read as JSON. */
+    bool assumed_json; /* An escape that JSON and Python disagree on was read as JSON. */
 } gs_json_reader;
 
 /* Fails with "`cause` at line L, column C". */
@@ -31,7 +26,7 @@ const char *gs_json_fail_at(gs_json_reader *reader, const char *at, const char *
 
 const char *gs_json_read_string(gs_json *value, gs_json_reader *reader, const char *at);
 
-/* Reads a number in any spelling, or a word such as None. */
+/* Reads a number in any notation, or a word such as None. */
 const char *gs_json_read_scalar(gs_json *value, gs_json_reader *reader, const char *at);
 
 /* Passes over white space, which in Python includes comments and joined lines. Never fails. */
@@ -63,26 +58,6 @@ static inline unsigned gs_json_digit_value(char c)
 {
     char letter = gs_to_lower(c);
     return (unsigned)(gs_is_digit(c) ? c - '0' : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : 16);
-}
-
-/* How many of the next GS_JSON_STEP bytes come before `quote` or a byte that JSON escapes. */
-GS_ALWAYS_INLINE size_t gs_json_plain_size(const char *at, char quote)
-{
-    typedef uint8_t step __attribute__((vector_size(GS_JSON_STEP)));
-    step text;
-    memcpy(&text, at, sizeof text);
-    step stops = (step)((text < ' ') | (text == '"') | (text == '\\') | (text == (uint8_t)quote));
-#ifdef __SSE2__
-    return (size_t)__builtin_ctz((unsigned)_mm_movemask_epi8((__m128i)stops) | 1u << GS_JSON_STEP);
-#else
-    uint64_t halves[2];
-    memcpy(halves, &stops, sizeof halves);
-    uint64_t half = halves[0] ? halves[0] : halves[1];
-    if (!half)
-        return GS_JSON_STEP;
-    int bit = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? __builtin_ctzll(half) : __builtin_clzll(half);
-    return (size_t)(bit + (halves[0] ? 0 : 64)) / 8;
-#endif
 }
 
 #endif
