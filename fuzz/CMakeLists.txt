@@ -10,3 +10,8 @@ foreach(source ${targets})
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name})
 endforeach()
+
+# This part of the Node addon needs nothing of Node.
+file(GLOB ipc_sources CONFIGURE_DEPENDS ../node/addon/ipc/*.c)
+target_sources(fuzz_ipc PRIVATE ${ipc_sources})
+target_include_directories(fuzz_ipc PRIVATE ../node/addon)

@@ -1,7 +1,6 @@
 // The Parquet port on Apache Arrow's C++ library. No exception leaves this file.
 #include "gluestick/parquet.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <future>
 #include <memory>
@@ -22,8 +21,6 @@
 #include <parquet/arrow/writer.h>
 #include <parquet/exception.h>
 
-#include "without_views.h"
-
 namespace
 {
 
@@ -32,8 +29,7 @@ using arrow::Status;
 using Batch = std::shared_ptr<arrow::RecordBatch>;
 using FileReader = parquet::arrow::FileReader;
 
-constexpr int64_t batch_bytes = 4 << 20, fewest_batch_rows = 256, most_batch_rows = 65536;
-constexpr int64_t group_bytes = 32 << 20;
+constexpr int64_t default_group_bytes = 32 << 20;
 
 template <typename Work> Status without_exceptions(Work work)
 {
@@ -88,16 +84,7 @@ class ReadAhead : public arrow::RecordBatchReader
     std::future<Result<Batch>> next_; // Last, since its destructor waits for a thread that uses the others.
 };
 
-int64_t rows_in_a_batch(const parquet::FileMetaData &footer)
-{
-    double size = 1;
-    for (int group = 0; group < footer.num_row_groups(); group++)
-        size += static_cast<double>(footer.RowGroup(group)->total_byte_size());
-    double rows = batch_bytes * static_cast<double>(footer.num_rows()) / std::max(size, 1.0);
-    return static_cast<int64_t>(std::clamp<double>(rows, fewest_batch_rows, most_batch_rows));
-}
-
-Result<std::unique_ptr<FileReader>> open_file(const char *path)
+Result<std::unique_ptr<FileReader>> open_file(const char *path, int64_t batch_rows)
 {
     parquet::ReaderProperties bytes;
     bytes.enable_buffered_stream(); // So that memory does not grow with a row group's size.
@@ -108,7 +95,7 @@ Result<std::unique_ptr<FileReader>> open_file(const char *path)
     parquet::ArrowReaderProperties rows(/*use_threads=*/true);
     rows.set_pre_buffer(false);
     rows.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
-    rows.set_batch_size(rows_in_a_batch(*builder.raw_reader()->metadata()));
+    rows.set_batch_size(batch_rows);
     return builder.properties(rows)->Build();
 }
 
@@ -121,15 +108,16 @@ void add_leaves(std::vector<int> &leaves, const parquet::arrow::SchemaField &fie
         add_leaves(leaves, child);
 }
 
-gs_status read_rows(ArrowArrayStream *rows, void *, const char *path, const char *const *columns, size_t column_count,
+gs_status read_rows(ArrowArrayStream *rows, void *, const char *path, const gs_parquet_read_options *options,
                     gs_error *error)
 {
     return run(error, [&] {
-        ARROW_ASSIGN_OR_RAISE(auto file, open_file(path));
-        std::unordered_set<std::string_view> wanted(columns, columns + (columns ? column_count : 0));
+        ARROW_ASSIGN_OR_RAISE(auto file, open_file(path, options->batch_rows));
+        const char *const *columns = options->columns;
+        std::unordered_set<std::string_view> wanted(columns, columns + (columns ? options->column_count : 0));
         std::vector<int> groups, leaves;
-        for (int group = 0; group < file->num_row_groups(); group++)
-            groups.push_back(group);
+        for (size_t i = 0; i < options->group_count; i++)
+            groups.push_back(static_cast<int>(options->groups[i].index));
         for (const auto &field : file->manifest().schema_fields)
             if (!columns || wanted.contains(field.field->name()))
                 add_leaves(leaves, field);
@@ -138,23 +126,11 @@ gs_status read_rows(ArrowArrayStream *rows, void *, const char *path, const char
     });
 }
 
-gs_status read_metadata(void *, const char *path, void (*add)(void *list, gs_pair pair), void *list, gs_error *error)
-{
-    return run(error, [&] {
-        ARROW_ASSIGN_OR_RAISE(auto file, arrow::io::ReadableFile::Open(path));
-        auto pairs = parquet::ReadMetaData(file)->key_value_metadata();
-        for (int64_t i = 0; pairs && i < pairs->size(); i++)
-            add(list, {pairs->key(i).c_str(), pairs->value(i).c_str()});
-        return Status::OK();
-    });
-}
-
-Status write_batches(parquet::arrow::FileWriter &writer, arrow::RecordBatchReader &batches)
+Status write_batches(parquet::arrow::FileWriter &writer, arrow::RecordBatchReader &batches, int64_t group_bytes)
 {
     int64_t held_bytes = 0;
     for (auto next : batches) {
         ARROW_ASSIGN_OR_RAISE(Batch batch, next);
-        ARROW_ASSIGN_OR_RAISE(batch, gs::without_views(*batch));
         if (held_bytes >= group_bytes) {
             ARROW_RETURN_NOT_OK(writer.NewBufferedRowGroup());
             held_bytes = 0;
@@ -165,22 +141,30 @@ Status write_batches(parquet::arrow::FileWriter &writer, arrow::RecordBatchReade
     return writer.Close();
 }
 
-gs_status write_rows(void *, const char *path, ArrowArrayStream *rows, const gs_pair *metadata, size_t metadata_count,
+gs_status write_rows(void *, const char *path, ArrowArrayStream *rows, const gs_parquet_write_options *options,
                      gs_error *error)
 {
     return run(error, [&] {
         ARROW_ASSIGN_OR_RAISE(auto batches, arrow::ImportRecordBatchReader(rows));
         auto pairs = std::make_shared<arrow::KeyValueMetadata>();
-        for (size_t i = 0; i < metadata_count; i++)
-            pairs->Append(metadata[i].key, metadata[i].value);
-        auto schema = arrow::schema(gs::without_views(batches->schema()->fields()), pairs);
-        auto bytes = parquet::WriterProperties::Builder().compression(parquet::Compression::ZSTD)->build();
+        for (size_t i = 0; i < options->metadata_count; i++)
+            pairs->Append(options->metadata[i].key, options->metadata[i].value);
+        auto schema = batches->schema()->WithMetadata(pairs);
+        parquet::WriterProperties::Builder bytes;
+        bytes.compression(parquet::Compression::ZSTD);
+        if (options->omit_statistics)
+            bytes.disable_statistics();
+        int64_t group_bytes = options->group_bytes ? options->group_bytes : default_group_bytes;
+        if (options->group_rows) {
+            bytes.max_row_group_length(options->group_rows);
+            group_bytes = INT64_MAX;
+        }
         auto columns = parquet::ArrowWriterProperties::Builder().store_schema()->set_use_threads(true)->build();
 
         ARROW_ASSIGN_OR_RAISE(auto file, arrow::io::FileOutputStream::Open(path));
-        ARROW_ASSIGN_OR_RAISE(
-            auto writer, parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), file, bytes, columns));
-        ARROW_RETURN_NOT_OK(write_batches(*writer, *batches));
+        ARROW_ASSIGN_OR_RAISE(auto writer, parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), file,
+                                                                            bytes.build(), columns));
+        ARROW_RETURN_NOT_OK(write_batches(*writer, *batches, group_bytes));
         return file->Close();
     });
 }
@@ -189,5 +173,5 @@ gs_status write_rows(void *, const char *path, ArrowArrayStream *rows, const gs_
 
 gs_parquet_port gs_arrow_parquet(void)
 {
-    return {nullptr, read_rows, read_metadata, write_rows};
+    return {nullptr, read_rows, write_rows, false};
 }

@@ -22,24 +22,16 @@ static gs_status load_port(gs_parquet_port *port, gs_error *error)
     return GS_OK;
 }
 
-static gs_status read_rows(struct ArrowArrayStream *rows, void *context, const char *path, const char *const *columns,
-                           size_t column_count, gs_error *error)
+static gs_status read_rows(struct ArrowArrayStream *rows, void *context, const char *path,
+                           const gs_parquet_read_options *options, gs_error *error)
 {
     gs_parquet_port *port = context;
     GS_TRY(load_port(port, error));
-    return port->read(rows, port->context, path, columns, column_count, error);
+    return port->read(rows, port->context, path, options, error);
 }
 
-static gs_status read_metadata(void *context, const char *path, void (*add)(void *list, gs_pair pair), void *list,
-                               gs_error *error)
-{
-    gs_parquet_port *port = context;
-    GS_TRY(load_port(port, error));
-    return port->metadata(port->context, path, add, list, error);
-}
-
-static gs_status write_rows(void *context, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
-                            size_t metadata_count, gs_error *error)
+static gs_status write_rows(void *context, const char *path, struct ArrowArrayStream *rows,
+                            const gs_parquet_write_options *options, gs_error *error)
 {
     gs_parquet_port *port = context;
     gs_status status = load_port(port, error);
@@ -47,12 +39,12 @@ static gs_status write_rows(void *context, const char *path, struct ArrowArraySt
         gs_stream_release(rows);
         return status;
     }
-    return port->write(port->context, path, rows, metadata, metadata_count, error);
+    return port->write(port->context, path, rows, options, error);
 }
 
 int main(int argc, char **argv)
 {
     gs_parquet_port loaded = {0};
     return cli_main(argc > 0 ? (size_t)argc - 1 : 0, argv + 1,
-                    (gs_host){.parquet = {&loaded, read_rows, read_metadata, write_rows}});
+                    (gs_host){.parquet = {&loaded, read_rows, write_rows, false}});
 }

@@ -60,21 +60,51 @@ typedef enum gs_habits { GS_HABITS_ARROW, GS_HABITS_PANDAS, GS_HABITS_POLARS } g
 /* How to read 03/04/2024. Unknown takes GLUESTICK_DAYFIRST, else the order that the column's other dates show. */
 typedef enum gs_date_order { GS_ORDER_UNKNOWN = 0, GS_DAY_FIRST = 1, GS_MONTH_FIRST = 2 } gs_date_order;
 
-/* The library decodes no Parquet itself; the host lends it a reader and a writer.
+/* A row group of a Parquet file, as the footer describes it. */
+typedef struct gs_row_group {
+    size_t index;
+    int64_t first_row, row_count;
+    int64_t size; /* In bytes, uncompressed. */
+} gs_row_group;
+
+/* What not every Parquet library reads well. */
+typedef enum gs_parquet_rare_type {
+    GS_PARQUET_INT96 = 1,        /* To be read as microseconds. */
+    GS_PARQUET_WIDE_DECIMAL = 2, /* Of more than 38 digits. */
+    GS_PARQUET_INTERVAL = 4,     /* This and the next may be given as their bytes. */
+    GS_PARQUET_UUID = 8,
+} gs_parquet_rare_type;
+
+/* Lent for the call of `read` alone. */
+typedef struct gs_parquet_read_options {
+    const char *const *columns; /* At least these are wanted. NULL means all. */
+    size_t column_count;
+    const gs_row_group *groups; /* The ones to read, in the file's order. */
+    size_t group_count;
+    int64_t batch_rows, batch_bytes; /* About how much to decode at once, by either measure. */
+    unsigned rare_types;             /* Each gs_parquet_rare_type that the file holds. */
+} gs_parquet_read_options;
+
+typedef struct gs_parquet_write_options {
+    const gs_pair *metadata;
+    size_t metadata_count;
+    int64_t group_rows;   /* The rows in a group. */
+    int64_t group_bytes;  /* If that is 0, about a group's size in memory. If this is too, the port chooses. */
+    bool omit_statistics; /* Nobody will use them. */
+} gs_parquet_write_options;
+
+/* The library reads a Parquet file's footer itself. For the pages, the host lends it a reader and a writer.
  *
  * A function that fails fills `error` with the cause. The library adds the file's name. */
 typedef struct gs_parquet_port {
     void *context;
-    /* Opens the file's rows, or with `columns` at least those of them. Often only the schema is then asked for,
-     * so nothing should be decoded before the first batch. */
-    gs_status (*read)(struct ArrowArrayStream *rows, void *context, const char *path, const char *const *columns,
-                      size_t column_count, gs_error *error);
-    /* Calls `add` with each of the file's key-value pairs. */
-    gs_status (*metadata)(void *context, const char *path, void (*add)(void *list, gs_pair pair), void *list,
-                          gs_error *error);
-    /* Writes `rows` and the pairs to `path`, with zstd. Releases `rows`, also on failure. */
-    gs_status (*write)(void *context, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
-                       size_t metadata_count, gs_error *error);
+    /* Opens the file's rows. Often only the schema is then asked for, so decode nothing before the first batch. */
+    gs_status (*read)(struct ArrowArrayStream *rows, void *context, const char *path,
+                      const gs_parquet_read_options *options, gs_error *error);
+    /* Writes `rows` to `path`, with zstd. Releases `rows`, also on failure. */
+    gs_status (*write)(void *context, const char *path, struct ArrowArrayStream *rows,
+                       const gs_parquet_write_options *options, gs_error *error);
+    bool writes_views; /* If not, `write` is given no text or bytes in Arrow's view layout. */
 } gs_parquet_port;
 
 /* A file's bytes, decoded. */

@@ -20,24 +20,11 @@ typedef struct gs_partition {
     int64_t first;      /* The CSV line or the Parquet row at `start`. */
 } gs_partition;
 
-/* What a host adds to its Parquet port so that files can be split. Failures are reported as they are there. */
-typedef struct gs_row_group_port {
-    void *context;
-    /* Calls `add` with the rows and the uncompressed bytes of each row group. */
-    gs_status (*list)(void *context, const char *path, void (*add)(void *list, int64_t rows, int64_t bytes), void *list,
-                      gs_error *error);
-    /* As the Parquet port's `read`, for the row groups from `start` up to `end`. */
-    gs_status (*read)(struct ArrowArrayStream *rows, void *context, const char *path, int64_t start, int64_t end,
-                      const char *const *columns, size_t column_count, gs_error *error);
-} gs_row_group_port;
-
 typedef struct gs_partitioned_stream gs_partitioned_stream;
 
-/* Reads the files' headers. `findings` is NULL at first. Without `row_groups`, which is copied, a Parquet file is one
- * partition. A row limit is refused. */
+/* Reads the files' headers. `findings` is NULL at first. A row limit is refused. */
 GS_API gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *reader, const char *stream,
-                                     const gs_read_options *options, const gs_row_group_port *row_groups,
-                                     const char *findings, gs_error *error);
+                                     const gs_read_options *options, const char *findings, gs_error *error);
 GS_API void gs_partitioned_free(gs_partitioned_stream *stream);
 
 /* Cuts a file into one or more partitions of about `size` bytes, for gs_free. A larger CSV file is passed over once,

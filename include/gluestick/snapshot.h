@@ -24,6 +24,7 @@ typedef struct gs_snapshot_options {
     /* Columns that pandas is to read back with its nullable dtypes. */
     const char *const *nullable_columns;
     size_t nullable_count;
+    int64_t row_group_size; /* The rows in a group of a Parquet file. 0 leaves it to the library. */
 
     /* For change detection. hotglue's fingerprints hold each value as Python spells it, which the library can do for
      * plain values alone. If it meets such fingerprints, this is asked for the batch again, with other values as text.

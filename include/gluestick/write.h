@@ -37,6 +37,10 @@ typedef struct gs_export_options {
     const char *variables;  /* A JSON object of further variables. */
     bool stringify_objects; /* Parquet: nested values become JSON text. */
     bool escape_formulas;   /* CSV: text that a spreadsheet would run gets a leading apostrophe. */
+    int64_t row_group_size; /* Parquet: the rows in a group. 0 leaves it to the port. */
+    /* Parquet: columns that pandas is to read back with its nullable dtypes. */
+    const char *const *nullable_columns;
+    size_t nullable_count;
 } gs_export_options;
 
 /* Appends one SCHEMA, a RECORD for each row and one STATE to `filename` in `folder`, which is created.

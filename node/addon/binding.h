@@ -72,7 +72,8 @@ gs_status gs_js_return_handle(gs_js_call *call, void *handle, const gs_js_handle
 
 /* host.c */
 
-void gs_js_host_init(gs_js *js);
+/* Without the members that other files provide. */
+gs_host gs_js_host(gs_js *js);
 
 /* An exception becomes a failure with its message: GS_ERROR_IO if it has an errno, else `blame`. */
 gs_status gs_js_invoke(napi_value *result, gs_js *js, napi_value function, const napi_value *arguments, size_t count,
@@ -103,16 +104,16 @@ static inline gs_status gs_js_rows(struct ArrowArrayStream *rows, gs_js_call *ca
 
 /* to_frame.c */
 
-/* A `Sink` of frames.ts, whose exceptions are taken as `blame`. */
-typedef struct gs_js_sink {
-    napi_value function;
-    size_t chunk_bytes;
-    gs_status blame;
-} gs_js_sink;
+/* A table on its way to a `Sink` of frames.ts. Zeroed is safe to free. */
+typedef struct gs_js_chunks {
+    gs_input input;
+    int64_t size, rows; /* Of a chunk, about. 0 is no limit. */
+    gs_buffer bytes;
+} gs_js_chunks;
 
-/* Takes the rows, and gives what the sink makes of them. `result` may be NULL. */
-gs_status gs_js_pour(napi_value *result, gs_js *js, const gs_js_sink *sink, struct ArrowArrayStream *rows,
-                     gs_error *error);
+/* Calls the sink with the next chunk, and takes its exceptions as `blame`. `input.ended` is set with the last. */
+gs_status gs_js_lend_chunk(gs_js *js, napi_value sink, gs_js_chunks *chunks, gs_status blame, gs_error *error);
+void gs_js_chunks_free(gs_js_chunks *chunks);
 
 /* A DataFrame. Takes the rows. */
 gs_status gs_js_frame_from_rows(napi_value *frame, gs_js *js, struct ArrowArrayStream *rows, gs_error *error);
@@ -121,6 +122,10 @@ static inline gs_status gs_js_return_frame(gs_js_call *call, struct ArrowArraySt
 {
     return gs_js_frame_from_rows(&call->result, call->js, rows, &call->error);
 }
+
+/* parquet.c */
+
+gs_parquet_port gs_js_parquet_port(gs_js *js);
 
 extern const gs_js_function gs_js_read_functions[], gs_js_export_functions[], gs_js_value_functions[],
     gs_js_snapshot_functions[], gs_js_transform_functions[], gs_js_type_functions[];

@@ -2,30 +2,19 @@
  *
  * Polars writes each piece to a file without a name. The Buffers that it could fill instead are freed only once the
  * event loop turns, so a script would keep a copy of all that it ever exported. */
-#include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "binding.h"
-#include "ipc.h"
-
-#ifdef __linux__
-#define DESCRIPTOR_PATH "/proc/self/fd/%d"
-#define open_unnamed_file() fdopen(memfd_create("gluestick", MFD_CLOEXEC), "r+")
-#else
-#define DESCRIPTOR_PATH "/dev/fd/%d"
-#define open_unnamed_file() tmpfile()
-#endif
-
-#define gs_fail_transfer(error) gs_fail_errno(error, "cannot take a frame from Polars")
+#include "ipc/ipc.h"
+#include "unnamed_file.h"
 
 typedef struct source {
     gs_js *js;
     napi_ref pieces;
     gs_status blame;
-    FILE *file;
+    gs_unnamed_file file;
     gs_slab *slab;
     gs_type type;
     gs_table piece;
@@ -36,15 +25,11 @@ typedef struct source {
 static gs_status ask_for_piece(bool *is_written, source *s, gs_error *error)
 {
     napi_env env = s->js->env;
-    char path[32];
-    snprintf(path, sizeof path, DESCRIPTOR_PATH, fileno(s->file));
-    if (ftruncate(fileno(s->file), 0) != 0 || lseek(fileno(s->file), 0, SEEK_SET) != 0)
-        return gs_fail_transfer(error);
-
+    GS_TRY(gs_unnamed_file_reset(&s->file, error));
     napi_handle_scope scope;
     if (napi_open_handle_scope(env, &scope) != napi_ok)
         return gs_fail_memory(error);
-    napi_value pieces = NULL, result, arguments[] = {gs_js_from_text(s->js, gs_text_of(path)), NULL};
+    napi_value pieces = NULL, result, arguments[] = {gs_js_from_text(s->js, gs_text_of(s->file.path)), NULL};
     napi_create_double(env, (double)s->piece_size, &arguments[1]);
     napi_get_reference_value(env, s->pieces, &pieces);
     gs_status status = gs_js_invoke(&result, s->js, pieces, arguments, 2, s->blame, error);
@@ -57,7 +42,7 @@ static gs_status ask_for_piece(bool *is_written, source *s, gs_error *error)
 static gs_status read_piece(source *s, gs_error *error)
 {
     struct stat facts;
-    if (fstat(fileno(s->file), &facts) != 0)
+    if (fstat(s->file.fd, &facts) != 0)
         return gs_fail_transfer(error);
     s->piece_size = (size_t)facts.st_size;
     char *bytes;
@@ -66,7 +51,7 @@ static gs_status read_piece(source *s, gs_error *error)
     GS_TRY(gs_slab_cut(&bytes, &holder, &s->slab, room, room, error));
     size_t done = 0;
     ssize_t size = 1;
-    while (done < s->piece_size && (size = pread(fileno(s->file), bytes + done, s->piece_size - done, (off_t)done)) > 0)
+    while (done < s->piece_size && (size = pread(s->file.fd, bytes + done, s->piece_size - done, (off_t)done)) > 0)
         done += (size_t)size;
     gs_status status =
         size < 0 ? gs_fail_transfer(error) : gs_ipc_read(&s->piece, (gs_text){bytes, done}, holder, error);
@@ -98,8 +83,7 @@ static void free_source(void *state)
     source *s = state;
     if (s->pieces)
         napi_delete_reference(s->js->env, s->pieces);
-    if (s->file)
-        fclose(s->file);
+    gs_unnamed_file_close(&s->file);
     gs_table_free(&s->piece);
     gs_slab_release(s->slab);
     gs_type_free(&s->type);
@@ -110,9 +94,6 @@ static gs_status open_source(source *s, napi_value pieces, gs_error *error)
 {
     if (napi_create_reference(s->js->env, pieces, 1, &s->pieces) != napi_ok)
         return gs_fail(error, GS_ERROR_ARGUMENT, "expected a DataFrame or a scan");
-    s->file = open_unnamed_file();
-    if (!s->file)
-        return gs_fail_transfer(error);
     GS_TRY(ask_for_piece(&(bool){false}, s, error));
     GS_TRY(read_piece(s, error));
     return gs_type_copy(&s->type, &s->piece.type, NULL, error);

@@ -1,9 +1,7 @@
-/* JavaScript as the core's host: exceptions, warnings and the Parquet port. */
+/* JavaScript as the core's host: exceptions and the log. */
 #include <stdlib.h>
 
 #include "binding.h"
-
-#define ROW_GROUP_BYTES ((size_t)16 << 20)
 
 /* NULL if there is none. Leaves no exception pending. */
 static napi_value get_member(napi_env env, napi_value object, const char *name)
@@ -65,63 +63,7 @@ static void info(void *js, const char *message)
     log_at(js, "info", message);
 }
 
-static gs_status read_parquet(struct ArrowArrayStream *rows, void *js, const char *path, const char *const *columns,
-                              size_t column_count, gs_error *error)
+gs_host gs_js_host(gs_js *js)
 {
-    napi_value arguments[] = {gs_js_from_text(js, gs_text_of(path)),
-                              gs_js_from_strings(js, columns, columns ? column_count : 0)};
-    napi_value pieces;
-    GS_TRY(gs_js_ask_host(&pieces, js, "readParquet", arguments, columns ? 2 : 1, GS_ERROR_DATA, error));
-    return gs_js_rows_from_pieces(rows, js, pieces, GS_ERROR_DATA, error);
-}
-
-/* Metadata crosses as one object's worth of arguments: `keys` and `values`, two arrays of strings. */
-static gs_status read_metadata(void *js, const char *path, void (*add)(void *list, gs_pair pair), void *list,
-                               gs_error *error)
-{
-    gs_js_call pairs = {.js = js};
-    napi_value name = gs_js_from_text(js, gs_text_of(path));
-    GS_TRY(gs_js_ask_host(&pairs.arguments, js, "readParquetMetadata", &name, 1, GS_ERROR_DATA, error));
-    size_t key_count, value_count;
-    const char *const *keys = gs_js_strings(&key_count, &pairs, "keys");
-    const char *const *values = gs_js_strings(&value_count, &pairs, "values");
-    for (size_t i = 0; i < key_count && i < value_count; i++)
-        add(list, (gs_pair){keys[i], values[i]});
-    gs_js_call_free(&pairs);
-    if (pairs.status != GS_OK)
-        *error = pairs.error;
-    return pairs.status;
-}
-
-static napi_value from_pairs(gs_js *js, const gs_pair *pairs, size_t count)
-{
-    napi_value array = NULL;
-    napi_create_array(js->env, &array);
-    for (size_t i = 0; i < count; i++) {
-        const char *halves[] = {pairs[i].key, pairs[i].value};
-        if (napi_set_element(js->env, array, (uint32_t)i, gs_js_from_strings(js, halves, 2)) != napi_ok)
-            return NULL;
-    }
-    return array;
-}
-
-static gs_status write_parquet(void *js, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
-                               size_t metadata_count, gs_error *error)
-{
-    gs_js_sink sink = {.chunk_bytes = ROW_GROUP_BYTES, .blame = GS_ERROR_DATA};
-    napi_value arguments[] = {gs_js_from_text(js, gs_text_of(path)), from_pairs(js, metadata, metadata_count)};
-    gs_status status = gs_js_ask_host(&sink.function, js, "parquetSink", arguments, 2, GS_ERROR_HOST, error);
-    if (status == GS_OK)
-        return gs_js_pour(NULL, js, &sink, rows, error);
-    gs_stream_release(rows);
-    return status;
-}
-
-void gs_js_host_init(gs_js *js)
-{
-    js->host = (gs_host){.context = js,
-                         .warn = warn,
-                         .info = info,
-                         .decode = gs_js_decode,
-                         .parquet = {js, read_parquet, read_metadata, write_parquet}};
+    return (gs_host){.context = js, .warn = warn, .info = info};
 }

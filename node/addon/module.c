@@ -79,7 +79,9 @@ NAPI_MODULE_INIT()
         return NULL;
     }
     js->env = env;
-    gs_js_host_init(js);
+    js->host = gs_js_host(js);
+    js->host.decode = gs_js_decode;
+    js->host.parquet = gs_js_parquet_port(js);
     napi_value connect = NULL;
     napi_create_function(env, "connect", NAPI_AUTO_LENGTH, connect_host, js, &connect);
     return connect;

@@ -6,7 +6,7 @@ import type { DataFrame } from "nodejs-polars";
 import { textConverter } from "./decoding";
 import { type ErrorCode, GluestickError } from "./errors";
 import { frameSink, type Pieces } from "./frames";
-import { parquetSink, readParquet, readParquetMetadata } from "./parquet";
+import { parquetSink, readParquet } from "./parquet";
 
 export type ReaderHandle = { readonly handle: "reader" };
 export type ScanHandle = { readonly handle: "scan" };
@@ -122,7 +122,6 @@ interface Addon {
   mapRows(call: { rows: Rows; mapping: Json; tableNames: Names; tables: Rows[]; keepColumns: boolean }): DataFrame;
 
   columnFormats(call: { rows: Rows }): string[];
-  int96Schema(call: { rows: Rows }): string;
 
   parseValue(call: { text: string }): unknown;
   spellInstant(call: { milliseconds: number }): string;
@@ -140,8 +139,7 @@ const host = {
   startsWithMatch: (pattern: string, name: string) => new RegExp(pattern, "y").test(name),
   textConverter,
   frameSink,
-  readParquet: (path: string, columns?: string[]): Pieces => readParquet(path, columns, addon.int96Schema),
-  readParquetMetadata,
+  readParquet,
   parquetSink,
 };
 

@@ -25,19 +25,22 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
                             "stringify_objects",
                             "escape_formulas",
                             "partitioned",
+                            "row_group_size",
+                            "nullable",
                             NULL};
     PyObject *table, *keep_nulls = Py_None;
     char *folder, *filename = NULL;
     const char *name;
-    gs_strings keys = {0};
+    gs_strings keys = {0}, nullable = {0};
+    long long group_rows = 0;
     int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0, partitioned = 0;
     gs_export_options o = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zppp", names, &table,
-                                     gs_py_to_path, &folder, gs_py_to_name, &name, gs_py_to_path, &filename,
-                                     gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys, &o.schema, &is_model,
-                                     gs_py_to_optional_name, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
-                                     &loose, &o.x_hotglue, gs_py_to_optional_name, &o.format, gs_py_to_optional_name,
-                                     &o.prefix, &o.variables, &stringify, &escape, &partitioned))
+    if (!PyArg_ParseTupleAndKeywords(
+            arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zpppLO&", names, &table, gs_py_to_path, &folder,
+            gs_py_to_name, &name, gs_py_to_path, &filename, gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys,
+            &o.schema, &is_model, gs_py_to_optional_name, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
+            &loose, &o.x_hotglue, gs_py_to_optional_name, &o.format, gs_py_to_optional_name, &o.prefix, &o.variables,
+            &stringify, &escape, &partitioned, &group_rows, gs_py_to_strings, &nullable))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;
@@ -50,6 +53,9 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
     o.loose_arrays = loose;
     o.stringify_objects = stringify;
     o.escape_formulas = escape;
+    o.row_group_size = group_rows;
+    o.nullable_columns = (const char *const *)nullable.items;
+    o.nullable_count = nullable.count;
 
     PyObject *result = NULL;
     struct ArrowArrayStream rows;
@@ -66,6 +72,7 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
         result = status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
     }
     gs_strings_free(&keys);
+    gs_strings_free(&nullable);
     free(filename);
     free(folder);
     return result;

@@ -132,7 +132,7 @@ static PyObject *folder_metadata(folder_object *self, PyObject *arguments, PyObj
     gs_buffer text = {0};
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_parquet_metadata(&text, &self->reader->host, path ? path : "", &error));
+    GS_PY_CALL(status, gs_parquet_metadata(&text, path ? path : "", &error));
     if (status == GS_OK)
         status = gs_buffer_take_string(&json, &text, &error);
     gs_buffer_free(&text);

@@ -131,43 +131,44 @@ static void info(void *context, const char *message)
 }
 
 /* A port's context is the name of its module, which is imported when a Parquet file is first met.
- * Takes `first` and `second`, which are NULL after a failure to make them. */
-static PyObject *call_port(const char *port, const char *function, const char *path, PyObject *first, PyObject *second)
+ * Takes `arguments`, which is NULL after a failure to make it. */
+static PyObject *call_port(const char *port, const char *function, PyObject *arguments)
 {
-    PyObject *module = PyErr_Occurred() ? NULL : PyImport_ImportModule(port);
+    PyObject *module = arguments ? PyImport_ImportModule(port) : NULL;
     PyObject *callable = module ? PyObject_GetAttrString(module, function) : NULL;
-    PyObject *name = callable ? PyUnicode_DecodeFSDefault(path) : NULL;
-    PyObject *result = name ? PyObject_CallFunctionObjArgs(callable, name, first, second, NULL) : NULL;
-    Py_XDECREF(name);
+    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
     Py_XDECREF(callable);
     Py_XDECREF(module);
-    Py_XDECREF(first);
-    Py_XDECREF(second);
+    Py_XDECREF(arguments);
     return result;
 }
 
-static gs_status read_parquet(struct ArrowArrayStream *rows, void *port, const char *path, const char *const *columns,
-                              size_t column_count, gs_error *error)
+static PyObject *from_groups(const gs_row_group *groups, size_t count)
 {
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *names = columns ? gs_py_from_strings(&(gs_strings){(char **)columns, column_count}) : Py_NewRef(Py_None);
-    PyObject *tables = call_port(port, "read", path, names, NULL);
-    gs_status status = tables ? gs_py_chain(rows, tables, true, error) : gs_py_blame_data(error);
-    Py_XDECREF(tables);
-    PyGILState_Release(gil);
-    return status;
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (const gs_row_group *g = groups; list && g < groups + count; g++) {
+        PyObject *item = Py_BuildValue("nLLL", (Py_ssize_t)g->index, (long long)g->first_row, (long long)g->row_count,
+                                       (long long)g->size);
+        if (item)
+            PyList_SET_ITEM(list, g - groups, item);
+        else
+            Py_CLEAR(list);
+    }
+    return list;
 }
 
-static gs_status read_metadata(void *port, const char *path, void (*add)(void *list, gs_pair pair), void *list,
-                               gs_error *error)
+static gs_status read_parquet(struct ArrowArrayStream *rows, void *port, const char *path,
+                              const gs_parquet_read_options *o, gs_error *error)
 {
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *pairs = call_port(port, "metadata", path, NULL, NULL), *key, *value;
-    for (Py_ssize_t at = 0; pairs && PyDict_Next(pairs, &at, &key, &value);)
-        if (PyBytes_Check(key) && PyBytes_Check(value))
-            add(list, (gs_pair){PyBytes_AS_STRING(key), PyBytes_AS_STRING(value)});
-    gs_status status = pairs ? GS_OK : gs_py_blame_data(error);
-    Py_XDECREF(pairs);
+    PyObject *names =
+        o->columns ? gs_py_from_strings(&(gs_strings){(char **)o->columns, o->column_count}) : Py_NewRef(Py_None);
+    PyObject *arguments =
+        Py_BuildValue("O&NNLLI", PyUnicode_DecodeFSDefault, path, names, from_groups(o->groups, o->group_count),
+                      (long long)o->batch_rows, (long long)o->batch_bytes, o->rare_types);
+    PyObject *tables = call_port(port, "read", arguments);
+    gs_status status = tables ? gs_py_chain(rows, tables, true, error) : gs_py_blame_data(error);
+    Py_XDECREF(tables);
     PyGILState_Release(gil);
     return status;
 }
@@ -197,12 +198,14 @@ static gs_status blame_writer(gs_error *error)
     return gs_py_blame_data(error);
 }
 
-static gs_status write_parquet(void *port, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
-                               size_t metadata_count, gs_error *error)
+static gs_status write_parquet(void *port, const char *path, struct ArrowArrayStream *rows,
+                               const gs_parquet_write_options *o, gs_error *error)
 {
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *table = gs_py_rows_new(rows);
-    PyObject *result = call_port(port, "write", path, table, table ? from_pairs(metadata, metadata_count) : NULL);
+    PyObject *arguments = Py_BuildValue("O&NNLLN", PyUnicode_DecodeFSDefault, path, gs_py_rows_new(rows),
+                                        from_pairs(o->metadata, o->metadata_count), (long long)o->group_rows,
+                                        (long long)o->group_bytes, PyBool_FromLong(o->omit_statistics));
+    PyObject *result = call_port(port, "write", arguments);
     gs_status status = result ? GS_OK : blame_writer(error);
     Py_XDECREF(result);
     PyGILState_Release(gil);
@@ -216,12 +219,12 @@ const gs_host *gs_py_host(gs_habits habits)
          .warn = warn,
          .info = info,
          .decode = gs_py_decode,
-         .parquet = {"gluestick._parquet.pyarrow_port", read_parquet, read_metadata, write_parquet}},
+         .parquet = {"gluestick._parquet.pyarrow_port", read_parquet, write_parquet, .writes_views = false}},
         {.interrupted = interrupted,
          .warn = warn,
          .info = info,
          .decode = gs_py_decode,
-         .parquet = {"gluestick._parquet.polars_port", read_parquet, read_metadata, write_parquet}},
+         .parquet = {"gluestick._parquet.polars_port", read_parquet, write_parquet, .writes_views = true}},
     };
     return &hosts[habits == GS_HABITS_POLARS];
 }

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import dialect_of, kind_of
-from gluestick._parquet.settings import reading_frugally
 from gluestick._snapshots import Columns, Folder, in_memory, names_of, snapshot_rows
 from gluestick.errors import GluestickError
 
@@ -39,8 +38,7 @@ def drop_redundant(
         from gluestick._frames import pandas_snapshots
 
         respell = partial(pandas_snapshots.respelled_rows, frame)
-    with reading_frugally():
-        changes = _core.find_changes(snapshot_rows(frame), output_dir, name, dialect_of(frame), keys, use_csv, respell)
+    changes = _core.find_changes(snapshot_rows(frame), output_dir, name, dialect_of(frame), keys, use_csv, respell)
     if kind == "pandas":
         return pandas_snapshots.keep_changed(frame, changes, _UPDATED, flag)
 

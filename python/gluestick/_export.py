@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import dialect_of, is_dask, to_rows
-from gluestick._parquet.settings import noting_for_pandas, row_groups_of
 from gluestick._plugins import execute_custom_plugins
 from gluestick.errors import ArgumentError
 
@@ -131,12 +130,12 @@ def rows_for_format(frame: Any, export_format: str) -> _core.ArrowStream:
     return to_rows(frame)
 
 
-def _pandas_note(frame: Any, export_format: str) -> str | None:
+def _nullable_columns(frame: Any, export_format: str) -> list[str] | None:
     if export_format.lower() != "parquet" or is_dask(frame) or dialect_of(frame) != "pandas":
         return None
-    from gluestick._frames.from_pandas import note_for_parquet
+    from gluestick._frames.from_pandas import masked_columns
 
-    return note_for_parquet(frame)
+    return masked_columns(frame)
 
 
 def to_export(
@@ -174,9 +173,10 @@ def to_export(
         "variables": _core.to_json(reserved_variables) if reserved_variables else None,
         "stringify_objects": stringify_objects,
         "escape_formulas": escape_formulas,
+        "row_group_size": row_group_size or 0,
+        "nullable": _nullable_columns(data, export_format),
         "trim_nested_nulls": trim_nested_nulls,
         "null_booleans_as_false": coerce_boolean_nulls,
     }
     options |= _singer_options(keys, schema, unified_model, keep_null_fields, x_hotglue)
-    with row_groups_of(row_group_size), noting_for_pandas(_pandas_note(data, export_format)):
-        _export(data, partial(rows_for_format, export_format=export_format.lower()), output_dir, name, options)
+    _export(data, partial(rows_for_format, export_format=export_format.lower()), output_dir, name, options)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gluestick import _core
 from gluestick._frames import Kind, dialect_of, kind_of, to_rows
-from gluestick._parquet.settings import reading_frugally
 from gluestick._reading import Source, codec_name, is_parquet
 from gluestick.errors import ArgumentError
 
@@ -118,6 +117,7 @@ def snapshot_records(
     *,
     replace_by: Columns = None,
     deleted: str | None = None,
+    row_group_size: int | None = None,
     **kwargs: Any,
 ) -> Any:
     """Merge a frame into a stream's snapshot, keeping the last row of each key, and return the whole snapshot.
@@ -139,23 +139,23 @@ def snapshot_records(
     returns_batch = just_new or (overwrite and not deleted)
     # Reading the result back keeps a lazy one out of memory, and gives CSV options their say.
     reads_back = (kind == "lazy" and not use_csv) or bool(kwargs and use_csv)
-    with reading_frugally():
-        merged = _core.merge_snapshot(
-            snapshot_rows(batch),
-            snapshot_dir,
-            stream,
-            dialect=dialect_of(batch),
-            keys=names_of(pk),
-            replace_by=names_of(replace_by),
-            deleted=deleted,
-            use_csv=use_csv,
-            overwrite=overwrite,
-            coerce_types=coerce_types,
-            localize=localize_datetime_types,
-            nullable=nullable,
-            encoding=encoding,
-            wants_rows=not returns_batch and not reads_back,
-        )
+    merged = _core.merge_snapshot(
+        snapshot_rows(batch),
+        snapshot_dir,
+        stream,
+        dialect=dialect_of(batch),
+        keys=names_of(pk),
+        replace_by=names_of(replace_by),
+        deleted=deleted,
+        use_csv=use_csv,
+        overwrite=overwrite,
+        coerce_types=coerce_types,
+        localize=localize_datetime_types,
+        nullable=nullable,
+        encoding=encoding,
+        wants_rows=not returns_batch and not reads_back,
+        row_group_size=row_group_size or 0,
+    )
     if returns_batch or (merged and merged[2]):
         return batch.lazy() if kind == "lazy" else batch
     return _to_frame(merged, kind) if merged else read(stream, snapshot_dir, kind, kwargs if use_csv else {})

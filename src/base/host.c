@@ -66,14 +66,6 @@ gs_status gs_host_threads(unsigned *threads, const gs_host *host, gs_error *erro
     return GS_OK;
 }
 
-gs_status gs_host_parquet(const gs_parquet_port **port, const gs_host *host, const char *path, gs_error *error)
-{
-    if (!host || !host->parquet.read)
-        return gs_fail(error, GS_ERROR_ARGUMENT, "%s: Parquet needs a port, and the host has none", path);
-    *port = &host->parquet;
-    return GS_OK;
-}
-
 const char *gs_setting(const char *name, const char *otherwise)
 {
     const char *value = getenv(name);

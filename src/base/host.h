@@ -20,9 +20,6 @@ void gs_host_info(const gs_host *host, int64_t started, const char *format, ...)
 
 gs_status gs_host_threads(unsigned *threads, const gs_host *host, gs_error *error);
 
-/* The host's Parquet port, or an error that says how to get one for the file at `path`. */
-gs_status gs_host_parquet(const gs_parquet_port **port, const gs_host *host, const char *path, gs_error *error);
-
 /* An environment variable's value, or `otherwise` if it is unset or empty. */
 const char *gs_setting(const char *name, const char *otherwise);
 

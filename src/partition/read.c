@@ -65,8 +65,7 @@ static gs_status take_findings(gs_partitioned_stream *stream, const char *findin
 }
 
 gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *reader, const char *stream,
-                              const gs_read_options *options, const gs_row_group_port *row_groups, const char *findings,
-                              gs_error *error)
+                              const gs_read_options *options, const char *findings, gs_error *error)
 {
     if (options && options->has_row_limit)
         return gs_fail(error, GS_ERROR_ARGUMENT, "a stream that is read in partitions takes no row limit");
@@ -78,7 +77,6 @@ gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *r
     gs_status status = gs_plan_open(&s->plan, &opener, stream, options, NULL, false, error);
     if (status == GS_OK) {
         s->plan->host = reader->host;
-        s->plan->row_groups = row_groups ? *row_groups : (gs_row_group_port){0};
         status = take_findings(s, findings, error);
     }
     if (status == GS_OK)
@@ -124,7 +122,7 @@ static gs_status narrow(gs_part *part, const gs_partitioned_stream *stream, gs_p
         return gs_fail(error, GS_ERROR_DATA, "%s changed after it was split into partitions", part->path);
     if (to.end == 0)
         return GS_OK;
-    bool can_be_split = part->kind == GS_PART_CSV ? !part->csv.is_decoded : stream->plan->row_groups.read != NULL;
+    bool can_be_split = part->kind != GS_PART_CSV || !part->csv.is_decoded;
     if (to.start < 0 || to.start > to.end || !can_be_split)
         return gs_fail(error, GS_ERROR_ARGUMENT, "%s has no such partition", part->path);
     if (part->kind == GS_PART_CSV) {

@@ -1,6 +1,8 @@
 #ifndef GS_PARTITION_READ_H
 #define GS_PARTITION_READ_H
 
+#include "gluestick/partition.h"
+
 #include "read/plan.h"
 
 struct gs_partitioned_stream {

@@ -1,5 +1,6 @@
 /* Cutting a file into partitions. */
 #include "base/host.h"
+#include "parquet/footer.h"
 #include "partition/read.h"
 
 #define MOST_CHUNK_BYTES ((int64_t)1 << 20)
@@ -25,9 +26,14 @@ static void add_rows(cutter *c, int64_t length, int64_t count, int64_t bytes)
     c->filled += bytes;
 }
 
-static void add_row_group(void *c, int64_t rows, int64_t bytes)
+static gs_status cut_parquet(cutter *c, const char *path, gs_error *error)
 {
-    add_rows(c, 1, rows, bytes);
+    gs_footer footer;
+    gs_status status = gs_footer_read(&footer, path, error);
+    for (size_t i = 0; i < footer.group_count; i++)
+        add_rows(c, 1, footer.groups[i].row_count, footer.groups[i].size);
+    gs_footer_free(&footer);
+    return status;
 }
 
 static gs_status cut_csv(cutter *c, const gs_csv_file *file, const gs_host *host, gs_error *error)
@@ -55,9 +61,8 @@ static gs_status cut_csv(cutter *c, const gs_csv_file *file, const gs_host *host
 
 static gs_status cut(cutter *c, const gs_scan *plan, const gs_part *part, gs_error *error)
 {
-    const gs_row_group_port *port = &plan->row_groups;
-    if (part->kind == GS_PART_PARQUET && port->list)
-        return gs_error_locate(error, port->list(port->context, part->path, add_row_group, c, error), "%s", part->path);
+    if (part->kind == GS_PART_PARQUET)
+        return cut_parquet(c, part->pin.path, error);
     if (part->kind == GS_PART_CSV && part->csv.names.count > 0 && !part->csv.is_decoded &&
         c->open.file_size - (int64_t)part->csv.header_size > c->size)
         return cut_csv(c, &part->csv, &plan->host, error);

@@ -1,4 +1,6 @@
 /* A ticket as a JSON array: the version, the keys, then its numbers, flags and strings in the order listed here. */
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "partition/export.h"
 #include "partition/stats_json.h"
@@ -26,7 +28,7 @@ static const size_t strings[] = {
     AT(options.state),
 };
 
-enum { FORMAT, HABITS, NULLS, NUMBER_COUNT };
+enum { FORMAT, HABITS, NULLS, GROUP_ROWS, NUMBER_COUNT };
 
 gs_status gs_ticket_write(char **text, const gs_ticket *ticket, gs_error *error)
 {
@@ -34,6 +36,7 @@ gs_status gs_ticket_write(char **text, const gs_ticket *ticket, gs_error *error)
     gs_buffer_append_text(&out, GS_TEXT("[\"" GS_VERSION "\","));
     gs_keys_write(&out, &ticket->keys);
     gs_buffer_printf(&out, ",%d,%d,%d", (int)ticket->format, (int)ticket->options.habits, (int)ticket->options.nulls);
+    gs_buffer_printf(&out, ",%" PRId64, ticket->options.row_group_size > 0 ? ticket->options.row_group_size : 0);
     for (size_t i = 0; i < GS_COUNT(flags); i++)
         gs_buffer_append_string(&out, *(const bool *)((const char *)ticket + flags[i]) ? ",true" : ",false");
     for (size_t i = 0; i < GS_COUNT(strings); i++) {
@@ -62,6 +65,7 @@ static gs_status read_items(gs_ticket *ticket, const gs_json *list, gs_error *er
     ticket->format = (gs_export_format)numbers[FORMAT];
     ticket->options.habits = (gs_habits)numbers[HABITS];
     ticket->options.nulls = (gs_nulls)numbers[NULLS];
+    ticket->options.row_group_size = numbers[GROUP_ROWS];
     for (size_t i = 0; i < GS_COUNT(flags); i++)
         *(bool *)((char *)ticket + flags[i]) = item++->flags & GS_JSON_TRUE;
     for (size_t i = 0; i < GS_COUNT(strings); i++, item++) {

@@ -4,8 +4,6 @@
 
 #include <stdatomic.h>
 
-#include "gluestick/partition.h"
-
 #include "arrow/table.h"
 #include "read/column.h"
 #include "read/csv/file.h"
@@ -18,6 +16,7 @@ typedef struct gs_part {
     gs_pin pin;
     gs_csv_file csv;
     gs_table stored; /* The rows of a table, or just the type of a Parquet file. */
+    bool is_adapted; /* Of that file: it has types that a frame library would misread by itself. */
     /* For each column of the plan, its place in this part. Those past `place_count`, or at GS_NO_INDEX, are absent. */
     size_t *places;
     size_t place_count;
@@ -30,7 +29,6 @@ struct gs_scan {
     atomic_size_t references;
     gs_scan *whole; /* For a view, the plan that owns all that the members point to. */
     gs_host host;
-    gs_row_group_port row_groups;
     unsigned threads;
     gs_habits habits;
     gs_bad_cell on_bad_cell;

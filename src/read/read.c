@@ -36,7 +36,8 @@ static bool is_verbatim(const gs_scan *plan)
             return false;
     for (const gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
         /* The dictionaries of several files are spelled out. */
-        if (part->kind != GS_PART_PARQUET || !gs_type_equal(&part->stored.type, &plan->parts->stored.type) ||
+        if (part->kind != GS_PART_PARQUET || part->is_adapted ||
+            !gs_type_equal(&part->stored.type, &plan->parts->stored.type) ||
             (plan->part_count > 1 && gs_type_holds(&part->stored.type, GS_KIND_DICTIONARY)))
             return false;
     }

@@ -8,6 +8,7 @@
 #include "base/utf8.h"
 #include "catalog/catalog.h"
 #include "catalog/document.h"
+#include "parquet/footer.h"
 #include "text/json/write.h"
 
 static gs_status open_reader(gs_reader *reader, const char *input, const char *root, gs_error *error)
@@ -78,25 +79,29 @@ const gs_strings *gs_reader_files(const gs_reader *reader, const char *stream)
     return found ? &reader->files[found - streams->items] : NULL;
 }
 
-static void add_pair(void *json, gs_pair pair)
+/* A file that is CSV, or has no bytes, gets a footer that says nothing. */
+static gs_status read_footer(gs_footer *footer, const char *path, gs_error *error)
 {
-    gs_text key = gs_text_of(pair.key), value = gs_text_of(pair.value);
-    if (gs_utf8_valid_size(key) < key.size || gs_utf8_valid_size(value) < value.size)
-        return;
-    gs_json_write_key(json, key);
-    gs_json_write_string(json, value);
+    *footer = (gs_footer){0};
+    bool is_parquet = gs_path_has_extension(path, ".parquet") && !gs_path_is_empty_file(path);
+    return is_parquet ? gs_footer_read(footer, path, error) : GS_OK;
 }
 
-gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *path, gs_error *error)
+gs_status gs_parquet_metadata(gs_buffer *json, const char *path, gs_error *error)
 {
+    gs_footer footer;
+    gs_text key, value;
+    gs_status status = read_footer(&footer, path, error);
     gs_buffer_append_char(json, '{');
-    if (gs_path_has_extension(path, ".parquet") && !gs_path_is_empty_file(path)) {
-        const gs_parquet_port *port;
-        GS_TRY(gs_host_parquet(&port, host, path, error));
-        GS_TRY(gs_error_locate(error, port->metadata(port->context, path, add_pair, json, error), "%s", path));
+    for (gs_thrift_cursor pairs = gs_footer_pairs(&footer); gs_footer_next_pair(&key, &value, &pairs);) {
+        if (gs_utf8_valid_size(key) == key.size && gs_utf8_valid_size(value) == value.size) {
+            gs_json_write_key(json, key);
+            gs_json_write_string(json, value);
+        }
     }
     gs_buffer_append_char(json, '}');
-    return gs_buffer_check(json, error);
+    gs_footer_free(&footer);
+    return status == GS_OK ? gs_buffer_check(json, error) : status;
 }
 
 static gs_short_path first_file(const gs_reader *reader, const gs_strings *files)
@@ -112,30 +117,27 @@ gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *s
         return gs_fail(error, GS_ERROR_NOT_FOUND, "%s has no file of the stream %s", reader->input,
                        GS_QUOTE_STRING(stream));
     gs_buffer text = {0};
-    gs_status status = gs_parquet_metadata(&text, &reader->host, first_file(reader, files).text, error);
+    gs_status status = gs_parquet_metadata(&text, first_file(reader, files).text, error);
     if (status == GS_OK)
         status = gs_buffer_take_string(json, &text, error);
     gs_buffer_free(&text);
     return status;
 }
 
-static gs_status read_parquet_keys(gs_strings *keys, const gs_host *host, const char *path, gs_error *error)
+static gs_status read_parquet_keys(gs_strings *keys, const char *path, gs_error *error)
 {
-    gs_buffer text = {0};
-    gs_document pairs = {0}, names = {0};
-    gs_status status = gs_parquet_metadata(&text, host, path, error);
-    if (status == GS_OK)
-        status = gs_document_parse(&pairs, gs_buffer_text(&text), path, error);
-    const gs_json *listed = gs_json_get(pairs.root, "key_properties");
-    if (status == GS_OK && listed && listed->size > 0) {
-        status = gs_document_parse(&names, gs_json_text(listed), "key_properties", error);
+    gs_footer footer;
+    gs_document names = {0};
+    gs_status status = read_footer(&footer, path, error);
+    gs_text listed = gs_footer_value(&footer, "key_properties");
+    if (status == GS_OK && listed.size > 0) {
+        status = gs_document_parse(&names, listed, "key_properties", error);
         if (status == GS_OK)
             status = gs_keys_from_json(keys, names.root, error);
         gs_error_locate(error, status, "%s", path);
     }
     gs_document_free(&names);
-    gs_document_free(&pairs);
-    gs_buffer_free(&text);
+    gs_footer_free(&footer);
     return status;
 }
 
@@ -152,7 +154,7 @@ gs_status gs_reader_keys(gs_strings *keys, const gs_reader *reader, const char *
 {
     *keys = (gs_strings){0};
     const gs_strings *files = gs_reader_files(reader, stream);
-    gs_status status = files ? read_parquet_keys(keys, &reader->host, first_file(reader, files).text, error) : GS_OK;
+    gs_status status = files ? read_parquet_keys(keys, first_file(reader, files).text, error) : GS_OK;
     if (status == GS_OK && keys->count == 0)
         status = read_catalog_keys(keys, reader->root, stream, error);
     if (status != GS_OK)

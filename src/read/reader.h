@@ -34,6 +34,6 @@ gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *rea
                             const gs_read_options *options, gs_error *error);
 
 /* Appends a Parquet file's key-value pairs as a JSON object. */
-gs_status gs_parquet_metadata(gs_buffer *json, const gs_host *host, const char *path, gs_error *error);
+gs_status gs_parquet_metadata(gs_buffer *json, const char *path, gs_error *error);
 
 #endif

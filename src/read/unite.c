@@ -2,6 +2,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "catalog/shape.h"
+#include "parquet/port.h"
 #include "read/plan.h"
 
 typedef struct uniter {
@@ -16,21 +17,23 @@ typedef struct uniter {
 gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part *part, const char *const *columns,
                             size_t column_count, gs_error *error)
 {
-    struct ArrowArrayStream rows;
     *input = (gs_input){0};
-    if (part->kind == GS_PART_TABLE) {
-        GS_TRY(gs_table_stream(&rows, &part->stored, error));
-        return gs_input_open_table(input, &rows, error);
+    if (part->kind == GS_PART_TABLE)
+        return gs_table_open(input, &part->stored, error);
+    gs_parquet_read_options options = {.columns = columns, .column_count = column_count};
+    options.batch_bytes = plan->is_lean ? GS_PARQUET_PASSING_BYTES : 0;
+    gs_footer footer;
+    gs_status status = gs_footer_read(&footer, part->pin.path, error);
+    if (status == GS_OK && part->group_end > (int64_t)footer.group_count)
+        status = gs_fail(error, GS_ERROR_ARGUMENT, "%s has no such partition", part->path);
+    if (status == GS_OK && part->group_end > 0) {
+        options.groups = footer.groups + part->group_start;
+        options.group_count = (size_t)(part->group_end - part->group_start);
     }
-    const gs_parquet_port *port;
-    GS_TRY(gs_host_parquet(&port, &plan->host, part->path, error));
-    gs_status status = part->group_end > 0
-                           ? plan->row_groups.read(&rows, plan->row_groups.context, part->pin.path, part->group_start,
-                                                   part->group_end, columns, column_count, error)
-                           : port->read(&rows, port->context, part->pin.path, columns, column_count, error);
     if (status == GS_OK)
-        status = gs_input_open_table(input, &rows, error);
-    return gs_error_locate(error, status, "%s", part->path);
+        status = gs_parquet_read(input, part->pin.path, &footer, options, &plan->host, error);
+    gs_footer_free(&footer);
+    return status;
 }
 
 static gs_status fold_catalog_names(uniter *u, gs_error *error)
@@ -105,6 +108,7 @@ static gs_status read_stored_names(gs_names *names, const gs_scan *plan, gs_part
     if (part->kind == GS_PART_PARQUET) {
         gs_input input;
         gs_status status = gs_part_open_rows(&input, plan, part, NULL, 0, error);
+        part->is_adapted = input.is_adapted;
         *type = input.type;
         input.type = (gs_type){0};
         gs_input_close(&input);

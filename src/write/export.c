@@ -93,13 +93,7 @@ gs_status gs_write_file(const gs_draft *draft, const char *path, gs_export_forma
         return gs_write_csv(draft, path, input, options, error);
     if (format != GS_EXPORT_PARQUET)
         return gs_write_json(draft, path, input, format == GS_EXPORT_JSONL, options, error);
-    gs_buffer list = {0};
-    char *names;
-    gs_keys_write(&list, keys);
-    GS_TRY(gs_buffer_take_string(&names, &list, error));
-    gs_status status = gs_write_parquet(draft, path, input, &(gs_pair){"key_properties", names}, 1, options, error);
-    free(names);
-    return status;
+    return gs_export_parquet(draft, path, input, keys, options, error);
 }
 
 static gs_status replace_file(const gs_export_target *target, gs_input *input, const gs_export_options *options,

@@ -53,8 +53,10 @@ gs_status gs_write_json(const gs_draft *draft, const char *path, gs_input *input
                         const gs_export_options *options, gs_error *error);
 gs_status gs_write_csv(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,
                        gs_error *error);
-/* This one takes what is left of the input. */
-gs_status gs_write_parquet(const gs_draft *draft, const char *path, gs_input *input, const gs_pair *metadata,
-                           size_t metadata_count, const gs_export_options *options, gs_error *error);
+/* These two take what is left of the input. The first gives the file an export's metadata. */
+gs_status gs_export_parquet(const gs_draft *draft, const char *path, gs_input *input, const gs_strings *keys,
+                            const gs_export_options *options, gs_error *error);
+gs_status gs_write_parquet(const gs_draft *draft, const char *path, gs_input *input,
+                           const gs_parquet_write_options *file, const gs_export_options *options, gs_error *error);
 
 #endif

@@ -17,7 +17,6 @@ typedef struct storable {
     gs_builder *builders; /* Zeroed for the columns that stay as they are. */
     gs_json_parser parser;
     int64_t next_row;
-    gs_error *failure;
 } storable;
 
 static gs_status locate(gs_error *error, gs_status status, const gs_type *column, int64_t row)
@@ -39,8 +38,9 @@ static gs_status append_cell(gs_builder *builder, gs_cell cell, gs_json_parser *
     return GS_OK;
 }
 
-static gs_status convert_batch(struct ArrowArray *batch, storable *s, gs_error *error)
+static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
 {
+    storable *s = state;
     GS_TRY(gs_host_check(s->host, error));
     GS_TRY(gs_input_take(batch, &s->input, BATCH_ROWS, error));
     for (size_t i = 0; batch->release && i < s->type.child_count; i++) {
@@ -58,15 +58,6 @@ static gs_status convert_batch(struct ArrowArray *batch, storable *s, gs_error *
     }
     s->next_row += batch->length;
     return GS_OK;
-}
-
-static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
-{
-    storable *s = state;
-    gs_status status = convert_batch(batch, s, error);
-    if (status != GS_OK)
-        *s->failure = *error;
-    return status;
 }
 
 static gs_status survey_column(gs_json_stats *seen, const gs_table *table, size_t column, gs_json_parser *parser,
@@ -150,12 +141,12 @@ static void free_storable(void *state)
     free(s);
 }
 
-gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_error *failure, gs_input *input, bool stringify,
-                           const gs_host *host, gs_error *error)
+gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_input *input, bool stringify, const gs_host *host,
+                           gs_error *error)
 {
     storable *s;
     GS_TRY(gs_allocate(s, 1, error));
-    *s = (storable){.input = *input, .host = host, .failure = failure};
+    *s = (storable){.input = *input, .host = host};
     *input = (gs_input){0};
     gs_status status = prepare(s, stringify, error);
     if (status == GS_OK)

@@ -5,11 +5,8 @@
 #include "arrow/stream.h"
 
 /* Each JSON column becomes the type that all of its values fit, or text. `stringify` makes JSON text of all nested
- * columns. Takes what is left of the input, which is to be closed as ever.
- *
- * A reader in the host learns only that the stream failed, so the cause is also kept in `failure`. That and `host`
- * must outlive the stream. */
-gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_error *failure, gs_input *input, bool stringify,
-                           const gs_host *host, gs_error *error);
+ * columns. Takes what is left of the input, which is to be closed as ever. `host` must outlive the stream. */
+gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_input *input, bool stringify, const gs_host *host,
+                           gs_error *error);
 
 #endif

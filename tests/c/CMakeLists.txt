@@ -1,6 +1,6 @@
 find_library(CMOCKA cmocka REQUIRED)
 
-add_library(test_support OBJECT support.c)
+add_library(test_support OBJECT support.c csv_port.c)
 target_link_libraries(test_support PUBLIC gluestick_core ${CMOCKA})
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)

@@ -264,7 +264,7 @@ static gs_status survey(gs_partitioned_stream **stream, const gs_reader *reader,
     gs_partitioned_free(*stream);
     *stream = NULL;
     if (status == GS_OK)
-        status = gs_partitioned_open(stream, reader, "t", options, NULL, findings, error);
+        status = gs_partitioned_open(stream, reader, "t", options, findings, error);
     for (size_t i = 0; i < count; i++)
         gs_free(surveys[i]);
     gs_free(findings);
@@ -314,7 +314,7 @@ static gs_status attempt_partitions(size_t variant, gs_error *error)
     put_file("sync-output/t.csv", "id,L\n1,[{'n': 1}]\n2,[{'m': 'x'}]\n");
     assert_int_equal(gs_reader_open(&reader, NULL, NULL, NULL, error), GS_OK);
     start_faults();
-    gs_status status = gs_partitioned_open(&stream, reader, "t", &options, NULL, NULL, error);
+    gs_status status = gs_partitioned_open(&stream, reader, "t", &options, NULL, error);
     if (status == GS_OK)
         status = gs_partitioned_split(&partitions, &count, stream, 0, 16, error);
     assert_true(count <= MOST_PARTITIONS);

@@ -1,5 +1,6 @@
 /* Fails, or kills the process at, each file operation of a write in turn. What is found afterwards must be the state
  * before the write or the state after it. The linker sends the library's system calls through the wrappers below. */
+#include "csv_port.h"
 #include "support.h"
 
 #include <dirent.h>
@@ -64,8 +65,6 @@ ssize_t __wrap_write(int fd, const void *bytes, size_t size)
     return strikes() ? -1 : __real_write(fd, bytes, size);
 }
 
-/* A Parquet port that stores CSV, since only the file's handling is on trial. */
-
 static struct ArrowArrayStream rows_of(const char *csv)
 {
     fault was = armed;
@@ -75,40 +74,7 @@ static struct ArrowArrayStream rows_of(const char *csv)
     return rows;
 }
 
-static gs_status read_port(struct ArrowArrayStream *rows, void *context, const char *path, const char *const *columns,
-                           size_t column_count, gs_error *error)
-{
-    (void)context, (void)columns, (void)column_count;
-    gs_buffer file = {0};
-    gs_status status = gs_file_read_whole(&file, path, error);
-    gs_buffer_append_char(&file, '\0');
-    if (status == GS_OK)
-        *rows = rows_of(file.data);
-    gs_buffer_free(&file);
-    return status;
-}
-
-static gs_status no_metadata(void *context, const char *path, void (*add)(void *, gs_pair), void *list, gs_error *error)
-{
-    (void)context, (void)path, (void)add, (void)list, (void)error;
-    return GS_OK;
-}
-
-static gs_status write_port(void *context, const char *path, struct ArrowArrayStream *rows, const gs_pair *metadata,
-                            size_t metadata_count, gs_error *error)
-{
-    (void)context, (void)metadata, (void)metadata_count;
-    gs_input input;
-    gs_draft file = {.fd = open(path, O_WRONLY, 0)};
-    gs_status status = gs_input_open(&input, rows, error);
-    if (status == GS_OK)
-        status = gs_write_csv(&file, path, &input, &(gs_export_options){0}, error);
-    gs_input_close(&input);
-    close(file.fd);
-    return status;
-}
-
-static const gs_host host = {.parquet = {NULL, read_port, no_metadata, write_port}, .threads = 1};
+static const gs_host host = {.parquet = {&(csv_port){rows_of}, csv_port_read, csv_port_write}, .threads = 1};
 static const char *const keys[] = {"id"};
 static const char old_rows[] = "id,v\n1,a\n2,b\n", new_rows[] = "id,v\n2,B\n3,c\n";
 
@@ -215,8 +181,10 @@ static int remove_below_top(const char *path, const struct stat *found, int type
 static void start_over(void)
 {
     assert_int_equal(nftw(".", remove_below_top, 16, FTW_DEPTH | FTW_PHYS), 0);
-    put_file("snapshots/table.snapshot.parquet", old_rows);
     put_file("snapshots/text.snapshot.csv", old_rows);
+    gs_error error;
+    struct ArrowArrayStream rows = rows_of(old_rows);
+    assert_ok(csv_port_write(NULL, "snapshots/table.snapshot.parquet", &rows, &(gs_parquet_write_options){0}, &error));
     put_file("snapshots/items.hash.snapshot.csv", "id,hash\n1,A\n");
     put_file("etl-output/items.csv", old_rows);
     put_file("etl-output/data.singer", "{\"type\":\"STATE\",\"value\":{}}\n");

@@ -32,7 +32,7 @@ static void survey_round(gs_partitioned_stream **stream, const gs_reader *reader
         assert_ok(gs_partitioned_survey(&surveys[i], *stream, partitions[i], &error));
     assert_ok(gs_partitioned_merge(&findings, *stream, (const char *const *)surveys, count, &error));
     gs_partitioned_free(*stream);
-    assert_ok(gs_partitioned_open(stream, reader, "s", &options, NULL, findings, &error));
+    assert_ok(gs_partitioned_open(stream, reader, "s", &options, findings, &error));
     gs_free(findings);
     for (size_t i = 0; i < count; i++)
         gs_free(surveys[i]);
@@ -57,7 +57,7 @@ static void partitions_written_twice_give_the_bytes_of_one_export(void **state)
     gs_partitioned_stream *stream;
     gs_partition *partitions;
     size_t count, rounds = 0;
-    assert_ok(gs_partitioned_open(&stream, reader, "s", &options, NULL, NULL, &error));
+    assert_ok(gs_partitioned_open(&stream, reader, "s", &options, NULL, &error));
     assert_ok(gs_partitioned_split(&partitions, &count, stream, 0, 100, &error));
     assert_true(count >= 5 && count <= ROWS);
     assert_int_equal(gs_partitioned_scan(&(gs_scan *){0}, stream, partitions, &error), GS_ERROR_ARGUMENT);
@@ -117,7 +117,7 @@ static void wrong_messages_are_refused(void **state)
 
     gs_reader *reader = open_job();
     gs_partitioned_stream *stream;
-    assert_int_equal(gs_partitioned_open(&stream, reader, "s", &options, NULL, "[[1]]", &error), GS_ERROR_DATA);
+    assert_int_equal(gs_partitioned_open(&stream, reader, "s", &options, "[[1]]", &error), GS_ERROR_DATA);
     gs_reader_free(reader);
 }
 

@@ -3,59 +3,20 @@
 
 #include "read/reader.h"
 
-#define PORT "gluestick._parquet.pyarrow_port"
-
 typedef struct stream_object {
     PyObject_HEAD
     gs_partitioned_stream *stream;
 } stream_object;
 
-static gs_status list_row_groups(void *context, const char *path, void (*add)(void *list, int64_t rows, int64_t bytes),
-                                 void *list, gs_error *error)
-{
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *port = PyImport_ImportModule(PORT);
-    PyObject *groups = port ? PyObject_CallMethod(port, "row_groups", "O&", PyUnicode_DecodeFSDefault, path) : NULL;
-    long long rows, bytes;
-    for (Py_ssize_t i = 0; groups && i < PyList_Size(groups); i++) {
-        if (!PyArg_ParseTuple(PyList_GET_ITEM(groups, i), "LL", &rows, &bytes))
-            break;
-        add(list, rows, bytes);
-    }
-    gs_status status = PyErr_Occurred() ? gs_py_blame_data(error) : GS_OK;
-    Py_XDECREF(groups);
-    Py_XDECREF(port);
-    PyGILState_Release(gil);
-    return status;
-}
-
-static gs_status read_row_groups(struct ArrowArrayStream *rows, void *context, const char *path, int64_t start,
-                                 int64_t end, const char *const *columns, size_t column_count, gs_error *error)
-{
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *names = columns ? gs_py_from_strings(&(gs_strings){(char **)columns, column_count}) : Py_NewRef(Py_None);
-    PyObject *port = names ? PyImport_ImportModule(PORT) : NULL;
-    PyObject *tables = port ? PyObject_CallMethod(port, "read_row_groups", "O&OLL", PyUnicode_DecodeFSDefault, path,
-                                                  names, (long long)start, (long long)end)
-                            : NULL;
-    gs_status status = tables ? gs_py_chain(rows, tables, true, error) : gs_py_blame_data(error);
-    Py_XDECREF(tables);
-    Py_XDECREF(port);
-    Py_XDECREF(names);
-    PyGILState_Release(gil);
-    return status;
-}
-
 PyObject *gs_py_partitioned_stream_new(const gs_reader *reader, const char *stream, const gs_read_options *options,
                                        const char *findings)
 {
-    static const gs_row_group_port row_groups = {.list = list_row_groups, .read = read_row_groups};
     gs_reader worker = *reader;
     worker.host = gs_py_worker_host();
     gs_partitioned_stream *opened;
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_partitioned_open(&opened, &worker, stream, options, &row_groups, findings, &error));
+    GS_PY_CALL(status, gs_partitioned_open(&opened, &worker, stream, options, findings, &error));
     if (status != GS_OK)
         return gs_py_raise(&error);
     stream_object *self = PyObject_New(stream_object, &gs_py_partitioned_stream_type);

@@ -26,6 +26,7 @@ def merge_snapshot(
     nullable: Iterable[str] | None = None,
     encoding: str | None = None,
     wants_rows: bool = False,
+    row_group_size: int = 0,
 ) -> Snapshot | None: ...
 def look_up_in_snapshot(
     table: ArrowStream, folder: _Path, name: str, key: str, value: str, dialect: Dialect, /

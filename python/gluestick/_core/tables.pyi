@@ -42,6 +42,8 @@ class ExportOptions(TypedDict, total=False):
     variables: str | None
     stringify_objects: bool
     escape_formulas: bool
+    row_group_size: int
+    nullable: Iterable[str] | None
 
 VERSION: str
 

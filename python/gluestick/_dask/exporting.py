@@ -13,20 +13,18 @@ import pandas as pd
 
 from gluestick import _core
 from gluestick._dask import run_tasks
-from gluestick._parquet.settings import row_group_size, row_groups_of
 from gluestick.errors import GluestickError
 
 if TYPE_CHECKING:
     _ToRows = Callable[[Any], _core.ArrowStream]
 
 
-def _write(partition: pd.DataFrame, index: int, ticket: bytes, to_rows: _ToRows, group_rows: int | None) -> str:
+def _write(partition: pd.DataFrame, index: int, ticket: bytes, to_rows: _ToRows) -> str:
     try:
         rows = to_rows(partition)
     except GluestickError as error:
         raise type(error)(f"partition {index}: {error}") from None
-    with row_groups_of(group_rows):
-        return _core.write_partition(ticket, index, rows)
+    return _core.write_partition(ticket, index, rows)
 
 
 def export(
@@ -36,5 +34,4 @@ def export(
     names = [name for name, *_ in _core.Rows(to_rows(frame._meta)).take().columns()]
     sample = _core.rows_from_columns(names, tuple([None] for _ in names), 1)
     with closing(_core.export(sample, folder, name, dialect="pandas", partitioned=True, **options)) as begun:
-        shared = {"ticket": begun.ticket(), "to_rows": to_rows, "group_rows": row_group_size.get()}
-        begun.commit(run_tasks(_write, frame.to_delayed(), count(), **shared))
+        begun.commit(run_tasks(_write, frame.to_delayed(), count(), ticket=begun.ticket(), to_rows=to_rows))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from datetime import tzinfo
 from functools import cache
 from typing import Any
@@ -74,15 +73,9 @@ def to_rows(frame: pd.DataFrame) -> _core.Rows:
     return _core.rows_from_columns(map(str, frame.columns.tolist()), columns, len(frame))
 
 
-def note_for_parquet(frame: pd.DataFrame) -> str | None:
-    """The metadata that has pandas read nullable columns back as such. Without it, large integers would round."""
-    columns = []
-    for name, dtype in frame.dtypes.items():
-        if isinstance(dtype, pd.api.extensions.ExtensionDtype) and dtype.construct_array_type() in _MASKED_ARRAYS:
-            stored = "bool" if dtype.kind == "b" else dtype.name.lower()
-            names = {"name": str(name), "field_name": str(name)}
-            columns.append({**names, "pandas_type": stored, "numpy_type": dtype.name, "metadata": None})
-    return json.dumps({"index_columns": [], "column_indexes": [], "columns": columns}) if columns else None
+def masked_columns(frame: pd.DataFrame) -> list[str]:
+    """The numbers and booleans that have one of pandas' nullable dtypes."""
+    return [str(name) for name, series in frame.items() if isinstance(series.array, _MASKED_ARRAYS)]
 
 
 @cache

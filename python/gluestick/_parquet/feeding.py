@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
-from threading import Event, Semaphore, Thread
+from threading import Event, Semaphore, Thread, main_thread
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -15,6 +15,10 @@ def feed(consume: Callable[[Iterator[T]], object], items: Iterable[T], ahead: in
 
     Raises the failure of either side, but only once `consume` has returned, so that no file is closed under it.
     """
+    # Python starts no thread once it is shutting down, which is when fingerprints are written.
+    if not main_thread().is_alive():
+        consume(iter(items))
+        return
     handed: SimpleQueue[T | None] = SimpleQueue()
     room, ended = Semaphore(ahead), Event()
     failures: list[BaseException] = []

@@ -4,78 +4,114 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import chain
+from threading import main_thread
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
-from gluestick._frames.polars_frames import eager_rows, is_arrow, run_in_batches
+from gluestick import _core
+from gluestick._frames.polars_frames import eager_rows, is_arrow, run_in_batches, to_frame
+from gluestick._parquet.feeding import feed
 
 if TYPE_CHECKING:
-    from gluestick._core import ArrowStream
+    from gluestick._parquet import RowGroup
 
-
-# Polars reads so little faster from memory than from a path, and in one call than in a streaming query.
+# Polars reads so little faster from memory than from a path.
 _SMALL_FILE_BYTES = 128 << 10
+# A smaller table is written in one call, which spares it the threads of a streaming query.
+_BYTES_AT_ONCE = 32 << 20
 
 
-def _small_content(path: str) -> bytes | None:
-    with open(path, "rb", buffering=0) as file:
-        return file.readall() if os.fstat(file.fileno()).st_size < _SMALL_FILE_BYTES else None
-
-
-def _may_hold_int96(schema: pl.Schema, paths: list[str]) -> bool:
-    """Polars reads INT96 as nanoseconds, which wraps far dates around."""
-    suspects = [dtype for dtype in schema.values() if type(dtype) is pl.Datetime or dtype.is_nested()]
-    return repr(pl.Datetime("ns")) in repr(suspects) and any(b"ARROW:schema" not in metadata(path) for path in paths)
-
-
-def _scan(paths: list[str]) -> pl.LazyFrame:
+def scan(paths: list[str]) -> pl.LazyFrame:
+    """Files with the same columns, as Polars reads them."""
     # Polars would take a relative path for a URL or a home folder, if it looks like one.
     return pl.scan_parquet([os.path.abspath(path) for path in paths], glob=False, hive_partitioning=False)
 
 
-def scan(paths: list[str]) -> pl.LazyFrame | None:
-    """Files with the same columns as Polars reads them, or None if that could change a value."""
-    frame = _scan(paths)
-    return None if _may_hold_int96(frame.collect_schema(), paths) else frame
+def _scan_for_now(paths: list[str]) -> pl.LazyFrame:
+    if len(paths) > 1 or os.path.getsize(paths[0]) >= _SMALL_FILE_BYTES:
+        return scan(paths)
+    with open(paths[0], "rb", buffering=0) as file:
+        return pl.scan_parquet(file.readall())
 
 
 def read_whole(paths: list[str]) -> pl.DataFrame | None:
-    """As `scan`, and also None if a file cannot be read, since Polars does not say which."""
+    """None if a file cannot be read, since Polars does not say which."""
     try:
-        content = _small_content(paths[0]) if len(paths) == 1 else None
-        frame = pl.read_parquet(content) if content else _scan(paths).collect()
+        return _scan_for_now(paths).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         return None
-    return None if _may_hold_int96(frame.schema, paths) else frame
 
 
-def read(path: str, columns: list[str] | None) -> Iterator[object]:
-    content = _small_content(path)
-    frame = pl.scan_parquet(content) if content else _scan([path])
-    schema = frame.collect_schema()
-    if _may_hold_int96(schema, [path]):
+def _runs(groups: list[RowGroup]) -> Iterator[tuple[int, int, int]]:
+    """The first row, the count of rows and the size of each run of neighbours."""
+    start = count = size = 0
+    for _, first_row, row_count, group_size in groups:
+        if count and first_row != start + count:
+            yield start, count, size
+            count = size = 0
+        start, count, size = first_row - count, count + row_count, size + group_size
+    yield start, count, size
+
+
+def read(
+    path: str, columns: list[str] | None, groups: list[RowGroup], batch_rows: int, batch_bytes: int, rare_types: int
+) -> Iterator[object]:
+    if rare_types:  # Polars wraps the far dates of INT96 around, and fails on intervals and wide decimals.
         from gluestick._parquet import pyarrow_port
 
-        yield from pyarrow_port.read(path, columns)
+        yield from pyarrow_port.read(path, columns, groups, batch_rows, batch_bytes, rare_types)
         return
+    frame = _scan_for_now([path])
+    schema = frame.collect_schema()
     if columns is not None:
         # By place, since Polars would take a name such as "*" for a pattern.
         places = {name: place for place, name in enumerate(schema)}
         frame = frame.select(pl.nth([places[name] for name in columns]))
         schema = frame.collect_schema()
-    has_own_types = is_arrow(schema.dtypes())  # If not, the values decide them.
-    if has_own_types:
-        yield schema
-    yield from run_in_batches(frame) if has_own_types and not content else [eager_rows(frame.collect())]
+    runs = [(frame.slice(start, count), size) for start, count, size in _runs(groups)]
+    if not is_arrow(schema.dtypes()):  # The values then decide the types.
+        yield eager_rows(pl.concat(run for run, _ in runs).collect())
+        return
+    yield schema
+    for run, size in runs:
+        yield from [eager_rows(run.collect())] if size <= batch_bytes else run_in_batches(run)
 
 
-def metadata(path: str) -> dict[bytes, bytes]:
-    with open(path, "rb") as file:
-        return {key.encode(): value.encode() for key, value in pl.read_parquet_metadata(file).items()}
+def _sink(file: BinaryIO, schema: pl.Schema, options: dict[str, Any], frames: Iterator[pl.DataFrame]) -> None:
+    register_io_source(lambda *_: frames, schema=schema).sink_parquet(file, **options)
 
 
-def write(path: str, rows: ArrowStream, pairs: dict[str, str]) -> None:
-    from gluestick._parquet import polars_writer
+def _frames(rows: _core.Rows) -> Iterator[pl.DataFrame]:
+    while len(table := rows.take_batch()):
+        yield to_frame(table)
 
-    polars_writer.write(path, rows, pairs)
+
+def write(
+    path: str, rows: _core.Rows, metadata: dict[str, str], group_rows: int, group_bytes: int, omit_statistics: bool
+) -> None:
+    head, rest, size = to_frame(rows.take(0)), _frames(rows), 0.0
+    # A streaming query asks for its rows on another thread, and while Python shuts down there is none to feed it.
+    can_stream = main_thread().is_alive()
+    while (frame := next(rest, None)) is not None:
+        size += frame.estimated_size()
+        head.vstack(frame, in_place=True)
+        if size >= _BYTES_AT_ONCE and can_stream:
+            break
+    fitting_rows = int(group_bytes * head.height / size) + 1 if group_bytes and size else None
+    options: dict[str, Any] = {
+        "compression": "zstd",
+        "compression_level": 1,
+        "statistics": not omit_statistics,
+        "row_group_size": group_rows or fitting_rows,
+        "metadata": metadata,
+    }
+    with open(path, "wb") as file:
+        if frame is None:
+            return head.write_parquet(file, **options)
+        sink, frames = partial(_sink, file, head.schema, options), chain(iter([head]), rest)
+        del head, frame  # So that they are freed once written.
+        return feed(sink, frames, 4)

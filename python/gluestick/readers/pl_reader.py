@@ -8,7 +8,6 @@ from typing import Any
 
 from gluestick import _snapshots
 from gluestick._frames import Kind
-from gluestick._parquet.settings import row_groups_of
 from gluestick._reading import OnBadCell, Source
 from gluestick._snapshots import finish_snapshot_write, prepare_snapshot_write
 from gluestick._transform import cast_df_from_schema, map_pd_type_to_polars
@@ -80,18 +79,18 @@ class PolarsReader(Reader):
         """As `gluestick.snapshot_records`, but without a frame it always returns the snapshot."""
         if stream_data is None:
             return self.read_snapshots(stream, snapshot_dir)
-        with row_groups_of(row_group_size):
-            return _snapshots.snapshot_records(
-                stream_data,
-                stream,
-                snapshot_dir,
-                pk,
-                just_new,
-                use_csv,
-                overwrite=overwrite,
-                replace_by=replace_by,
-                deleted=deleted,
-            )
+        return _snapshots.snapshot_records(
+            stream_data,
+            stream,
+            snapshot_dir,
+            pk,
+            just_new,
+            use_csv,
+            overwrite=overwrite,
+            replace_by=replace_by,
+            deleted=deleted,
+            row_group_size=row_group_size,
+        )
 
     def _read(self, source: Source, options: dict[str, Any]) -> Any:
         from gluestick._reading import with_polars

@@ -8,6 +8,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "parquet/port.h"
 #include "text/json/write.h"
 
 static gs_status take_skimmed(void *load, gs_tap_stream *stream, gs_text output, gs_error *error)
@@ -120,8 +121,9 @@ static gs_status choose_format(gs_load *load, gs_error *error)
 {
     const gs_singer_input_options *options = &load->reader.options;
     gs_text format = gs_text_of(options->format ? options->format : "csv");
-    if (gs_text_equal_any_case(format, GS_TEXT("parquet")))
-        return gs_host_parquet(&load->parquet, options->host, load->folder, error);
+    load->parquet = gs_text_equal_any_case(format, GS_TEXT("parquet"));
+    if (load->parquet)
+        return gs_parquet_require_port(options->host, load->folder, error);
     if (gs_text_equal_any_case(format, GS_TEXT("csv")))
         return GS_OK;
     return gs_fail(error, GS_ERROR_ARGUMENT, "the load format %s is unknown; use csv or parquet", GS_QUOTE(format));

@@ -66,7 +66,7 @@ typedef struct gs_load {
     gs_singer_reader reader;
     const char *root;
     char *folder;
-    const gs_parquet_port *parquet; /* NULL for CSV. */
+    bool parquet;
     gs_buffer state;
     gs_buffer scratch;
     gs_skimmer skimmer;

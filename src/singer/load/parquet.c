@@ -5,6 +5,7 @@
 #include "arrow/stream.h"
 #include "base/memory.h"
 #include "base/simd/simd.h"
+#include "parquet/port.h"
 #include "singer/load/load.h"
 #include "text/datetime/datetime.h"
 #include "text/number/number.h"
@@ -16,8 +17,6 @@ typedef struct conversion {
     gs_spool_pass pass;
     gs_type type;
     gs_builder rows;
-    /* The port sees only that its stream failed, so the cause is kept where the caller can find it. */
-    gs_error *failure;
 } conversion;
 
 static void append_text(gs_builder *builder, gs_text raw)
@@ -85,11 +84,7 @@ static gs_status convert_batch(struct ArrowArray *batch, conversion *c, gs_error
 
 static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
 {
-    conversion *c = state;
-    gs_status status = convert_batch(batch, c, error);
-    if (status != GS_OK)
-        *c->failure = *error;
-    return status;
+    return convert_batch(batch, state, error);
 }
 
 static void free_conversion(void *state)
@@ -118,8 +113,7 @@ static gs_status prepare(conversion *c, gs_loaded_stream *stream, gs_error *erro
     return gs_spool_pass_open(&c->pass, &stream->spool, error);
 }
 
-static gs_status write_draft(const gs_draft *draft, gs_load *load, gs_loaded_stream *stream, gs_error *failure,
-                             gs_error *error)
+static gs_status write_draft(const gs_draft *draft, gs_load *load, gs_loaded_stream *stream, gs_error *error)
 {
     gs_buffer *keys = &load->scratch;
     keys->size = 0;
@@ -129,7 +123,7 @@ static gs_status write_draft(const gs_draft *draft, gs_load *load, gs_loaded_str
 
     conversion *c;
     GS_TRY(gs_allocate(c, 1, error));
-    *c = (conversion){.stream = stream, .host = load->reader.options.host, .failure = failure};
+    *c = (conversion){.stream = stream, .host = load->reader.options.host};
     gs_status status = prepare(c, stream, error);
     if (status != GS_OK) {
         free_conversion(c);
@@ -138,20 +132,16 @@ static gs_status write_draft(const gs_draft *draft, gs_load *load, gs_loaded_str
     struct ArrowArrayStream rows;
     GS_TRY(gs_stream_new(&rows, &c->type, (gs_source){c, next_batch, free_conversion}, error));
     gs_pair metadata = {"key_properties", keys->data};
-    status = load->parquet->write(load->parquet->context, draft->path, &rows, &metadata, stream->has_keys, error);
-    return gs_error_locate(error, status, "cannot write %s", stream->spool.path);
+    gs_parquet_write_options options = {.metadata = &metadata, .metadata_count = stream->has_keys};
+    return gs_parquet_write(draft->path, stream->spool.path, &rows, &options, load->reader.options.host, error);
 }
 
 gs_status gs_load_write_parquet(gs_load *load, gs_loaded_stream *stream, gs_error *error)
 {
     gs_draft draft;
-    gs_error failure = {0};
     GS_TRY(gs_draft_open(&draft, stream->spool.path, error));
-    gs_status status = write_draft(&draft, load, stream, &failure, error);
+    gs_status status = write_draft(&draft, load, stream, error);
     gs_draft_close(&stream->spool.draft);
     stream->spool.draft = draft;
-    if (failure.status == GS_OK)
-        return status;
-    *error = failure;
-    return failure.status;
+    return status;
 }

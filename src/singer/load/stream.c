@@ -11,7 +11,7 @@ static gs_status reshape(gs_load *load, gs_loaded_stream *stream, gs_error *erro
 {
     gs_singer_reader_pause(&load->reader);
     stream->stream.generation++;
-    stream->is_for_parquet = load->parquet != NULL;
+    stream->is_for_parquet = load->parquet;
     return gs_key_index_update(&stream->key_index, &stream->names, error);
 }
 

@@ -16,16 +16,11 @@ typedef struct gs_snapshot_metadata {
 
 void gs_snapshot_metadata_free(gs_snapshot_metadata *notes);
 
-/* The metadata from which pandas restores those dtypes, or NULL if there are none. */
-gs_status gs_snapshot_metadata_for_pandas(char **json, const gs_snapshot_metadata *notes, const gs_type *type,
-                                          gs_error *error);
-
 /* The library's own metadata. */
 gs_status gs_snapshot_metadata_for_snapshots(char **json, const gs_snapshot_metadata *notes, const gs_type *type,
                                              gs_error *error);
 
-gs_status gs_snapshot_metadata_read(gs_snapshot_metadata *notes, const char *path, const gs_host *host,
-                                    gs_error *error);
+gs_status gs_snapshot_metadata_read(gs_snapshot_metadata *notes, const char *path, gs_error *error);
 
 /* Gives the file's JSON columns their kind in a type that was read from it. */
 void gs_snapshot_metadata_mark_json(const gs_snapshot_metadata *notes, gs_type *type);

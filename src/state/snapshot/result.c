@@ -1,5 +1,6 @@
 #include "state/snapshot/result.h"
 
+#include "parquet/pandas.h"
 #include "read/reader.h"
 #include "text/json/write.h"
 #include "write/storable.h"
@@ -10,11 +11,10 @@ static gs_status stream_without_json(struct ArrowArrayStream *rows, const gs_sto
 {
     gs_input input = {0};
     gs_table typed = {0};
-    gs_error failure;
     struct ArrowArrayStream storable;
     gs_status status = gs_table_open(&input, &stored->table, error);
     if (status == GS_OK)
-        status = gs_storable_rows(&storable, &failure, &input, false, host, error);
+        status = gs_storable_rows(&storable, &input, false, host, error);
     if (status == GS_OK)
         status = gs_table_collect(&typed, &storable, error);
     if (status == GS_OK)
@@ -62,7 +62,7 @@ gs_status gs_result_from_stored(gs_snapshot *result, const gs_stored *stored, co
     if (status == GS_OK && stored->untyped.count > 0)
         status = infer_untyped(&result->rows, stored, options, error);
     if (status == GS_OK)
-        status = gs_snapshot_metadata_for_pandas(&result->pandas, &stored->notes, &stored->table.type, error);
+        status = gs_pandas_metadata_write(&result->pandas, &stored->notes.nullable, &stored->table.type, error);
     if (status != GS_OK)
         gs_snapshot_free(result);
     return status;

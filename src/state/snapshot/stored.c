@@ -6,11 +6,16 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "base/memory.h"
+#include "parquet/pandas.h"
+#include "parquet/port.h"
 #include "publish/stage.h"
 #include "publish/transaction.h"
 #include "state/snapshot/metadata.h"
 #include "state/snapshot/stored_csv.h"
 #include "write/formats.h"
+
+/* Writers and readers hold several row groups at once. */
+#define GROUP_BYTES ((int64_t)4 << 20)
 
 /* The first that exists is the snapshot. hotglue's package leaves the last two when it is killed. */
 static const struct {
@@ -93,7 +98,7 @@ gs_status gs_stored_open(gs_stored *stored, const gs_table *batch, const gs_snap
         return gs_stored_open_csv(stored, batch, options, error);
     GS_TRY(gs_stored_take_type(stored, error));
     drop_row_labels(&stored->table.type);
-    GS_TRY(gs_snapshot_metadata_read(&stored->notes, stored->path, stored->host, error));
+    GS_TRY(gs_snapshot_metadata_read(&stored->notes, stored->path, error));
     gs_snapshot_metadata_mark_json(&stored->notes, &stored->table.type);
     return GS_OK;
 }
@@ -109,14 +114,11 @@ gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key column
         GS_TRY(gs_scan_rows(&rows, stored->scan, names, columns.count, error));
         return gs_input_open_table(input, &rows, error);
     }
-    const gs_parquet_port *port;
-    GS_TRY(gs_host_parquet(&port, stored->host, stored->path, error));
-    gs_status status = port->read(&rows, port->context, stored->path, names, columns.count, error);
-    if (status == GS_OK)
-        status = gs_input_open_table(input, &rows, error);
-    if (status == GS_OK)
-        gs_snapshot_metadata_mark_json(&stored->notes, &input->type);
-    return gs_error_locate(error, status, "%s", stored->path);
+    gs_parquet_read_options options = {
+        .columns = names, .column_count = columns.count, .batch_bytes = GS_PARQUET_PASSING_BYTES};
+    GS_TRY(gs_parquet_read(input, stored->path, NULL, options, stored->host, error));
+    gs_snapshot_metadata_mark_json(&stored->notes, &input->type);
+    return GS_OK;
 }
 
 static gs_status load_rows(gs_stored *stored, gs_error *error)
@@ -185,7 +187,7 @@ static gs_status write_parquet(const gs_draft *draft, const char *path, gs_input
     char *own = NULL, *pandas = NULL;
     gs_status status = gs_snapshot_metadata_for_snapshots(&own, notes, &input->type, error);
     if (status == GS_OK)
-        status = gs_snapshot_metadata_for_pandas(&pandas, notes, &input->type, error);
+        status = gs_pandas_metadata_write(&pandas, &notes->nullable, &input->type, error);
     for (gs_type *column = input->type.children; column < input->type.children + input->type.child_count; column++) {
         if (column->kind == GS_KIND_JSON) {
             column->kind = GS_KIND_TEXT;
@@ -193,9 +195,12 @@ static gs_status write_parquet(const gs_draft *draft, const char *path, gs_input
             column->metadata = NULL;
         }
     }
-    gs_pair pairs[] = {{GS_SNAPSHOT_METADATA_KEY, own}, {"pandas", pandas}};
+    gs_pair pairs[] = {{GS_SNAPSHOT_METADATA_KEY, own}, {GS_PANDAS_KEY, pandas}};
+    /* A snapshot is read whole, so it needs no statistics. */
+    gs_parquet_write_options file = {pairs, pandas ? 2 : 1, options->row_group_size, GROUP_BYTES,
+                                     .omit_statistics = true};
     if (status == GS_OK)
-        status = gs_write_parquet(draft, path, input, pairs, pandas ? 2 : 1, options, error);
+        status = gs_write_parquet(draft, path, input, &file, options, error);
     free(own);
     free(pandas);
     return status;
@@ -224,7 +229,8 @@ gs_status gs_stored_remove_others(const char *kept, bool is_csv, const gs_host *
 gs_status gs_stored_write(gs_draft *draft, const char *target, struct ArrowArrayStream *rows,
                           const gs_snapshot_metadata *notes, const gs_snapshot_options *options, gs_error *error)
 {
-    gs_export_options writing = {.host = options->host, .habits = options->habits};
+    gs_export_options writing = {
+        .host = options->host, .habits = options->habits, .row_group_size = options->row_group_size};
     gs_input input;
     gs_status status = gs_input_open(&input, rows, error);
     if (status == GS_OK)

@@ -1,0 +1,14 @@
+/* The types in a footer's schema that some ports would take for their storage. */
+#ifndef GS_PARQUET_LOGICAL_H
+#define GS_PARQUET_LOGICAL_H
+
+#include "arrow/type.h"
+#include "parquet/footer.h"
+
+/* Returns the gs_parquet_rare_type of every column, as bits.
+ *
+ * Unless `table` is NULL, it is the type that a port gave for some of the columns. What is mere bytes there, and a UUID
+ * or an interval in the file, is marked as foreign for gs_input_adapt. */
+unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer);
+
+#endif
