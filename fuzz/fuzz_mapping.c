@@ -16,12 +16,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const char rows_json[] =
     "[{\"i\":1,\"f\":1.0,\"s\":\"1\",\"b\":true,\"l\":[1,null,2],\"o\":{\"x\":1,\"y\":[\"a\"]},\"j\":[1,\"a\"]},"
-    "{\"i\":2,\"f\":2.5,\"s\":\"longer than a view\",\"l\":[],\"o\":{\"x\":null},\"j\":\"a\"},{\"i\":1,\"j\":2}]";
+    "{\"i\":2,\"f\":2.5,\"s\":\"{'x': {'y': 1.5}, 'y': 2}\",\"l\":[],\"o\":{\"x\":null},\"j\":\"a\"},"
+    "{\"i\":1,\"j\":{\"x\":2}}]";
 
 static gs_table make_table(void)
 {
     gs_json_parser parser = {0};
-    gs_json_stats seen = {0};
+    gs_stats seen = {0};
     gs_table table = {0};
     gs_builder builder;
     gs_error error;
@@ -29,14 +30,14 @@ static gs_table make_table(void)
     struct ArrowArray batch;
     REQUIRE(gs_json_parse(&rows, &parser, gs_text_of(rows_json), GS_JSON_STRICT, &error) == GS_OK);
     GS_JSON_EACH_ITEM (row, rows)
-        REQUIRE(gs_json_stats_add(&seen, row, &error) == GS_OK);
+        REQUIRE(gs_stats_add(&seen, row, &error) == GS_OK);
     REQUIRE(gs_type_from_json_stats(&table.type, &seen, &GS_TYPE_JSON, &error) == GS_OK);
     REQUIRE(gs_builder_init(&builder, &table.type, &error) == GS_OK);
     GS_JSON_EACH_ITEM (row, rows)
         REQUIRE(gs_builder_append_json(&builder, row, &error) == GS_OK);
     REQUIRE(gs_builder_finish(&batch, &builder, &error) == GS_OK && gs_table_add(&table, &batch, &error) == GS_OK);
     gs_builder_free(&builder);
-    gs_json_stats_free(&seen);
+    gs_stats_free(&seen);
     gs_json_parser_free(&parser);
     return table;
 }
@@ -60,7 +61,7 @@ static void check_rows(const gs_table *table)
 }
 
 /* Empties the buffer. */
-static void try_mapping(gs_buffer *mapping, bool keep_columns)
+static void try_mapping(gs_buffer *mapping, unsigned flags)
 {
     static gs_table source;
     if (source.row_count == 0)
@@ -68,8 +69,10 @@ static void try_mapping(gs_buffer *mapping, bool keep_columns)
     struct ArrowArrayStream rows, lookup, mapped;
     gs_error error;
     REQUIRE(gs_table_stream(&rows, &source, &error) == GS_OK && gs_table_stream(&lookup, &source, &error) == GS_OK);
-    gs_map_options options = {
-        .tables = &(gs_lookup_table){"t", &lookup}, .table_count = 1, .keep_columns = keep_columns};
+    gs_map_options options = {.tables = &(gs_lookup_table){"t", &lookup},
+                              .table_count = 1,
+                              .keep_columns = flags & 1,
+                              .infer_types = flags & 2};
     gs_buffer_append_char(mapping, 0);
     gs_table result = {0};
     gs_status status = gs_map_rows(&mapped, &rows, mapping->data, &options, &error);
@@ -98,11 +101,40 @@ static char choose_name(gs_text *choices)
     return "ifsblojxy"[choose(choices, 9)];
 }
 
+/* A name, or a path of up to three. */
+static void write_path(gs_buffer *out, gs_text *choices)
+{
+    gs_buffer_append_char(out, choose_name(choices));
+    for (unsigned left = choose(choices, 3); left > 0; left--)
+        gs_buffer_printf(out, ".%c", choose_name(choices));
+}
+
+static const char *choose_constant(gs_text *choices)
+{
+    static const char *const values[] = {"null",  "true",      "1",          "2.50", "1e999", "99999999999999999999",
+                                         "\"a\"", "[1,\"a\"]", "{\"x\":[]}", "{}",   "[[1]]", "\"\\ud800\""};
+    return values[choose(choices, GS_COUNT(values))];
+}
+
+static void write_lookup(gs_buffer *out, gs_text *choices)
+{
+    static const char *const keys[] = {"1", "1.0", "2.5", "True", "true", "a", "", "[1,null,2]"};
+    gs_buffer_append_string(out, "{\"lookup\":{\"src\":\"");
+    write_path(out, choices);
+    gs_buffer_append_string(out, "\",\"map\":{");
+    for (unsigned left = choose(choices, 4); left > 0; left--) {
+        gs_json_write_key(out, gs_text_of(keys[choose(choices, GS_COUNT(keys))]));
+        gs_buffer_append_string(out, choose_constant(choices));
+    }
+    gs_buffer_append_string(out, "}}}");
+}
+
 static void write_pick(gs_buffer *out, gs_text *choices)
 {
     gs_buffer_printf(out, "{\"pick\":{\"objects\":\"t\",\"id_field\":\"%c\",", choose_name(choices));
     gs_buffer_printf(out, "\"filter_ids\":\"%s", choose(choices, 2) ? "rec." : "");
-    gs_buffer_printf(out, "%c\",", choose_name(choices));
+    write_path(out, choices);
+    gs_buffer_append_string(out, "\",");
     if (choose(choices, 2))
         gs_buffer_printf(out, "\"partition_key\":\"%c\",", choose_name(choices));
     gs_buffer_printf(out, "\"is_list\":%s,\"target_fields\":", choose(choices, 2) ? "true" : "false");
@@ -124,12 +156,16 @@ static void write_pattern(gs_buffer *out, gs_text *choices)
 
 static void write_source(gs_buffer *out, gs_text *choices, int depth)
 {
-    enum { FIELD, PICK, PATTERN, LIST, OBJECT };
+    enum { FIELD, CONST, LOOKUP, PICK, PATTERN, LIST, OBJECT };
     unsigned kind = depth == 0 ? OBJECT : choose(choices, depth < 6 ? OBJECT + 1 : LIST);
     if (kind == FIELD) {
-        gs_buffer_printf(out, "\"%c\"", choose_name(choices));
-    } else if (kind == PICK || kind == PATTERN) {
-        (kind == PICK ? write_pick : write_pattern)(out, choices);
+        gs_buffer_append_char(out, '"');
+        write_path(out, choices);
+        gs_buffer_append_char(out, '"');
+    } else if (kind == CONST) {
+        gs_buffer_printf(out, "{\"const\":%s}", choose_constant(choices));
+    } else if (kind < LIST) {
+        (kind == LOOKUP ? write_lookup : kind == PICK ? write_pick : write_pattern)(out, choices);
     } else {
         gs_buffer_append_char(out, kind == LIST ? '[' : '{');
         for (unsigned left = choose(choices, 5); left > 0; left--) {
@@ -147,10 +183,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gs_text choices = {(const char *)data, size};
     gs_buffer mapping = {0};
     gs_buffer_append_text(&mapping, choices);
-    try_mapping(&mapping, size % 2);
+    try_mapping(&mapping, size % 4);
 
-    bool keep_columns = choose(&choices, 2);
+    unsigned flags = choose(&choices, 4);
     write_source(&mapping, &choices, 0);
-    try_mapping(&mapping, keep_columns);
+    try_mapping(&mapping, flags);
     return 0;
 }

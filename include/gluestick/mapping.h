@@ -22,10 +22,15 @@ typedef struct gs_map_options {
      * By default, patterns are POSIX extended regular expressions with \d, \w and \s. */
     gs_status (*match)(bool *matches, void *context, const char *pattern, const char *name, gs_error *error);
     void *match_context;
+    /* A field is arrow.json where the types of its sources do not tell one type that holds its values exactly, as for a
+     * path into JSON or nested text. With `infer_types`, this call then reads all rows, and only values that differ in
+     * type stay JSON. With `refuse_json`, a field that would be JSON is GS_ERROR_DATA, unless it is a plain copy. */
+    bool infer_types, refuse_json;
 } gs_map_options;
 
 /* Maps each row by `mapping`, a JSON object of target names and their sources. A field that has no source among the
- * columns and tables is left out. A malformed mapping is GS_ERROR_ARGUMENT, and the message has the path in it.
+ * columns and tables is left out, with a warning. A malformed mapping is GS_ERROR_ARGUMENT, and the message has the
+ * path in it.
  *
  * Takes `rows` and the rows of each table, also on failure. Tables are read whole by this call; `rows` is read a
  * batch at a time as `mapped` is, and columns that only change their name are not copied. */

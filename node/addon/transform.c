@@ -120,6 +120,8 @@ static gs_status map_with_tables(gs_js_call *call, const char *const *names, siz
         .keep_columns = gs_js_flag(call, "keepColumns"),
         .match = match_name,
         .match_context = call->js,
+        .infer_types = true,
+        .refuse_json = true, /* nodejs-polars would take it for text. */
     };
     for (size_t i = 0; i < count; i++) {
         napi_value table = NULL;

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-import weakref
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from gluestick import _core
@@ -15,46 +14,23 @@ from gluestick.errors import ArgumentError
 # A table's column of ids, its column of partitions, and the column or columns to take.
 Wanted: TypeAlias = tuple[str, str | None, str | tuple[str, ...]]
 
-_MOST_REMEMBERED = 64
 
-
-class Lookup(NamedTuple):
+class Table(NamedTuple):
     """The extension reads these by position."""
 
-    rows: object  # The core's index of them.
+    keys: _core.Rows | tuple[Any, ...]  # The ids, and the partitions if there are any: in Arrow, or as objects.
     names: str | tuple[str, ...]
     columns: tuple[Any, ...]
 
 
-class _Same:
-    """Equal to another only if they hold one object, which it keeps from being freed."""
+class _Cells:
+    """A column whose values are made only for the rows that are asked for."""
 
-    __slots__ = ("held",)
-
-    def __init__(self, held: object) -> None:
-        self.held = held
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and self.held is other.held
-
-
-class _Field:
-    """One field of a list of dicts, read as it is asked for."""
-
-    def __init__(self, objects: list[Any], name: str) -> None:
-        self.objects, self.name = objects, name
+    def __init__(self, column: Any, to_objects: Callable[[Any], Sequence[Any]]) -> None:
+        self._column, self._to_objects = column, to_objects
 
     def __getitem__(self, row: int) -> Any:
-        return field_of(self.objects[row : row + 1], self.name)[0]
-
-
-class _Remembered(NamedTuple):
-    contents: list[Any]  # Of the columns, when the lookup was made.
-    lookup: Lookup
-    held: list[object]  # What must last as long as this.
-
-
-_remembered: dict[tuple[int, Wanted], _Remembered] = {}
+        return self._to_objects(self._column[row : row + 1])[0]
 
 
 def matcher(pattern: str | re.Pattern[str]) -> Callable[[str], object]:
@@ -79,19 +55,15 @@ def field_of(objects: list[Any], name: str) -> list[Any]:
         raise ArgumentError(f"one of the objects has no field {name!r}") from error
 
 
-def as_objects(series: Any) -> Any:
-    """A pandas column with the dtype object and None for each null. It may be the column itself."""
+def pandas_objects(array: Any) -> Any:
+    """The array of a pandas column as one of objects, with None for each null. It may be the column's own."""
     import numpy as np
-    import pandas as pd
 
-    if series.dtype == object:
-        given = np.ascontiguousarray(series.to_numpy())
-        if (values := _core.with_nulls_as_none(given)) is given:
-            return series
-    else:
-        values = series.to_numpy(object, copy=True)
-        values[series.array.isna()] = None
-    return pd.Series(values, index=series.index, dtype=object, copy=False)
+    if array.dtype.name == "object":
+        return _core.with_nulls_as_none(np.ascontiguousarray(array))
+    values = array.to_numpy(object, copy=True)
+    values[array.isna()] = None
+    return values
 
 
 def column_of(frame: Any, name: str) -> Any:
@@ -103,37 +75,34 @@ def column_of(frame: Any, name: str) -> Any:
     return column
 
 
-def _pandas_contents(series: Any) -> object:
-    """What compares equal just as long as the column is unchanged, at the cost of copying its memory."""
-    from gluestick._frames.from_pandas import to_column
-
-    if series.dtype.name == "category":
-        return _Same(series.array.categories), series.array.codes.tobytes()
-    column: Any = to_column(series)
-    if isinstance(column, tuple):
-        return column[0], bytes(column[1]), column[2] and bytes(column[2])
-    if not hasattr(column, "tobytes"):
-        return _Same(column)  # Arrow's arrays never change.
-    # The bytes of an array of objects are their addresses. Other dtypes make new objects each time.
-    return column.tobytes() if series.dtype == object or series.dtype.name in ("str", "string") else object()
-
-
-class _PolarsContents:
-    def __init__(self, series: Any) -> None:
-        self.series = series.clone()
-
-    def __eq__(self, other: Any) -> bool:
-        return self.series.dtype == other.series.dtype and bool(self.series.equals(other.series))
-
-
 def names_of(wanted: Wanted) -> list[str]:
     """The columns of the key, and then those to take."""
     id_field, partition_key, fields = wanted
     return [id_field, *([partition_key] if partition_key else []), *([fields] if isinstance(fields, str) else fields)]
 
 
-def of_table(table: Any, wanted: Wanted) -> Lookup | None:
-    """None if the table is. It is indexed again only if the columns in use have changed since the last call."""
+def _keys(columns: list[Any], kind: str) -> _core.Rows | tuple[Any, ...]:
+    """Without a copy where the columns allow it, since a single row reads them on each call."""
+    if kind == "pandas":
+        from gluestick._frames.from_pandas import to_column
+
+        given = tuple(map(to_column, columns))
+        if any(hasattr(column, "tobytes") for column in given):
+            return tuple(
+                own if hasattr(own, "tobytes") else pandas_objects(column.array)
+                for own, column in zip(given, columns, strict=True)
+            )
+    else:
+        from gluestick._frames.polars_frames import is_arrow
+
+        given = tuple(columns)
+        if not is_arrow([column.dtype for column in columns]):
+            return tuple(column.to_list() for column in columns)
+    return _core.rows_from_columns(("id", "partition")[: len(given)], given, len(columns[0]))
+
+
+def table_of(table: Any, wanted: Wanted, for_frame: bool = False) -> Table | None:
+    """None if the table is absent or empty."""
     if table is None:
         return None
     kind = "list" if isinstance(table, list) else kind_of(table)
@@ -142,35 +111,21 @@ def of_table(table: Any, wanted: Wanted) -> Lookup | None:
     if len(table) == 0:
         return None
     names, key_size = names_of(wanted), 2 if wanted[1] else 1
-    contents: list[Any]
+    keys: Any
+    taken: list[tuple[Any, Callable[[Any], Sequence[Any]]]]
     if kind == "list":
-        columns = contents = [field_of(table, name) for name in names[:key_size]]
+        keys = tuple(field_of(table, name) for name in names[:key_size])
+        taken = [(table, partial(field_of, name=name)) for name in names[key_size:]]
     else:
         columns = [column_of(table, name) for name in names]
-        contents = [(_pandas_contents if kind == "pandas" else _PolarsContents)(column) for column in columns]
-
-    key = id(table), wanted
-    known = _remembered.get(key)
-    with suppress(TypeError):  # Raised where pandas' NA and another value have taken each other's place.
-        if known is not None and known.contents == contents:
-            return known.lookup
-
-    values: list[Any]
-    held: list[object] = []
-    if kind == "list":
-        values = [*columns, *(_Field(table, name) for name in names[key_size:])]
-    else:
-        values = [as_objects(column).tolist() if kind == "pandas" else column.to_list() for column in columns]
-        held.append(weakref.ref(table, lambda _: _remembered.pop(key, None)))
-    if kind == "pandas":  # So that no address among the contents is given to a new object.
-        held += values, [column.tolist() for column in columns if column.dtype == object]
-    index = _core.index_table(values[0], values[1] if wanted[1] else None)
-    lookup = Lookup(index, wanted[2], tuple(values[key_size:]))
-    for old in list(_remembered)[: -_MOST_REMEMBERED + 1]:
-        _remembered.pop(old, None)
-    _remembered[key] = _Remembered(contents, lookup, held)
-    return lookup
+        keys = _keys(columns[:key_size], kind)
+        taken = [
+            (column.array, pandas_objects) if kind == "pandas" else (column, type(column).to_list)
+            for column in columns[key_size:]
+        ]
+    cells = (list(to_objects(column)) if for_frame else _Cells(column, to_objects) for column, to_objects in taken)
+    return Table(keys, wanted[2], tuple(cells))
 
 
-def of_named_table(tables: Mapping[str, Any] | None, name: str, wanted: Wanted) -> Lookup | None:
-    return None if tables is None else of_table(tables.get(name), wanted)
+def named_table(tables: Mapping[str, Any] | None, name: str, wanted: Wanted, for_frame: bool) -> Table | None:
+    return None if tables is None else table_of(tables.get(name), wanted, for_frame)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from gluestick import _core, _lookups
@@ -42,17 +43,17 @@ def pluck_fields(
     if not isinstance(target_fields, str | list):
         raise ArgumentError(f"target_fields must be a name or a list of names, not {type(target_fields).__name__}")
     fields = target_fields if isinstance(target_fields, str) else tuple(target_fields)
-    lookup = _lookups.of_table(objects, (id_field, partition_key, fields))
-    if lookup is None:
+    table = _lookups.table_of(objects, (id_field, partition_key, fields))
+    if table is None:
         return None
-    return _core.pluck(lookup, filter_ids, partition_key_value) if partition_key else _core.pluck(lookup, filter_ids)
+    return _core.pluck(table, filter_ids, partition_key_value) if partition_key else _core.pluck(table, filter_ids)
 
 
 def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str, Any] | None = None) -> AnyFrame:
     """Return the frame with a column for each field of the mapping. The frame itself is left as it is.
 
     The mapping is one that `map_fields` takes, and `other_data` has the tables that it picks from. A field with no
-    source among the columns and tables adds no column.
+    source among the columns and tables adds no column, and is logged.
 
     >>> map_fields_df(pd.DataFrame({"id": [7]}), {"ref": {"value": "id"}}).to_dict("records")
     [{'id': 7, 'ref': {'value': 7}}]
@@ -60,62 +61,78 @@ def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str
     kind = kind_of(df)
     if kind == "arrow":
         raise ArgumentError(f"expected a pandas or Polars frame, not {type(df).__name__}")
-    _core.mapping_sources(mapping)
-    mapped: AnyFrame = (_map_pandas if kind == "pandas" else _map_polars)(df, mapping, other_data or {})
+    wanted: dict[str, dict[str, None]] = {}
+    for name, columns in _core.mapping_picks(mapping):
+        wanted.setdefault(name, {}).update(dict.fromkeys(_lookups.names_of(columns)))
+    given = {name: _collected((other_data or {}).get(name)) for name in wanted}
+    tables = {name: table for name, table in given.items() if table is not None}
+    mapped: AnyFrame = (
+        _map_pandas(df, mapping, {name: table for name, table in tables.items() if len(table)})
+        if kind == "pandas"
+        else _map_polars(df, mapping, {name: _as_table(table, wanted[name]) for name, table in tables.items()})
+    )
     return mapped
-
-
-def _columns_read(mapping: dict[str, Any], names: Collection[Any]) -> list[str]:
-    fields, matchers, _ = _core.mapping_sources(mapping)
-    named = dict.fromkeys(fields)
-    if not matchers:
-        return [name for name in named if name in names]
-    return [name for name in names if name in named or (isinstance(name, str) and any(m(name) for m in matchers))]
 
 
 def _collected(table: Any) -> Any:
     return table.collect() if hasattr(table, "collect_schema") and kind_of(table) == "lazy" else table
 
 
-def _map_pandas(frame: Any, mapping: dict[str, Any], other_data: Mapping[str, Any]) -> Any:
+class _Columns:
+    """A pandas frame's columns as objects, followed by the mapped fields. The extension goes by number."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+        self.names = tuple(dict.fromkeys(name for name in frame.columns.tolist() if isinstance(name, str)))
+        self.added: dict[str, Any] = {}
+        self._series: list[Any] = [None] * len(self.names)
+
+    def _wrap(self, values: Any) -> Any:
+        import pandas as pd
+
+        return pd.Series(values, index=self.frame.index, dtype=object, copy=False)
+
+    def _get(self, number: int) -> Any:
+        import numpy as np
+
+        if self._series[number] is None:
+            column = _lookups.column_of(self.frame, self.names[number])
+            values = _lookups.pandas_objects(column.array)
+            # pandas copies a column that two frames share, once it is written to, only if it knows that they do.
+            is_shared = column.dtype == object and np.may_share_memory(values, column.to_numpy())
+            self._series[number] = column if is_shared else self._wrap(values)
+        return self._series[number]
+
+    def _add(self, name: str, series: Any) -> None:
+        self._series.append(series)
+        self.added[name] = series
+
+    def read(self, number: int) -> object:
+        from gluestick._frames.from_pandas import to_column
+
+        return to_column(self._get(number))
+
+    def add_copy(self, name: str, number: int) -> None:
+        self._add(name, self._get(number))
+
+    def add_nulls(self, name: str) -> object:
+        """The extension then puts the field's values in the array."""
+        import numpy as np
+
+        values = np.empty(len(self.frame), object)
+        self._add(name, self._wrap(values))
+        return values
+
+
+def _map_pandas(frame: Any, mapping: dict[str, Any], tables: dict[str, Any]) -> Any:
     """Over objects and not Arrow, which would change those that it has no type for."""
-    import numpy as np
     import pandas as pd
 
     from gluestick._transform import in_pandas
 
-    tables = {name: _collected(other_data.get(name)) for name, _ in _core.mapping_sources(mapping)[2]}
-    # None stands for a column of the frame that has not been read yet.
-    sources: dict[Any, Any] = dict.fromkeys(in_pandas.names(frame))
-    added: dict[str, Any] = {}
-
-    def read(name: str) -> Any:
-        if sources[name] is None:
-            sources[name] = _lookups.as_objects(_lookups.column_of(frame, name))
-        return sources[name]
-
-    for name, source in sorted(mapping.items(), key=lambda item: not isinstance(item[1], str)):
-        if isinstance(source, str):
-            if source not in sources:
-                continue
-            added[name] = read(source)
-        else:
-            field, values = {name: source}, np.empty(len(frame), object)
-            columns = {column: in_pandas.to_column(read(column)) for column in _columns_read(field, sources)}
-            if not _core.map_objects(values, field, columns, tables):
-                continue
-            added[name] = pd.Series(values, index=frame.index, dtype=object, copy=False)
-        sources.setdefault(name, added[name])
-    return in_pandas.beside(frame, pd.DataFrame(added, index=frame.index, copy=False))
-
-
-def _lookup_tables(mapping: dict[str, Any], other_data: Mapping[str, Any]) -> tuple[tuple[str, _core.Table], ...]:
-    """The columns that the mapping picks from, as they are now."""
-    wanted_names: dict[str, dict[str, None]] = {}
-    for name, wanted in _core.mapping_sources(mapping)[2]:
-        if other_data.get(name) is not None:
-            wanted_names.setdefault(name, {}).update(dict.fromkeys(_lookups.names_of(wanted)))
-    return tuple((name, _as_table(_collected(other_data[name]), names)) for name, names in wanted_names.items())
+    columns = _Columns(frame)
+    _core.map_objects(columns, columns.names, len(frame), mapping, tables)
+    return in_pandas.beside(frame, pd.DataFrame(columns.added, index=frame.index, copy=False))
 
 
 def _as_table(table: Any, names: Iterable[str]) -> _core.Table:
@@ -129,37 +146,40 @@ def _as_table(table: Any, names: Iterable[str]) -> _core.Table:
     return _core.Rows(to_rows(table.copy() if kind == "pandas" else table)).take()
 
 
-def _map_polars(frame: Any, mapping: dict[str, Any], other_data: Mapping[str, Any]) -> Any:
+def _map_polars(frame: Any, mapping: dict[str, Any], tables: dict[str, _core.Table]) -> Any:
     import polars as pl
 
     from gluestick._frames.polars_frames import to_frame
 
-    tables = _lookup_tables(mapping, other_data)
-    names = dict.fromkeys(frame.collect_schema().names())
-    sources = _columns_read(mapping, names) or list(names)[:1]  # With no column, Polars could not count the rows.
-    mapping = _core.parse_objs(_core.to_json(mapping))  # A lazy frame reads it later, whatever the caller does to it.
+    names = frame.collect_schema().names()
+    # With no column, Polars could not count the rows.
+    sources = [names[i] for i in sorted(set(_core.mapping_columns(mapping, names, tables)))] or names[:1]
+    # A lazy frame reads these later, whatever the caller does to the mapping.
+    text, fields = _core.to_json(mapping), set(mapping)
+    copied = {name: source for name, source in mapping.items() if isinstance(source, str) and source in sources}
 
-    copied = {name: source for name, source in mapping.items() if isinstance(source, str) and source in names}
-
-    def map_batch(batch: pl.DataFrame) -> pl.DataFrame:
-        mapped = _core.map_table(to_rows(batch[sources]), mapping, tables).take()
-        if pl.__version__.startswith("1."):  # It would turn each value into the text of its JSON.
-            for name in _core.columns_with_json(mapped):
-                if name in mapping and name not in copied:
-                    raise DataError(f'mapping, at "{name}": values of different types need Polars 2, or pandas')
-        changed = (column for column in to_frame(mapped).get_columns() if column.name in mapping)
+    def map_batch(batch: pl.DataFrame, **options: bool) -> pl.DataFrame:
+        mapped = _core.map_table(to_rows(batch[sources]), text, tuple(tables.items()), **options).take()
+        changed = (column for column in to_frame(mapped).get_columns() if column.name in fields)
         # A plain copy comes from the frame itself, so that it keeps a dtype that Arrow lacks.
         return batch.with_columns(
             batch.get_column(copied[column.name]).alias(column.name) if column.name in copied else column
             for column in changed
         )
 
+    # Polars 1 would take arrow.json for text.
+    map_whole = partial(map_batch, infer_types=True, refuse_json=pl.__version__.startswith("1."))
     if isinstance(frame, pl.DataFrame):
-        return map_batch(frame)
+        return map_whole(frame)
+    no_rows = pl.DataFrame(schema=frame.collect_schema())
+    try:
+        map_batch(no_rows, logs=False, refuse_json=True)
+    except DataError:  # Only the values can tell a field's type.
+        return map_whole(frame.collect()).lazy()
     return frame.map_batches(
-        map_batch,
-        schema=map_batch(pl.DataFrame(schema=frame.collect_schema())).schema,
+        partial(map_batch, logs=False),
+        schema=map_batch(no_rows).schema,
         predicate_pushdown=False,
         projection_pushdown=False,
-        streamable=sum(len(table) for _, table in tables) <= _MOST_TABLE_ROWS_TO_STREAM,
+        streamable=sum(map(len, tables.values())) <= _MOST_TABLE_ROWS_TO_STREAM,
     )

@@ -77,38 +77,30 @@ static void kept_columns_can_be_swapped_and_added_to(void **state)
 static void picks_join_by_value(void **state)
 {
     (void)state;
-    const char *mapping = "{\"last\": " PICK(
-        "\"filter_ids\": \"rec.id\", \"target_fields\": \"title\"") ","
-                                                                    "\"own\": " PICK(
-                                                                        "\"filter_ids\": \"id\", "
-                                                                        "\"target_fields\": "
-                                                                        "[\"title\"], "
-                                                                        "\"partition_key\": "
-                                                                        "\"firm\"") ","
-                                                                                    "\"all\": " PICK(
-                                                                                        "\"filter_"
-                                                                                        "ids\": "
-                                                                                        "\"rec.id\","
-                                                                                        " \"target_"
-                                                                                        "fields\": "
-                                                                                        "\"title\", "
-                                                                                        "\"is_"
-                                                                                        "list\": "
-                                                                                        "true") ","
-                                                                                                "\"f"
-                                                                                                "ixe"
-                                                                                                "d\""
-                                                                                                ":"
-                                                                                                " " PICK(
-                                                                                                    "\"filter_ids\": "
-                                                                                                    "\"2\", "
-                                                                                                    "\"target_fields\":"
-                                                                                                    " \"title\"") "}";
+#define LAST PICK("\"filter_ids\": \"rec.id\", \"target_fields\": \"title\"")
+#define OWN PICK("\"filter_ids\": \"id\", \"target_fields\": [\"title\"], \"partition_key\": \"firm\"")
+#define ALL PICK("\"filter_ids\": \"rec.id\", \"target_fields\": \"title\", \"is_list\": true")
+#define FIXED PICK("\"filter_ids\": \"2\", \"target_fields\": \"title\"")
+    assert_string_equal(map("id\n1\n2\n", "{\"all\": " ALL ", \"listed\": [" ALL "]}", false),
+                        "{\"all\":[\"Cash\",\"Till\"],\"listed\":[\"Cash\",\"Till\"]}\n"
+                        "{\"all\":\"Bank\",\"listed\":[\"Bank\"]}\n");
+    const char *mapping = "{\"last\": " LAST ", \"own\": " OWN ", \"all\": " ALL ", \"fixed\": " FIXED "}";
     assert_string_equal(
         map("id,firm\n1.0,a\n1.5,a\n,a\n", mapping, false),
         "{\"last\":\"Till\",\"own\":{\"title\":\"Cash\"},\"all\":[\"Cash\",\"Till\"],\"fixed\":\"Bank\"}\n"
         "{\"last\":null,\"own\":null,\"all\":null,\"fixed\":\"Bank\"}\n"
         "{\"last\":null,\"own\":null,\"all\":null,\"fixed\":\"Bank\"}\n");
+}
+
+static void paths_and_constants_keep_their_digits(void **state)
+{
+    (void)state;
+    const char *mapping = "{\"n\": \"o.n\", \"c\": {\"const\": 1.10},"
+                          "\"l\": {\"lookup\": {\"src\": \"b\", \"map\": {\"True\": 1, \"False\": 2.50}}}}";
+    assert_string_equal(map("o,b\n{'n': 99999999999999.990},true\n{'n': '7'},false\nplain,\n", mapping, false),
+                        "{\"n\":99999999999999.990,\"c\":1.10,\"l\":1}\n"
+                        "{\"n\":\"7\",\"c\":1.10,\"l\":2.50}\n"
+                        "{\"n\":null,\"c\":1.10,\"l\":null}\n");
 }
 
 static void patterns_match_the_start_of_names(void **state)
@@ -130,7 +122,7 @@ static void malformed_mappings_name_their_place(void **state)
     assert_refused("{\"a\": [{\"b\": true}]}", GS_ERROR_ARGUMENT, "at \"a[0].b\": a source must be");
     assert_refused("{\"a\": \"id\\u0000\"}", GS_ERROR_ARGUMENT, "cannot be \"id\\x00\"");
     assert_refused("{\"a\": " PICK("\"filter_ids\": \"rec.id\", \"target_fields\": \"x\"") "}", GS_ERROR_ARGUMENT,
-                   "at \"a\": table \"accounts\" has no column \"x\"");
+                   "at \"a\": table \"accounts\": there is no column \"x\"");
     assert_refused(PATTERN("("), GS_ERROR_ARGUMENT, "at \"m\": pattern \"(\"");
     assert_refused(PATTERN("\\\\bcf"), GS_ERROR_ARGUMENT, "the escape \"\\b\"");
     assert_refused(PATTERN("cf.+?"), GS_ERROR_ARGUMENT, "repeat");
@@ -188,6 +180,7 @@ int main(void)
         job_test(lists_hold_values_of_any_types),
         job_test(kept_columns_can_be_swapped_and_added_to),
         job_test(picks_join_by_value),
+        job_test(paths_and_constants_keep_their_digits),
         job_test(patterns_match_the_start_of_names),
         job_test(malformed_mappings_name_their_place),
         job_test(tables_are_listed_once),

@@ -104,6 +104,17 @@ test("parseDfCols parses the declared columns alone", () => {
   assert.deepEqual(gs.parseDfCols(frame, schema).toRecords(), [{ tags: ["a"], note: "['a']" }]);
 });
 
+test("mapFieldsDf reads paths, constants and lookups", () => {
+  const frame = frameOf({ vendor: { name: "Acme" }, text: "{'n': 7}", open: false });
+  const state = { lookup: { src: "open", map: { True: "live", False: "closed" } } };
+  const mapping = { name: "vendor.name", n: "text.n", origin: { const: "shop" }, state, none: "vendor.absent" };
+  assert.deepEqual(gs.mapFieldsDf(frame, mapping, {}, { keepColumns: false }).toRecords(), [
+    { name: "Acme", n: 7, origin: "shop", state: "closed", none: null },
+  ]);
+  assertRefused(() => gs.mapFieldsDf(frame, { both: ["text", "open"] }), "DATA", /"both": values of different types/);
+  assertRefused(() => gs.mapFieldsDf(frame, { a: { lookup: { src: "open" } } }), "ARGUMENT", /"a": map is missing/);
+});
+
 test("mapFieldsDf nests, picks and matches", () => {
   const frame = frameOf({ id: 7, account: 2, cf_tier: "gold" });
   const mapping = {

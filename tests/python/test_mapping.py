@@ -1,12 +1,11 @@
 import gc
 import json
+import logging
 import math
 import re
-import tempfile
 import weakref
 from datetime import date, datetime, timezone
 from decimal import Decimal
-from pathlib import Path
 from types import MappingProxyType
 
 import gluestick as gs
@@ -14,8 +13,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 ACCOUNTS = {"code": ["a", "b", "c", "a"], "title": ["Cash", "Bank", "Card", "Till"], "firm": [1, 1, 1, 2]}
 FRAMES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "lazy": pl.LazyFrame}
@@ -143,14 +140,13 @@ def test_other_changed_tables_are_seen():
     assert [gs.pluck_fields(table, "id", 1, "n") for table in (frame, objects)] == [None, None]
 
 
-def test_a_table_is_indexed_once_and_not_kept(monkeypatch):
-    table, calls, index_table = pd.DataFrame(ACCOUNTS), [], gs._core.index_table
-    monkeypatch.setattr(gs._core, "index_table", lambda *columns: calls.append(1) or index_table(*columns))
+def test_a_table_is_not_kept():
+    table = pd.DataFrame(ACCOUNTS)
     assert [gs.pluck_fields(table, "code", code, "firm") for code in "bcz"] == [1, 1, None]
     reference = weakref.ref(table)
     del table
     gc.collect()
-    assert (len(calls), reference()) == (1, None)
+    assert reference() is None
 
 
 @pytest.mark.parametrize(
@@ -167,6 +163,14 @@ def test_a_table_is_indexed_once_and_not_kept(monkeypatch):
         ({"a": pick(target_fields=[])}, '"a": target_fields is empty'),
         ({"a": pick(is_list="yes")}, '"a": is_list must be true or false'),
         ({"a": pick(id_field="number")}, '"a": .*no column .number.'),
+        ({"a": {"lookup": "b"}}, '"a": lookup must be an object'),
+        ({"a": {"lookup": {"map": {}}}}, '"a": src is missing'),
+        ({"a": {"lookup": {"src": "b"}}}, '"a": map is missing'),
+        ({"a": {"lookup": {"src": "b", "map": []}}}, '"a": map must be an object'),
+        ({"a": {"lookup": {"src": "b", "map": {None: 1}}}}, '"a": a key of map cannot be null'),
+        ({"a": {"lookup": {"src": "b", "map": {1: 1, "1": 2}}}}, "the same text"),
+        ({"a": {"lookup": {"src": "b", "map": {}, "else": 1}}}, '"a": lookup has no option "else"'),
+        ({"a": {"lookup": {"src": "b", "map": {}}, "c": "d"}}, '"a": lookup must be the only key'),
         ({"a": {"b": {"pickregex": {"regex_field": "("}}}}, '"a.b": pattern'),
     ],
 )
@@ -261,39 +265,90 @@ def test_a_lazy_frame_is_mapped_when_it_runs_and_as_it_was_asked():
     assert mapped.filter(pl.col("name") == "Card").select(pl.len()).collect(engine="streaming").item() == 70_000
 
 
-def without_nulls(value):
-    if isinstance(value, dict):
-        return {key: without_nulls(item) for key, item in value.items() if item is not None}
-    return [without_nulls(item) for item in value] if isinstance(value, list) else value
+def test_one_id_gives_a_value_and_in_a_list_a_list(make):
+    mapping = {"one": pick(is_list=True), "listed": [pick(is_list=True)]}
+    tables = {"accounts": pd.DataFrame(ACCOUNTS)}
+    mapped = columns_of(gs.map_fields_df(make({"account": ["b", "z"]}), mapping, tables))
+    assert (mapped["one"], mapped["listed"]) == (["Bank", None], [["Bank"], None])
+    mapped = columns_of(gs.map_fields_df(make({"account": ["a", "b"]}), {"listed": mapping["listed"]}, tables))
+    assert mapped["listed"] == [["Cash", "Till"], ["Bank"]]
 
 
-sources = st.recursive(
-    st.sampled_from(
-        ["id", "account", "tags", "absent", None, {"pickregex": {"regex_field": "id|a", "return_as_cf": True}}]
-    ),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("xyz"), inner),
-    max_leaves=6,
+@pytest.mark.parametrize("as_cell", [dict, json.dumps, repr])
+def test_a_dotted_source_is_a_path(make, as_cell):
+    places = [{"city": "Oslo", "geo": {"floor": 3}, "a.b": True}, {"city": None, "geo": None, "a.b": False}]
+    columns = {"place": [*map(as_cell, places), None], "place.zip": ["0150", None, None], "account": ["b"] * 3}
+    mapping = {"city": "place.city", "zip": "place.zip", "at": {"floor": "place.geo.floor"}, "flag": "place.a.b"}
+    expected = {"city": "Oslo", "zip": "0150", "at": {"floor": 3}, "flag": True}
+    assert gs.map_fields({name: cells[0] for name, cells in columns.items()}, mapping) == expected
+    mapped = columns_of(gs.map_fields_df(make(columns), mapping))
+    assert {name: mapped[name] for name in mapping} == {
+        name: [value, False if name == "flag" else None, None] for name, value in expected.items()
+    }
+
+
+def test_picks_and_lookups_read_paths(make, accounts):
+    mapping = {"title": pick(filter_ids="rec.ref.code"), "n": {"lookup": {"src": "ref.code", "map": {"b": 2}}}}
+    assert gs.map_fields({"ref": {"code": "b"}}, mapping, {"accounts": accounts}) == {"title": "Bank", "n": 2}
+    mapped = columns_of(gs.map_fields_df(make({"ref": [{"code": "b"}]}), mapping, {"accounts": accounts}))
+    assert (mapped["title"], mapped["n"]) == (["Bank"], [2])
+
+
+def test_constants(make):
+    mapping = {"from": {"const": "a"}, "n": {"const": 1.5}, "tags": {"const": ["x"]}, "cleared": {"const": None}}
+    expected = {"from": "a", "n": 1.5, "tags": ["x"], "cleared": None}
+    assert gs.map_fields({"a": 1}, mapping) == expected
+    mapped = columns_of(gs.map_fields_df(make({"a": [1, 2]}), mapping))
+    assert mapped == {"a": [1, 2]} | {name: [value] * 2 for name, value in expected.items()}
+
+
+def test_a_constant_is_the_same_object_in_containers_of_its_own():
+    price = Decimal("1.10")
+    mapping = {"line": {"const": {"prices": [price]}}}
+    first, second = gs.map_fields({}, mapping)["line"], gs.map_fields_df(pd.DataFrame({"a": [1]}), mapping)["line"][0]
+    assert first["prices"][0] is second["prices"][0] is price
+    first["prices"].clear()
+    assert gs.map_fields({}, mapping) == {"line": {"prices": [price]}}
+
+
+def test_const_and_lookup_can_still_name_fields():
+    mapping = {"const": "a", "lookup": "a", "both": {"const": "a", "lookup": "a"}}
+    assert gs.map_fields({"a": 1}, mapping) == {"const": 1, "lookup": 1, "both": {"const": 1, "lookup": 1}}
+
+
+@pytest.mark.parametrize(
+    ("cells", "entries", "expected"),
+    [
+        ([True, False, None], {"True": "on", "False": "off"}, ["on", "off", None]),
+        ([True, False], {"true": "on", False: "off"}, ["on", "off"]),
+        (["true", "True", "007", "7"], {"True": "on", "007": "padded", 7: "seven"}, [None, "on", "padded", "seven"]),
+        ([1.0, 1.5, math.nan, 0.0], {"1": "one", "1.50": "more", "False": "off"}, ["one", "more", None, None]),
+        ([date(2024, 3, 1)], {"2024-03-01": 1}, [1]),
+    ],
 )
+def test_a_lookup_matches_by_value(make, cells, entries, expected):
+    mapping = {"b": {"lookup": {"src": "a", "map": entries}}}
+    assert [gs.map_fields({"a": cell}, mapping).get("b") for cell in cells] == expected
+    assert columns_of(gs.map_fields_df(make({"a": cells}), mapping))["b"] == expected
 
 
-@given(st.dictionaries(st.sampled_from("pqr"), sources))
-def test_rows_and_frames_agree(mapping):
-    rows = [
-        {"id": 1, "account": "b", "tags": ["x", "y"]},
-        {"id": 2, "account": None, "tags": ["z"]},
-        {"id": None, "account": "c", "tags": None},
+def test_what_a_whole_frame_lacks_is_logged_once(make, caplog):
+    caplog.set_level(logging.INFO, "gluestick")
+    frame = make({"tier": [1, 2], "place": [{"city": "Oslo"}, None], "account": ["a", "b"]})
+    mapping = {"level": "teir", "at": {"city": "place.city", "town": "place.cty"}, "title": pick(), "n": "tier"}
+    columns_of(gs.map_fields_df(frame, mapping))
+    assert [record.message for record in caplog.records if record.levelname == "WARNING"] == [
+        'mapping, at "level": there is no column "teir"',
+        'mapping, at "title": the table "accounts" is absent or empty',
+        'mapping, at "at.town": no row has "place.cty"',
     ]
-    expected = [gs.map_fields(row, mapping) for row in rows]
-    from_pandas = gs.map_fields_df(pd.DataFrame(rows, dtype=object), mapping).to_dict("records")
-    assert without_nulls(from_pandas) == [
-        without_nulls(row) | fields for row, fields in zip(rows, expected, strict=True)
-    ]
+    assert sum("2 of 4 fields have a source" in record.message for record in caplog.records) == 1
 
-    table = gs._core.map_table(pl.DataFrame(rows), mapping, ())
-    with tempfile.TemporaryDirectory() as folder:
-        gs._core.export(table, folder, "out", format="jsonl", keys=[])
-        from_arrow = [json.loads(line) for line in Path(folder, "out.jsonl").read_text().splitlines()]
-    assert without_nulls(from_arrow) == without_nulls(from_pandas)
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_values_that_a_lookup_lacks_are_counted_and_not_shown(make, caplog):
+    gs.map_fields_df(make({"a": ["x", "secret", None]}), {"b": {"lookup": {"src": "a", "map": {"x": 1}}}})
+    assert caplog.messages == ['mapping, at "b": the map has no entry for 1 of 2 values']
 
 
 @pytest.mark.parametrize("null", [None, math.nan])

@@ -1,11 +1,8 @@
 #include "mapping/pluck.h"
 
 #include "objects/per_row.h"
-#include "transform/mapping/index.h"
 
-#define CAPSULE_NAME "gluestick.lookup_index"
-
-enum { LOOKUP_INDEX, LOOKUP_NAMES, LOOKUP_COLUMNS };
+enum { TABLE_KEYS, TABLE_NAMES, TABLE_COLUMNS };
 
 bool gs_py_is_collection(PyObject *value)
 {
@@ -14,7 +11,7 @@ bool gs_py_is_collection(PyObject *value)
     return PyList_Check(value) || PyTuple_Check(value) || PyAnySet_Check(value) || gs_py_is_a(value, "numpy.ndarray");
 }
 
-static bool spell_str(gs_buffer *key, PyObject *value)
+static bool append_str(gs_buffer *key, PyObject *value)
 {
     if (PyUnicode_IS_COMPACT_ASCII(value)) {
         gs_buffer_append(key, PyUnicode_DATA(value), (size_t)PyUnicode_GET_LENGTH(value));
@@ -27,23 +24,22 @@ static bool spell_str(gs_buffer *key, PyObject *value)
     return bytes != NULL;
 }
 
-/* As gs_lookup_spell_cell would spell it. The value is not missing. */
-static bool spell(gs_buffer *key, PyObject *value)
+bool gs_py_key_append(gs_buffer *key, PyObject *value)
 {
     size_t start = key->size;
     gs_py_kind kind = gs_py_kind_of(value);
     if (kind == GS_PY_STR)
-        return spell_str(key, value);
+        return append_str(key, value);
     if (kind == GS_PY_FLOAT) {
-        gs_lookup_spell_double(key, PyFloat_AS_DOUBLE(value));
+        gs_key_append_double(key, PyFloat_AS_DOUBLE(value));
         return true;
     }
     if (kind == GS_PY_OTHER) {
         PyObject *plain = gs_py_stand_in(value);
-        bool ok = plain && spell(key, plain);
+        bool ok = plain && gs_py_key_append(key, plain);
         Py_XDECREF(plain);
         if (ok && gs_py_is_a(value, "decimal.Decimal"))
-            gs_lookup_trim_decimal(key, start);
+            gs_key_trim_decimal(key, start);
         return ok;
     }
     gs_error error;
@@ -56,78 +52,79 @@ static bool spell(gs_buffer *key, PyObject *value)
     return true;
 }
 
-static bool start_key(gs_buffer *key, PyObject *partition)
+static bool succeeded(gs_status status, const gs_error *error)
 {
-    key->size = 0;
+    return status == GS_OK || gs_py_raise(error);
+}
+
+static bool start_key(gs_lookup *lookup, PyObject *partition)
+{
+    gs_lookup_start_key(lookup);
     if (!partition)
         return true;
-    bool ok = gs_py_is_missing(partition) || spell(key, partition);
-    gs_lookup_end_partition(key);
+    bool ok = gs_py_is_missing(partition) || gs_py_key_append(&lookup->key, partition);
+    gs_lookup_end_partition(lookup);
     return ok;
 }
 
-static void free_index(PyObject *capsule)
+/* `keys` holds a column of ids, and may hold one of partitions. */
+static bool add_objects(gs_lookup *lookup, PyObject *keys)
 {
-    gs_lookup_index *index = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
-    gs_lookup_free(index);
-    free(index);
+    gs_py_objects ids = {0}, partitions = {0};
+    bool ok = gs_py_view_objects(&ids, PyTuple_GET_ITEM(keys, 0)) &&
+              (PyTuple_GET_SIZE(keys) == 1 || gs_py_view_objects(&partitions, PyTuple_GET_ITEM(keys, 1)));
+    for (Py_ssize_t row = 0; ok && row < ids.count; row++) {
+        gs_error error;
+        PyObject *id = gs_py_object_at(&ids, row);
+        bool has_id = !gs_py_is_missing(id);
+        ok = start_key(lookup, row < partitions.count ? gs_py_object_at(&partitions, row) : NULL) &&
+             (!has_id || gs_py_key_append(&lookup->key, id)) &&
+             succeeded(gs_lookup_add_row(lookup, has_id, &error), &error) &&
+             ((row + 1) % GS_ROWS_BETWEEN_CHECKS != 0 || PyErr_CheckSignals() == 0);
+    }
+    Py_XDECREF(ids.owner);
+    Py_XDECREF(partitions.owner);
+    return ok;
 }
 
-static bool index_row(gs_lookup_index *index, gs_buffer *key, PyObject *ids, PyObject *partitions, Py_ssize_t row)
+bool gs_py_index_table(gs_lookup *lookup, PyObject *table)
 {
-    PyObject *id = PySequence_GetItem(ids, row);
-    PyObject *partition = id && partitions != Py_None ? PySequence_GetItem(partitions, row) : NULL;
-    bool ok = id && (partition || partitions == Py_None), has_key = ok && !gs_py_is_missing(id);
-    if (has_key)
-        ok = start_key(key, partition) && spell(key, id);
-    Py_XDECREF(id);
-    Py_XDECREF(partition);
-    gs_error error;
-    return ok && (gs_lookup_add(index, has_key ? key : NULL, &error) == GS_OK || gs_py_raise(&error));
-}
-
-PyObject *gs_py_index_table(PyObject *ids, PyObject *partitions)
-{
-    Py_ssize_t count = PySequence_Size(ids);
-    if (count < 0)
-        return NULL;
-    gs_lookup_index *index = calloc(1, sizeof *index);
-    PyObject *capsule = index ? PyCapsule_New(index, CAPSULE_NAME, free_index) : PyErr_NoMemory();
-    if (!capsule)
-        free(index);
-    gs_buffer key = {0};
-    for (Py_ssize_t row = 0; capsule && row < count; row++)
-        if (!index_row(index, &key, ids, partitions, row) || PyErr_CheckSignals() < 0)
-            Py_CLEAR(capsule);
-    gs_buffer_free(&key);
-    return capsule;
-}
-
-static bool note_id(gs_buffer *rows, const gs_lookup_index *index, gs_buffer *key, PyObject *id)
-{
-    if (gs_py_is_missing(id))
-        return true;
-    size_t start = key->size;
-    if (!spell(key, id))
+    PyObject *keys = PyTuple_GET_ITEM(table, TABLE_KEYS);
+    if (PyTuple_Check(keys))
+        return add_objects(lookup, keys);
+    struct ArrowArrayStream stream;
+    if (!gs_py_take_stream(&stream, keys))
         return false;
-    gs_lookup_note(rows, index, key);
-    key->size = start;
-    return true;
+    gs_table rows = {0};
+    gs_error error;
+    gs_status status = gs_table_collect(&rows, &stream, &error);
+    if (status == GS_OK)
+        status = gs_lookup_add_table(lookup, &rows, 0, rows.type.child_count > 1 ? 1 : GS_NO_INDEX,
+                                     gs_py_host(GS_HABITS_ARROW), &error);
+    gs_table_free(&rows);
+    return succeeded(status, &error);
 }
 
-static bool note_ids(gs_buffer *rows, const gs_lookup_index *index, gs_buffer *key, PyObject *ids)
+static bool search_id(gs_lookup *lookup, PyObject *id)
+{
+    gs_error error;
+    return gs_py_is_missing(id) ||
+           (gs_py_key_append(&lookup->key, id) && succeeded(gs_lookup_search(lookup, &error), &error));
+}
+
+static bool search_ids(gs_lookup *lookup, PyObject *ids)
 {
     PyObject *items = PySequence_Tuple(ids);
     bool ok = items != NULL;
     for (Py_ssize_t i = 0; ok && i < PyTuple_GET_SIZE(items); i++)
-        ok = note_id(rows, index, key, PyTuple_GET_ITEM(items, i));
+        ok = search_id(lookup, PyTuple_GET_ITEM(items, i));
     Py_XDECREF(items);
     return ok;
 }
 
-static PyObject *value_of_row(PyObject *lookup, size_t row)
+static PyObject *value_of_row(PyObject *table, size_t row)
 {
-    PyObject *names = PyTuple_GET_ITEM(lookup, LOOKUP_NAMES), *columns = PyTuple_GET_ITEM(lookup, LOOKUP_COLUMNS);
+    PyObject *names = PyTuple_GET_ITEM(table, TABLE_NAMES), *columns = PyTuple_GET_ITEM(table, TABLE_COLUMNS);
     if (!PyTuple_Check(names))
         return PySequence_GetItem(PyTuple_GET_ITEM(columns, 0), (Py_ssize_t)row);
     PyObject *dict = PyDict_New();
@@ -140,48 +137,29 @@ static PyObject *value_of_row(PyObject *lookup, size_t row)
     return dict;
 }
 
-static PyObject *values_of_rows(PyObject *lookup, const gs_buffer *found, bool as_list)
+static PyObject *values_of_rows(PyObject *table, gs_picked picked)
 {
-    const size_t *rows = (const size_t *)(const void *)found->data;
-    size_t count = found->size / sizeof *rows;
-    if (found->failed)
-        return PyErr_NoMemory();
-    if (count == 0)
-        Py_RETURN_NONE;
-    if (count == 1 && !as_list)
-        return value_of_row(lookup, rows[0]);
+    if (!picked.is_list)
+        return picked.count ? value_of_row(table, *picked.rows) : Py_NewRef(Py_None);
     PyObject *list = PyList_New(0);
-    for (size_t i = 0; list && i < count; i++)
-        if (!gs_py_append_new(list, value_of_row(lookup, rows[i])))
+    for (size_t i = 0; list && i < picked.count; i++)
+        if (!gs_py_append_new(list, value_of_row(table, picked.rows[i])))
             Py_CLEAR(list);
     return list;
 }
 
-PyObject *gs_py_pluck(PyObject *lookup, PyObject *ids, PyObject *partition, gs_py_matches matches)
+PyObject *gs_py_pluck(PyObject *table, gs_lookup *index, PyObject *ids, PyObject *partition, bool takes_all)
 {
-    /* Taken while in use, since spelling a value can run Python code, and so another call. */
-    static gs_buffer spare_key, spare_rows;
-    const gs_lookup_index *index = PyCapsule_GetPointer(PyTuple_GET_ITEM(lookup, LOOKUP_INDEX), CAPSULE_NAME);
+    gs_lookup scan = {.scans = true}, *lookup = index ? index : &scan;
+    gs_picked picked;
+    gs_error error;
+    bool are_list = gs_py_is_collection(ids);
+    lookup->found.size = 0;
+    bool ok = start_key(lookup, partition) && (are_list ? search_ids : search_id)(lookup, ids) &&
+              (index || gs_py_index_table(lookup, table)) &&
+              succeeded(gs_lookup_finish(&picked, lookup, are_list, takes_all, &error), &error);
+    PyObject *values = ok ? values_of_rows(table, picked) : NULL;
     if (!index)
-        return NULL;
-    gs_buffer key = spare_key, rows = spare_rows;
-    spare_key = spare_rows = (gs_buffer){0};
-    rows.size = 0;
-
-    PyObject *result = NULL;
-    bool are_many = gs_py_is_collection(ids);
-    if (start_key(&key, partition) &&
-        (are_many ? note_ids(&rows, index, &key, ids) : note_id(&rows, index, &key, ids))) {
-        if (are_many || matches == GS_PY_ALL_MATCHES)
-            gs_lookup_complete(&rows, index);
-        result = values_of_rows(lookup, &rows, are_many);
-    }
-    if (result && !spare_key.data && !spare_rows.data && !key.failed) {
-        spare_key = key;
-        spare_rows = rows;
-    } else {
-        gs_buffer_free(&key);
-        gs_buffer_free(&rows);
-    }
-    return result;
+        gs_lookup_free(&scan);
+    return values;
 }

@@ -1,20 +1,21 @@
-/* Looking Python's values up in the core's index of a table. */
+/* Looking Python's values up in a table. */
 #ifndef GS_PY_PLUCK_H
 #define GS_PY_PLUCK_H
 
 #include "binding.h"
 
-/* What one id gives, unless it is found nowhere. A collection of ids always gives a list. */
-typedef enum gs_py_matches {
-    GS_PY_ALL_MATCHES, /* Its value, or a list if several rows have it. */
-    GS_PY_LAST_MATCH,
-} gs_py_matches;
+#include "transform/mapping/mapping.h"
 
-/* The index of a list of ids and a list of partitions, or None, as a capsule. */
-PyObject *gs_py_index_table(PyObject *ids, PyObject *partitions);
+/* `table` is a gluestick._lookups.Table in all of these, and `partition` is NULL if that has none. */
 
-/* `lookup` is a gluestick._lookups.Lookup. `partition` is NULL if it has no partitions. None if nothing is found. */
-PyObject *gs_py_pluck(PyObject *lookup, PyObject *ids, PyObject *partition, gs_py_matches matches);
+/* Fills a zeroed lookup for any number of searches. */
+bool gs_py_index_table(gs_lookup *lookup, PyObject *table);
+
+/* The values of the rows that have the ids, or None. If `index` is NULL, the table is scanned. */
+PyObject *gs_py_pluck(PyObject *table, gs_lookup *index, PyObject *ids, PyObject *partition, bool takes_all);
+
+/* Appends a value that is not missing, as gs_key_append_cell would. */
+bool gs_py_key_append(gs_buffer *key, PyObject *value);
 
 /* Whether the value is a list, a tuple, a set or a NumPy array. */
 bool gs_py_is_collection(PyObject *value);

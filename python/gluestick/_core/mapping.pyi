@@ -1,30 +1,37 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from re import Pattern
 from typing import Any
 
-from gluestick._lookups import Lookup, Wanted
+from gluestick._lookups import Table, Wanted
+from gluestick._mapping import _Columns
 
-from .tables import ArrowStream, Rows, Table
+from .tables import ArrowStream, Rows
 
 def map_fields(row: Any, mapping: dict[str, Any], other_data: Mapping[str, Any] | None = None) -> dict[str, Any]: ...
 def pluck_fields_by_regex(row: Any, regex_field: str | Pattern[str], return_as_cf: bool = False) -> Any: ...
-def index_table(ids: Sequence[object], partitions: Sequence[object] | None, /) -> object: ...
-def pluck(lookup: Lookup, ids: object, partition: object = ..., /) -> Any: ...
+def pluck(table: Table, ids: object, partition: object = ..., /) -> Any: ...
 def with_nulls_as_none(objects: Any, /) -> Any:
     """A contiguous array of objects itself if None is its only kind of null, and else a copy of which that is true."""
 
-def mapping_sources(
-    mapping: dict[str, Any], /
-) -> tuple[list[str], list[Callable[[str], object]], list[tuple[str, Wanted]]]:
-    """Check a mapping. Return the fields that it names, its patterns' `match`, and what it asks of which table."""
+def mapping_picks(mapping: dict[str, Any], /) -> list[tuple[str, Wanted]]:
+    """Check a mapping, and return what it asks of which table."""
+
+def mapping_columns(mapping: dict[str, Any], names: Iterable[str], tables: Iterable[str], /) -> list[int]:
+    """The places among the names of the columns that a mapping reads."""
 
 def map_objects(
-    results: Any, mapping: dict[str, Any], columns: dict[str, Any], tables: Mapping[str, Any] | None, /
-) -> bool:
-    """Put the values of a mapping's one field in an array of None. False if it has no source among the others."""
+    columns: _Columns, names: tuple[str, ...], row_count: int, mapping: dict[str, Any], tables: dict[str, Any], /
+) -> None:
+    """Add the mapping's fields to the columns. No table is empty."""
 
-def map_table(table: ArrowStream, mapping: dict[str, Any], tables: tuple[tuple[str, ArrowStream], ...], /) -> Rows:
+def map_table(
+    table: ArrowStream,
+    mapping: str,
+    tables: tuple[tuple[str, ArrowStream], ...],
+    /,
+    *,
+    logs: bool = True,
+    infer_types: bool = False,
+    refuse_json: bool = False,
+) -> Rows:
     """gs_map_rows, keeping the columns."""
-
-def columns_with_json(table: Table, /) -> list[str]:
-    """The names of those that are of the type arrow.json, or hold it."""

@@ -1,6 +1,7 @@
+#include "transform/mapping/items.h"
+
 #include "arrow/cell_format.h"
 #include "base/memory.h"
-#include "transform/mapping/plan.h"
 
 gs_status gs_items_start_list(gs_type *list, gs_error *error)
 {

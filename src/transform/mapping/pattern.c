@@ -1,8 +1,9 @@
-/* The patterns of "pickregex", for hosts with no regular expressions of their own. */
+#include "transform/mapping/pattern.h"
+
+#include <math.h>
 #include <regex.h>
 
 #include "base/memory.h"
-#include "transform/mapping/plan.h"
 
 /* regcomp copies what a repeat applies to, so repeats multiply the size of its result. */
 #define LARGEST_EXPANSION 20000
@@ -73,21 +74,30 @@ static gs_status compile(regex_t *regex, const char *pattern, gs_error *error)
     return gs_error_locate(error, status, "pattern %s", GS_QUOTE_STRING(pattern));
 }
 
-gs_status gs_pattern_match_columns(bool *matches, const char *pattern, const gs_type *table,
-                                   const gs_map_options *options, gs_error *error)
+static gs_status match_posix(bool *matches, void *regex, const char *pattern, const char *name, gs_error *error)
 {
-    if (options->match) {
-        for (size_t i = 0; i < table->child_count; i++)
-            GS_TRY(
-                options->match(&matches[i], options->match_context, pattern, gs_type_name(&table->children[i]), error));
-        return GS_OK;
-    }
-    regex_t regex;
-    GS_TRY(compile(&regex, pattern, error));
-    for (size_t i = 0; i < table->child_count; i++) {
-        regmatch_t first;
-        matches[i] = regexec(&regex, gs_type_name(&table->children[i]), 1, &first, 0) == 0 && first.rm_so == 0;
-    }
-    regfree(&regex);
+    (void)pattern, (void)error;
+    regmatch_t first;
+    *matches = regexec(regex, name, 1, &first, 0) == 0 && first.rm_so == 0;
     return GS_OK;
+}
+
+gs_status gs_pattern_match(gs_buffer *matches, const char *pattern, const gs_names *names,
+                           const gs_map_options *options, gs_error *error)
+{
+    if (!options->match) {
+        regex_t regex;
+        GS_TRY(compile(&regex, pattern, error));
+        gs_map_options posix = {.match = match_posix, .match_context = &regex};
+        gs_status status = gs_pattern_match(matches, pattern, names, &posix, error);
+        regfree(&regex);
+        return status;
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        bool is_match;
+        GS_TRY(options->match(&is_match, options->match_context, pattern, names->items[i].data, error));
+        if (is_match)
+            gs_buffer_append(matches, &i, sizeof i);
+    }
+    return gs_buffer_check(matches, error);
 }

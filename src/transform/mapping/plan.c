@@ -2,48 +2,19 @@
 
 #include "base/memory.h"
 
-typedef struct binder {
-    gs_mapping_plan *plan;
-    const gs_map_options *options;
-    gs_error *error;
-} binder;
+static gs_status make_step(gs_step *step, const gs_map_rule *rule, gs_mapping_plan *plan, gs_error *error);
 
-static gs_status bind_rule(gs_step *step, const gs_rule *rule, const binder *b);
-
-size_t gs_mapping_plan_source(const gs_mapping_plan *plan, size_t word)
+static void free_steps(gs_step *steps, size_t count)
 {
-    size_t at = word == GS_NO_INDEX ? word : gs_names_find(&plan->source_names, gs_mapping_word(&plan->mapping, word));
-    return at == GS_NO_INDEX ? at : plan->sources[at];
-}
-
-static void free_step(gs_step *step)
-{
-    for (size_t i = 0; i < step->part_count; i++)
-        free_step(&step->parts[i]);
-    free(step->parts);
-    gs_pick_free(step->pick);
-    gs_builder_free(&step->builder);
-    gs_type_free(&step->type);
-    *step = (gs_step){0};
-}
-
-/* Binds a rule as the next of `steps`, and counts it unless it has no source. */
-static gs_status add_step(gs_step *steps, size_t *count, const gs_rule *rule, const binder *b)
-{
-    gs_step *step = &steps[(*count)++];
-    GS_TRY(bind_rule(step, rule, b));
-    if (step->kind == GS_STEP_NONE)
-        free_step(&steps[--*count]);
-    return GS_OK;
-}
-
-static gs_status bind_column(gs_step *step, size_t column, const binder *b)
-{
-    if (column == GS_NO_INDEX)
-        return GS_OK;
-    step->kind = GS_STEP_COLUMN;
-    step->column = column;
-    return gs_type_copy(&step->type, b->plan->columns[column].type, NULL, b->error);
+    for (gs_step *step = steps; steps && step < steps + count; step++) {
+        free_steps(step->parts, step->part_count);
+        gs_pick_free(step->pick);
+        gs_builder_free(&step->builder);
+        gs_node_parser_free(&step->parser);
+        gs_buffer_free(&step->key);
+        gs_type_free(&step->type);
+    }
+    free(steps);
 }
 
 static gs_status type_as_struct(gs_step *step, gs_error *error)
@@ -69,148 +40,147 @@ static gs_status type_as_list(gs_step *step, gs_error *error)
     }
     for (gs_step *part = step->parts; part < step->parts + step->part_count; part++) {
         const gs_type *type = gs_type_values(&part->type);
-        part->is_spliced = step->kind == GS_STEP_LIST && part->kind != GS_STEP_LIST &&
-                           (type->kind == GS_KIND_LIST || type->kind == GS_KIND_JSON);
-        GS_TRY(gs_items_widen(item, part->is_spliced && type->kind == GS_KIND_LIST ? type->children : type, error));
+        bool is_spliced = step->kind == GS_STEP_LIST && gs_map_rule_is_spliced(part->rule);
+        GS_TRY(gs_items_widen(item, is_spliced && type->kind == GS_KIND_LIST ? type->children : type, error));
     }
     return GS_OK;
 }
 
-/* Gives the step its kind and type, if it has any parts. */
-static gs_status join_parts(gs_step *step, gs_step_kind kind, gs_error *error)
+static gs_status read_column(gs_step *step, size_t column, const gs_mapping_plan *plan, gs_error *error)
 {
-    if (step->part_count == 0)
-        return GS_OK;
-    step->kind = kind;
-    return kind == GS_STEP_OBJECT || kind == GS_STEP_MATCHES ? type_as_struct(step, error) : type_as_list(step, error);
+    step->column = column;
+    return gs_type_copy(&step->type, plan->columns[column].type, NULL, error);
 }
 
-static gs_status bind_matches(gs_step *step, const binder *b)
+static gs_step_kind kind_of_field(const gs_step *step, const gs_mapping_plan *plan)
 {
-    const gs_type *table = &b->plan->input.type;
-    const char *pattern = gs_mapping_word(&b->plan->mapping, step->rule->source).data;
-    bool *matches;
-    GS_TRY(gs_allocate(matches, table->child_count, b->error));
-    gs_status status = gs_pattern_match_columns(matches, pattern, table, b->options, b->error);
-    size_t count = 0;
-    for (size_t i = 0; i < table->child_count; i++)
-        count += matches[i];
-    if (status == GS_OK)
-        status = gs_allocate(step->parts, count, b->error);
-    for (size_t i = 0; i < table->child_count && status == GS_OK; i++)
-        if (matches[i])
-            status = bind_column(&step->parts[step->part_count++], i, b);
-    free(matches);
-    GS_TRY(status);
-    return join_parts(step, step->rule->as_custom_fields ? GS_STEP_CUSTOM_FIELDS : GS_STEP_MATCHES, b->error);
+    if (step->bound->column == GS_NO_INDEX)
+        return GS_STEP_CONST;
+    /* An object leaves out only Arrow's nulls, so those of JSON have to become such. */
+    const gs_map_rule *parent = step->rule->parent;
+    bool has_other_nulls = parent->kind == GS_MAP_OBJECT && parent->parent &&
+                           gs_type_values(plan->columns[step->bound->column].type)->kind == GS_KIND_JSON;
+    return step->bound->path.data || has_other_nulls ? GS_STEP_PATH : GS_STEP_COLUMN;
 }
 
-/* What a rule does itself, once the rules of an object or a list are bound. */
-static gs_status bind_own(gs_step *step, const binder *b)
+static gs_step_kind kind_of(const gs_step *step, const gs_mapping_plan *plan)
 {
-    const gs_rule *rule = step->rule;
-    if (rule->kind == GS_RULE_FIELD)
-        GS_TRY(bind_column(step, gs_mapping_plan_source(b->plan, rule->source), b));
-    else if (rule->kind == GS_RULE_PICK)
-        GS_TRY(gs_pick_bind(step, b->plan, b->options->keep_columns, b->error));
-    else if (rule->kind == GS_RULE_PICK_REGEX)
-        GS_TRY(bind_matches(step, b));
-    else
-        GS_TRY(join_parts(step, rule->kind == GS_RULE_LIST ? GS_STEP_LIST : GS_STEP_OBJECT, b->error));
+    switch (step->rule->kind) {
+    case GS_MAP_FIELD:
+        return kind_of_field(step, plan);
+    case GS_MAP_OBJECT:
+        return GS_STEP_OBJECT;
+    case GS_MAP_LIST:
+        return GS_STEP_LIST;
+    case GS_MAP_LOOKUP:
+        return GS_STEP_LOOKUP;
+    case GS_MAP_PICK:
+        return GS_STEP_PICK;
+    case GS_MAP_PICK_REGEX:
+        return step->rule->as_custom_fields ? GS_STEP_CUSTOM_FIELDS : GS_STEP_MATCHES;
+    default:
+        return GS_STEP_CONST;
+    }
+}
 
+/* A step's parts are the columns that it reads, or else the rules that it holds. */
+static gs_status make_parts(gs_step *step, gs_mapping_plan *plan, gs_error *error)
+{
+    const gs_bound_rule *bound = step->bound;
+    const size_t *columns = step->kind == GS_STEP_PATH ? &bound->column : (const void *)bound->matches.data;
+    size_t count = step->kind == GS_STEP_PATH ? 1 : bound->matches.size / sizeof *columns;
+    if (count + step->rule->size > 0)
+        GS_TRY(gs_allocate(step->parts, count + step->rule->size, error));
+    for (size_t i = 0; i < count; i++)
+        GS_TRY(read_column(&step->parts[step->part_count++], columns[i], plan, error));
+    GS_EACH_RULE (part, step->rule)
+        if (gs_bound(&plan->bound, part)->has_source)
+            GS_TRY(make_step(&step->parts[step->part_count++], part, plan, error));
+    return GS_OK;
+}
+
+static gs_status choose_type(gs_step *step, const gs_step_stats *known, const gs_mapping_plan *plan, gs_error *error)
+{
+    switch (step->kind) {
+    case GS_STEP_COLUMN:
+        return read_column(step, step->bound->column, plan, error);
+    case GS_STEP_OBJECT:
+    case GS_STEP_MATCHES:
+        return type_as_struct(step, error);
+    case GS_STEP_LIST:
+    case GS_STEP_CUSTOM_FIELDS:
+        return type_as_list(step, error);
+    case GS_STEP_PATH:
+        return gs_path_choose_type(step, known, error);
+    case GS_STEP_PICK:
+        break;
+    default:
+        return gs_constant_choose_type(step, !plan->infers_types, error);
+    }
+    size_t table = gs_names_find(&plan->table_names, gs_mapping_word(&plan->mapping, step->rule->source));
+    GS_TRY(gs_pick_open(step, &plan->tables[table], &plan->mapping, plan->host, error));
+    return gs_pick_choose_type(step, known, error);
+}
+
+static gs_status make_step(gs_step *step, const gs_map_rule *rule, gs_mapping_plan *plan, gs_error *error)
+{
+    gs_step_stats *stats = plan->stats ? &plan->stats[rule - plan->mapping.rules] : NULL;
+    *step = (gs_step){.rule = rule, .bound = gs_bound(&plan->bound, rule)};
+    step->bound->hits = step->bound->misses = 0;
+    step->kind = kind_of(step, plan);
+    GS_TRY(make_parts(step, plan, error));
+    GS_TRY(gs_mapping_locate(error, choose_type(step, plan->knows_values ? stats : NULL, plan, error), &plan->mapping,
+                             rule));
+    if (step->is_open && !plan->knows_values)
+        step->stats = stats;
+    plan->has_open_steps |= step->is_open;
     if (rule->target != GS_NO_INDEX) {
         free(step->type.name);
         step->type.name = NULL;
-        GS_TRY(gs_text_copy(&step->type.name, gs_mapping_word(&b->plan->mapping, rule->target), b->error));
+        GS_TRY(gs_text_copy(&step->type.name, gs_mapping_word(&plan->mapping, rule->target), error));
     }
-    bool builds = step->kind == GS_STEP_LIST || step->kind == GS_STEP_CUSTOM_FIELDS || step->kind == GS_STEP_PICK;
-    return builds ? gs_builder_init(&step->builder, &step->type, b->error) : GS_OK;
+    return step->kind >= GS_STEP_LIST ? gs_builder_init(&step->builder, &step->type, error) : GS_OK;
 }
 
-static gs_status bind_rule(gs_step *step, const gs_rule *rule, const binder *b)
+static void forget_steps(gs_mapping_plan *plan)
 {
-    step->rule = rule;
-    if (rule->kind == GS_RULE_OBJECT || rule->kind == GS_RULE_LIST) {
-        GS_TRY(gs_allocate(step->parts, rule->size, b->error));
-        GS_EACH_RULE (part, rule)
-            GS_TRY(add_step(step->parts, &step->part_count, part, b));
-    }
-    return gs_mapping_locate(b->error, bind_own(step, b), &b->plan->mapping, rule);
+    free_steps(plan->steps, plan->bound.field_count);
+    free(plan->columns);
+    gs_type_free(&plan->type);
+    plan->steps = NULL;
+    plan->columns = NULL;
 }
 
-/* Lets rules read a column, unless an earlier one has its name, and gives it that name's place in the result. */
-static gs_status add_source(gs_mapping_plan *plan, size_t column, gs_error *error)
+gs_status gs_mapping_plan_make_steps(gs_mapping_plan *plan, gs_error *error)
 {
-    size_t count = plan->source_names.count, at;
-    GS_TRY(gs_names_add(&at, &plan->source_names, gs_text_of(gs_type_name(plan->columns[column].type)), error));
-    if (at == count)
-        plan->sources[at] = column;
-    plan->outputs[at] = column;
-    return GS_OK;
-}
-
-static gs_status bind_field(const gs_rule *rule, const binder *b)
-{
-    gs_mapping_plan *plan = b->plan;
-    size_t at = plan->step_count, column = plan->input.type.child_count + at;
-    GS_TRY(add_step(plan->steps, &plan->step_count, rule, b));
-    if (plan->step_count == at)
-        return GS_OK;
-    plan->columns[column].type = &plan->steps[at].type;
-    if (b->options->keep_columns)
-        return add_source(plan, column, b->error);
-    plan->outputs[at] = column;
-    return GS_OK;
-}
-
-gs_status gs_mapping_plan_bind(gs_mapping_plan *plan, const gs_map_options *options, gs_error *error)
-{
-    const binder b = {plan, options, error};
-    const gs_rule *root = plan->mapping.rules;
+    const gs_bound_mapping *bound = &plan->bound;
     const gs_type *input = &plan->input.type;
-    GS_TRY(gs_allocate(plan->steps, root->size, error));
-    GS_TRY(gs_allocate(plan->columns, input->child_count + root->size, error));
-    GS_TRY(gs_allocate(plan->sources, input->child_count + root->size, error));
-    GS_TRY(gs_allocate(plan->outputs, input->child_count + root->size, error));
-    for (size_t i = 0; i < input->child_count; i++) {
+    forget_steps(plan);
+    GS_TRY(gs_allocate(plan->steps, bound->field_count, error));
+    GS_TRY(gs_allocate(plan->columns, input->child_count + bound->field_count, error));
+    for (size_t i = 0; i < input->child_count; i++)
         plan->columns[i].type = &input->children[i];
-        GS_TRY(add_source(plan, i, error));
+    for (size_t i = 0; i < bound->field_count; i++) {
+        GS_TRY(make_step(&plan->steps[i], bound->fields[i], plan, error));
+        plan->columns[input->child_count + i].type = &plan->steps[i].type;
     }
-
-    /* As hotglue's frames have them, added columns start with those that are plain copies. */
-    GS_EACH_RULE (rule, root)
-        if (!options->keep_columns || rule->kind == GS_RULE_FIELD)
-            GS_TRY(bind_field(rule, &b));
-    GS_EACH_RULE (rule, root)
-        if (options->keep_columns && rule->kind != GS_RULE_FIELD)
-            GS_TRY(bind_field(rule, &b));
-
-    size_t count = options->keep_columns ? plan->source_names.count : plan->step_count;
-    if (count > GS_MAX_COLUMNS)
-        return gs_fail(error, GS_ERROR_LIMIT, "mapping: %zu columns are more than the limit of %d", count,
-                       GS_MAX_COLUMNS);
-    GS_TRY(gs_type_nest(&plan->type, GS_KIND_STRUCT, count, error));
-    for (size_t i = 0; i < count; i++)
-        GS_TRY(gs_type_copy(&plan->type.children[i], plan->columns[plan->outputs[i]].type, NULL, error));
+    GS_TRY(gs_type_nest(&plan->type, GS_KIND_STRUCT, bound->output_count, error));
+    for (size_t i = 0; i < bound->output_count; i++)
+        GS_TRY(gs_type_copy(&plan->type.children[i], plan->columns[bound->outputs[i]].type, NULL, error));
     return GS_OK;
 }
 
 void gs_mapping_plan_free(gs_mapping_plan *plan)
 {
-    for (size_t i = 0; i < plan->step_count; i++)
-        free_step(&plan->steps[i]);
-    for (size_t i = 0; i < plan->table_count; i++) {
-        free(plan->tables[i].name);
-        gs_table_free(&plan->tables[i].rows);
-    }
-    free(plan->steps);
+    forget_steps(plan);
+    for (size_t i = 0; plan->stats && i < plan->mapping.rule_count; i++)
+        gs_stats_free(&plan->stats[i].values);
+    for (size_t i = 0; i < plan->table_names.count; i++)
+        gs_table_free(&plan->tables[i]);
+    free(plan->stats);
     free(plan->tables);
-    free(plan->columns);
-    free(plan->sources);
-    free(plan->outputs);
-    gs_names_free(&plan->source_names);
-    gs_type_free(&plan->type);
-    gs_json_parser_free(&plan->parser);
+    gs_names_free(&plan->table_names);
     gs_input_close(&plan->input);
+    gs_bound_mapping_free(&plan->bound);
     gs_mapping_free(&plan->mapping);
 }
