@@ -44,6 +44,13 @@ bool gs_js_flag(gs_js_call *call, const char *name)
     return flag;
 }
 
+gs_date_order gs_js_date_order(gs_js_call *call)
+{
+    if (!gs_js_value(call, "dayfirst"))
+        return GS_ORDER_UNKNOWN;
+    return gs_js_flag(call, "dayfirst") ? GS_DAY_FIRST : GS_MONTH_FIRST;
+}
+
 static gs_text to_text(gs_js_call *call, napi_value value, const char *name)
 {
     size_t size;

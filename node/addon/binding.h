@@ -38,6 +38,8 @@ typedef struct gs_js_function {
 
 napi_value gs_js_value(gs_js_call *call, const char *name);
 bool gs_js_flag(gs_js_call *call, const char *name);
+/* From "dayfirst". */
+gs_date_order gs_js_date_order(gs_js_call *call);
 const char *gs_js_optional_string(gs_js_call *call, const char *name);
 const char *gs_js_string(gs_js_call *call, const char *name);
 /* A string that may hold zero bytes. */

@@ -33,10 +33,14 @@ static gs_read_options get_options(gs_js_call *call)
         .habits = GS_HABITS_POLARS,
         .catalog_types = gs_js_flag(call, "catalogTypes"),
         .parse_nested = gs_js_flag(call, "parseNested"),
-        .on_bad_cell = gs_js_flag(call, "nullBadCells") ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR,
+        .date_order = gs_js_date_order(call),
         .schema = gs_js_optional_string(call, "schema"),
         .encoding = gs_js_optional_string(call, "encoding"),
     };
+    const char *on_bad_cell = gs_js_optional_string(call, "onBadCell");
+    /* Only the cells of a stream are recorded, so the environment's default is only for those. */
+    if (call->status == GS_OK && (on_bad_cell || gs_js_value(call, "stream")))
+        call->status = gs_bad_cell_parse(&options.on_bad_cell, on_bad_cell, &call->error);
     const char *separator = gs_js_optional_string(call, "sep");
     options.separator = separator ? *separator : '\0';
     options.columns = gs_js_strings(&options.column_count, call, "columns");

@@ -17,7 +17,8 @@ type Names = string | readonly string[] | null;
 export interface CoreReadOptions {
   catalogTypes?: boolean;
   parseNested?: boolean;
-  nullBadCells?: boolean;
+  onBadCell?: "error" | "null";
+  dayfirst?: boolean;
   schema?: Json;
   columns?: Names;
   nRows?: number;

@@ -15,6 +15,8 @@ export interface ScanOptions {
   parseNested?: boolean;
   /** With "null", a cell that does not fit its type becomes null and is recorded in `etl-rejects/`. */
   onBadCell?: "error" | "null";
+  /** How to read 03/04/2024. By default GLUESTICK_DAYFIRST says, or else the column's other dates must show it. */
+  dayfirst?: boolean;
   columns?: string[];
   nRows?: number;
   /** Between the cells of CSV. By default it is found from the file. */
@@ -38,7 +40,7 @@ export class Scan {
   constructor(/** @internal */ readonly handle: ScanHandle) {}
 }
 
-type PolarsOptions = Omit<ReadOptions, "catalogTypes" | "parseNested" | "onBadCell">;
+type PolarsOptions = Omit<ReadOptions, "catalogTypes" | "parseNested" | "onBadCell" | "dayfirst">;
 
 /** Options that only tune Polars' own reader. */
 const TUNING = ["batchSize", "chunkSize", "lowMemory", "numThreads", "parallel", "rechunk"];
@@ -130,9 +132,9 @@ export class Reader {
   get(stream: string, options: ReadOptions = {}): DataFrame | null {
     const paths = addon.readerFiles({ reader: this.#reader, stream });
     if (paths.length === 0) return null;
-    const { catalogTypes, parseNested, onBadCell, ...others } = options;
-    const nullBadCells = choosesSecond("onBadCell", onBadCell, "error", "null");
-    const typing = { reader: this.#reader, stream, catalogTypes, parseNested, nullBadCells };
+    const { catalogTypes, parseNested, onBadCell, dayfirst, ...others } = options;
+    choosesSecond("onBadCell", onBadCell, "error", "null");
+    const typing = { reader: this.#reader, stream, catalogTypes, parseNested, onBadCell, dayfirst };
     const own = forCore(others);
     if (own) {
       const frame = addon.read({ ...typing, ...own });
@@ -156,11 +158,11 @@ export class Reader {
   scan(stream: string, options: ScanOptions = {}): Scan | null {
     const reader = this.#reader;
     if (addon.readerFiles({ reader, stream }).length === 0) return null;
-    const { catalogTypes = true, parseNested, onBadCell, ...others } = options;
-    const nullBadCells = choosesSecond("onBadCell", onBadCell, "error", "null");
+    const { catalogTypes = true, parseNested, onBadCell, dayfirst, ...others } = options;
+    choosesSecond("onBadCell", onBadCell, "error", "null");
     const own = forCore(others);
     if (!own) throw new GluestickError("a scan takes none of the options that need Polars; use get", "ARGUMENT");
-    return new Scan(addon.openScan({ reader, stream, catalogTypes, parseNested, nullBadCells, ...own }));
+    return new Scan(addon.openScan({ reader, stream, catalogTypes, parseNested, onBadCell, dayfirst, ...own }));
   }
 
   /** The stream's key columns, from its Parquet metadata or else the catalog. */

@@ -51,16 +51,18 @@ export function genSingerHeader(
 /**
  * Converts a column to UTC date-times in the frame, and returns it. Values without a zone are taken as UTC.
  * Text that is no date is an error that names its row or, with `errors: "coerce"`, becomes null.
+ * `dayfirst` says how to read 03/04/2024, which is refused if neither it nor the column shows the order.
  */
 export function localizeDatetime(
   frame: DataFrame,
   columnName: string,
-  options: { errors?: "raise" | "coerce" } = {},
+  options: { errors?: "raise" | "coerce"; dayfirst?: boolean } = {},
 ): Series {
   const index = indexOfColumn(frame, columnName);
   const [parsed] = castColumns(frame, [columnName], {
     schema: schemaOf([columnName], DATE_TIME),
-    nullBadCells: choosesSecond("errors", options.errors, "raise", "coerce"),
+    onBadCell: choosesSecond("errors", options.errors, "raise", "coerce") ? "null" : "error",
+    dayfirst: options.dayfirst,
   }) as [Series];
   const localized = parsed.cast(pl.Datetime("us", "UTC"));
   nativeOf(frame).replaceAtIdx(index, localized.inner());

@@ -21,18 +21,20 @@ typedef struct request {
 
 static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"stream",     "table",    "dialect", "catalog_types", "parse_nested", "set_bad_cells_aside",
-                            "schema",     "paths",    "columns", "row_limit",     "separator",    "encoding",
-                            "infer_text", "findings", NULL};
+    static char *names[] = {
+        "stream",   "table",   "dialect",   "catalog_types", "parse_nested", "set_bad_cells_aside", "schema",
+        "paths",    "columns", "row_limit", "separator",     "encoding",     "infer_text",          "findings",
+        "dayfirst", NULL};
     int catalog_types = 0, parse_nested = 0, sets_aside = 0;
     PyObject *row_limit = Py_None;
     const char *separator = NULL;
     *r = (request){0};
     gs_read_options *o = &r->options;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&Ozzpz", names, &r->stream, &r->table,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&OzzpzO&", names, &r->stream, &r->table,
                                      gs_py_to_dialect, &o->habits, &catalog_types, &parse_nested, &sets_aside,
                                      &o->schema, gs_py_to_paths, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
-                                     &separator, &o->encoding, &r->infer_text, &r->findings))
+                                     &separator, &o->encoding, &r->infer_text, &r->findings, gs_py_to_date_order,
+                                     &o->date_order))
         return false;
     o->catalog_types = catalog_types;
     o->parse_nested = parse_nested;

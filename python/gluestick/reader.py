@@ -84,20 +84,24 @@ class Reader:
         catalog_types: bool = False,
         *,
         parse_nested: bool = False,
-        on_bad_cell: OnBadCell = "error",
+        on_bad_cell: OnBadCell | None = None,
+        dayfirst: bool | None = None,
         **kwargs: Any,
     ) -> Any:
         """Read all files of a stream into a frame, or return `default` if it has none.
 
         With `catalog_types`, columns get the catalog's types, and with `parse_nested` too, its objects and arrays are
         parsed. A cell that does not fit raises `DataError`; with `on_bad_cell="null"` it becomes null and is recorded
-        in `etl-rejects/`. `chunksize=N` yields frames of N rows. Other options are those of `pandas.read_csv`.
+        in `etl-rejects/`. `dayfirst` says how to read 03/04/2024. `chunksize=N` yields frames of N rows.
+        Other options are those of `pandas.read_csv`.
         """
         paths = self._paths(stream)
         if not paths:
             logging.getLogger("gluestick").info("%s: no file in %s", stream, self.dir)
             return default
-        return self._read(Source(self._folder, stream, paths, catalog_types, parse_nested, on_bad_cell), kwargs)
+        return self._read(
+            Source(self._folder, stream, paths, catalog_types, parse_nested, on_bad_cell, dayfirst), kwargs
+        )
 
     def scan(
         self,
@@ -105,7 +109,8 @@ class Reader:
         *,
         catalog_types: bool = True,
         parse_nested: bool = False,
-        on_bad_cell: OnBadCell = "error",
+        on_bad_cell: OnBadCell | None = None,
+        dayfirst: bool | None = None,
         columns: Collection[str] | None = None,
         separator: str | None = None,
         encoding: str | None = None,
@@ -117,7 +122,9 @@ class Reader:
         paths = self._paths(stream)
         if not paths:
             return None
-        options = Source(self._folder, stream, paths, catalog_types, parse_nested, on_bad_cell).options("arrow")
+        options = Source(self._folder, stream, paths, catalog_types, parse_nested, on_bad_cell, dayfirst).options(
+            "arrow"
+        )
         options |= {"columns": columns, "separator": separator, "encoding": codec_name(encoding)}
         return self._folder.scan(stream, **options)
 

@@ -17,6 +17,7 @@ class ReadOptions(TypedDict, total=False):
     catalog_types: bool
     parse_nested: bool
     set_bad_cells_aside: bool
+    dayfirst: bool | None
     schema: str | None
     paths: Iterable[_Path] | None
     columns: Iterable[str] | None

@@ -24,7 +24,8 @@ class Source:
     paths: list[str]
     catalog_types: bool = False
     parse_nested: bool = False
-    on_bad_cell: OnBadCell = "error"
+    on_bad_cell: OnBadCell | None = None
+    dayfirst: bool | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "paths", [absolute(path) for path in self.paths])
@@ -34,14 +35,14 @@ class Source:
         return all(is_parquet(path) for path in self.paths)
 
     def options(self, dialect: _core.Dialect) -> _core.ReadOptions:
-        if self.on_bad_cell not in ("error", "null"):
-            raise ArgumentError(f'on_bad_cell is "error" or "null", not {self.on_bad_cell!r}')
+        """The environment's defaults are taken now, so that they hold for other processes too."""
         return {
             "dialect": dialect,
             "paths": self.paths,
             "catalog_types": self.catalog_types,
             "parse_nested": self.parse_nested,
-            "set_bad_cells_aside": self.on_bad_cell == "null",
+            "set_bad_cells_aside": _core.nulls_bad_cells(None if self.on_bad_cell is None else str(self.on_bad_cell)),
+            "dayfirst": _core.find_dayfirst(self.dayfirst),
         }
 
 

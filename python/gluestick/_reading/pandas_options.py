@@ -79,7 +79,9 @@ class Options:
             self.layout |= {"engine": "python"} if options.get("engine") == "python" else {}
         if "names" in self.layout and "usecols" in self.given:  # The names may be for just those columns.
             self.layout["usecols"] = self.given.pop("usecols")
-        self.date_hints = {name: options[name] for name in ("dayfirst", "date_format") if options.get(name) is not None}
+        # The core takes `dayfirst` too, but pandas' own ways of asking for dates also allow years of two digits.
+        hints = ("dayfirst", "date_format") if self.given.keys() & {"parse_dates", "date_format"} else ()
+        self.date_hints = {name: options[name] for name in hints if options.get(name) is not None}
         self.columns: list[Any] | None = None
         self.dtypes: dict[Any, Any] = {}
         self.converters: dict[Any, Callable[[Any], Any]] = {}

@@ -100,8 +100,8 @@ def with_iso_dates(cells: pd.Series[Any], hints: dict[str, Any]) -> pd.Series[An
     pattern = pattern.get(cells.name) if isinstance(pattern, dict) else pattern
     if pattern is None and "dayfirst" not in hints:
         return cells
-    # Without a format, pandas would swap the month and day of a date that starts with its year.
-    unclear = cells if pattern else cells.where(cells.astype(str).str.match(r"\s*\d\d?[-/.]"))
+    # Without a format, pandas would take either order for each cell, so it gets only what the core does not read.
+    unclear = cells if pattern else cells.where(cells.astype(str).str.match(r"\s*\d\d?[-/.]\w+[-/.]\d\d(?!\d)"))
     dayfirst = hints.get("dayfirst", False)
     dates = pd.to_datetime(unclear, format=pattern or "mixed", dayfirst=dayfirst, utc=True, errors="coerce")
     return cells.where(dates.isna(), dates.astype(str).astype(object))

@@ -106,7 +106,8 @@ def _with_types(text: pd.DataFrame, source: Source, options: Options) -> pd.Data
 
 
 def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.DataFrame]:
-    options = Options(given)
+    source = replace(source, dayfirst=given.get("dayfirst", source.dayfirst))
+    options = Options(given | {"dayfirst": _core.find_dayfirst(source.dayfirst)})
     size = chunk_rows(options.given["chunksize"]) if "chunksize" in options.given else None
     if options.name_columns:
         options.resolve(_names(source, options), source.paths[0])

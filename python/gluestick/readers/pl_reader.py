@@ -36,11 +36,20 @@ class PolarsReader(Reader):
         catalog_types: bool = True,
         *,
         parse_nested: bool = False,
-        on_bad_cell: OnBadCell = "error",
+        on_bad_cell: OnBadCell | None = None,
+        dayfirst: bool | None = None,
         **kwargs: Any,
     ) -> Any:
         """As `Reader.get`, but with catalog types by default, and with the reading options of Polars."""
-        return super().get(stream, default, catalog_types, parse_nested=parse_nested, on_bad_cell=on_bad_cell, **kwargs)
+        return super().get(
+            stream,
+            default,
+            catalog_types,
+            parse_nested=parse_nested,
+            on_bad_cell=on_bad_cell,
+            dayfirst=dayfirst,
+            **kwargs,
+        )
 
     def get_csv(self, stream: str, filepath: str | os.PathLike[str], catalog_types: bool = True) -> Any:
         """Read one file as if it were the only one of `stream`."""
