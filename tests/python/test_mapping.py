@@ -12,6 +12,7 @@ import gluestick as gs
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 ACCOUNTS = {"code": ["a", "b", "c", "a"], "title": ["Cash", "Bank", "Card", "Till"], "firm": [1, 1, 1, 2]}
@@ -349,6 +350,43 @@ def test_what_a_whole_frame_lacks_is_logged_once(make, caplog):
 def test_values_that_a_lookup_lacks_are_counted_and_not_shown(make, caplog):
     gs.map_fields_df(make({"a": ["x", "secret", None]}), {"b": {"lookup": {"src": "a", "map": {"x": 1}}}})
     assert caplog.messages == ['mapping, at "b": the map has no entry for 1 of 2 values']
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("at", {"type": ["string", "null"], "format": "date-time"}),
+        ("place.day", {"type": ["string", "null"], "format": "date"}),
+        (["tags", "place.floor"], {"type": ["array", "null"], "items": {"type": ["string", "integer", "null"]}}),
+        ({"n": "place.floor"}, {"type": ["object", "null"], "properties": {"n": {"type": ["integer", "null"]}}}),
+        ({"const": 1.5}, {"type": ["number", "null"]}),
+    ],
+)
+def test_a_mapped_field_is_declared_by_its_sources(source, expected):
+    assert declaration_of(source) == expected
+
+
+def test_a_list_of_two_formats_has_neither():
+    assert "format" not in declaration_of(["at", "place.day"])["items"]
+
+
+def declaration_of(source):
+    day = {"type": "string", "format": "date"}
+    declared = {
+        "at": {"type": ["string", "null"], "format": "date-time"},
+        "tags": {"type": "array", "items": {"type": "string"}},
+        "place": {
+            "anyOf": [{"type": "object", "properties": {"floor": {"type": "integer"}, "day": day}}, {"type": "null"}]
+        },
+    }
+    fields = [
+        pa.field(
+            name, pa.string(), metadata={"ARROW:extension:name": "arrow.json", "gluestick.schema": json.dumps(own)}
+        )
+        for name, own in declared.items()
+    ]
+    mapped = gs._core.map_table(pa.schema(fields).empty_table(), json.dumps({"new": source}), ())
+    return json.loads(pa.table(mapped).schema.field("new").metadata[b"gluestick.schema"])
 
 
 @pytest.mark.parametrize("null", [None, math.nan])

@@ -5,6 +5,7 @@
 #include "arrow/json_column.h"
 #include "arrow/table.h"
 #include "base/memory.h"
+#include "catalog/type_schema.h"
 #include "singer/map/map.h"
 #include "text/json/write.h"
 

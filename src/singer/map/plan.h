@@ -92,9 +92,6 @@ gs_status gs_step_plan_write_schema(gs_buffer *out, const gs_step_plan *plan, gs
 /* Gives a column the declaration of one of the plan's outputs. */
 gs_status gs_step_plan_declare(gs_type *column, const gs_step_plan *plan, size_t output, gs_error *error);
 
-/* Appends the schema that a table's types and declarations amount to, for a plan to be bound to. */
-gs_status gs_table_write_schema(gs_buffer *out, const gs_type *table, gs_error *error);
-
 /* Replaces the names of the input's fields with those that they go out under. If one does not go out, none is left:
  * some of a stream's keys alone would make distinct rows look like one. */
 gs_status gs_stream_steps_follow_keys(gs_strings *keys, const gs_stream_steps *stream, gs_error *error);

@@ -1,15 +1,19 @@
 /* "const" and "lookup": values that the mapping itself holds. */
 #include "transform/mapping/step.h"
 
+gs_status gs_constant_add_stats(gs_stats *stats, const gs_step *step, gs_error *error)
+{
+    if (step->kind == GS_STEP_CONST)
+        return gs_stats_add(stats, step->rule->value, error);
+    GS_JSON_EACH_MEMBER (key, step->rule->value)
+        GS_TRY(gs_stats_add(stats, key + 1, error));
+    return GS_OK;
+}
+
 gs_status gs_constant_choose_type(gs_step *step, bool is_exact, gs_error *error)
 {
-    const gs_json *value = step->rule->value;
     gs_stats stats = {0};
-    gs_status status = step->kind == GS_STEP_CONST ? gs_stats_add(&stats, value, error) : GS_OK;
-    const gs_json *entries = step->kind == GS_STEP_LOOKUP ? value : NULL;
-    GS_JSON_EACH_MEMBER (key, entries)
-        if (status == GS_OK)
-            status = gs_stats_add(&stats, key + 1, error);
+    gs_status status = gs_constant_add_stats(&stats, step, error);
     /* A double forgets digits, and a struct which keys an object lacked. */
     if (is_exact && stats.kinds & (GS_HAS(GS_JSON_NUMBER) | GS_HAS_CONTAINERS))
         step->type = GS_TYPE_JSON;

@@ -66,6 +66,17 @@ static shape choose_shape(const gs_step *step, const gs_step_stats *known)
     return !known || (known->has_lists && known->has_singles) ? BOTH : known->has_lists ? LISTS : SINGLES;
 }
 
+gs_status gs_pick_value_type(gs_type *type, const gs_step *step, gs_error *error)
+{
+    const gs_pick *pick = step->pick;
+    if (!step->rule->picks_objects)
+        return gs_items_widen(type, &pick->table->children[*pick->taken], error);
+    GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, pick->taken_count, error));
+    for (size_t i = 0; i < pick->taken_count; i++)
+        GS_TRY(gs_type_copy_plain(&type->children[i], &pick->table->children[pick->taken[i]], NULL, error));
+    return GS_OK;
+}
+
 gs_status gs_pick_choose_type(gs_step *step, const gs_step_stats *known, gs_error *error)
 {
     gs_pick *pick = step->pick;
@@ -80,12 +91,7 @@ gs_status gs_pick_choose_type(gs_step *step, const gs_step_stats *known, gs_erro
         GS_TRY(gs_items_start_list(type, error));
         type = type->children;
     }
-    if (!step->rule->picks_objects)
-        return gs_items_widen(type, &pick->table->children[*pick->taken], error);
-    GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, pick->taken_count, error));
-    for (size_t i = 0; i < pick->taken_count; i++)
-        GS_TRY(gs_type_copy_plain(&type->children[i], &pick->table->children[pick->taken[i]], NULL, error));
-    return GS_OK;
+    return gs_pick_value_type(type, step, error);
 }
 
 static gs_status search_cell(gs_lookup *lookup, gs_cell id, gs_error *error)

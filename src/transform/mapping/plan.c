@@ -131,6 +131,7 @@ static gs_status make_step(gs_step *step, const gs_map_rule *rule, gs_mapping_pl
     GS_TRY(make_parts(step, plan, error));
     GS_TRY(gs_mapping_locate(error, choose_type(step, plan->knows_values ? stats : NULL, plan, error), &plan->mapping,
                              rule));
+    GS_TRY(gs_mapping_locate(error, gs_step_declare(step, error), &plan->mapping, rule));
     if (step->is_open && !plan->knows_values)
         step->stats = stats;
     plan->has_open_steps |= step->is_open;

@@ -53,13 +53,20 @@ gs_status gs_path_append(gs_step *step, const gs_cell *parts, gs_error *error);
 
 /* constant.c: constants and lookups. If `is_exact`, only JSON may hold values whose text a type would change. */
 gs_status gs_constant_choose_type(gs_step *step, bool is_exact, gs_error *error);
+/* Adds all the values that the step can give. */
+gs_status gs_constant_add_stats(gs_stats *stats, const gs_step *step, gs_error *error);
 gs_status gs_constant_append_entry(gs_step *step, const gs_cell *parts, gs_error *error);
 
 /* pick.c. The table must last as long as the step. */
 gs_status gs_pick_open(gs_step *step, const gs_table *table, const gs_mapping *mapping, const gs_host *host,
                        gs_error *error);
 gs_status gs_pick_choose_type(gs_step *step, const gs_step_stats *known, gs_error *error);
+/* Fills a zeroed type with that of what one row of the table gives. */
+gs_status gs_pick_value_type(gs_type *type, const gs_step *step, gs_error *error);
 gs_status gs_pick_append(gs_step *step, const gs_cell *parts, gs_error *error);
 void gs_pick_free(struct gs_pick *pick);
+
+/* declare.c: gives the step's type the declaration that follows from those of its parts. */
+gs_status gs_step_declare(gs_step *step, gs_error *error);
 
 #endif
