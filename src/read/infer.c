@@ -8,41 +8,51 @@
 /* Shorter text fits 64 bits if it is an integer. */
 #define DIGITS_PAST_INT64 19
 
+/* Kept apart from the stats, so that they stay in registers. */
+typedef struct glance {
+    unsigned kinds;
+    uint32_t whole_sizes, place_counts; /* A bit for each count of digits that has occurred. */
+} glance;
+
 /* For a number with no plus, leading zero or exponent, of which a double keeps all that it must. */
-GS_ALWAYS_INLINE bool add_short_number(gs_stats *stats, gs_text text, size_t kept_places)
+GS_ALWAYS_INLINE bool add_short_number(glance *found, gs_text text, size_t kept_places)
 {
     const char *digits = text.data + (text.data[0] == '-');
     size_t size = (size_t)(text.data + text.size - digits);
-    if (size - 1 >= 24)
+    if (size == 0 || size > 24)
         return false;
     uint32_t others =
         gs_non_digit_bits(digits) | gs_non_digit_bits(digits + 8) << 8 | gs_non_digit_bits(digits + 16) << 16;
     others &= (UINT32_C(1) << size) - 1;
     size_t whole = (size_t)__builtin_ctz(others | UINT32_C(1) << size), is_zero = digits[0] == '0';
     size_t places = size - whole - (others != 0);
-    if ((whole == 0) | (is_zero & (whole > 1)) | (others >> whole > 1) | ((others != 0) & (digits[whole] != '.')) |
-        (whole + (places < kept_places ? places : kept_places) > DBL_DIG))
+    if (whole == 0 || (is_zero & (whole > 1)) || (others && (others >> whole != 1 || digits[whole] != '.')) ||
+        (size > DBL_DIG && whole + (places < kept_places ? places : kept_places) > DBL_DIG))
         return false;
-    stats->kinds |= others ? GS_HAS(GS_JSON_NUMBER) : GS_HAS(GS_JSON_INTEGER);
-    gs_stats_add_digits(stats, (int)(whole - is_zero), (int)places);
+    found->kinds |= others ? GS_HAS(GS_JSON_NUMBER) : GS_HAS(GS_JSON_INTEGER);
+    found->whole_sizes |= UINT32_C(1) << (whole - is_zero);
+    found->place_counts |= UINT32_C(1) << places;
     return true;
 }
 
 static void add_scalars(gs_stats *stats, const gs_declaration *declared, const gs_text_cells *cells)
 {
-    bool is_open = gs_declaration_is_open(declared);
+    bool is_open = gs_declaration_is_open(declared), allows_decimal_comma = cells->allows_decimal_comma;
     size_t kept_places = (size_t)gs_declared_places(declared);
+    glance found = {.whole_sizes = 1, .place_counts = 1};
     stats->facts |= is_open ? GS_FACT_INFERRED : 0u;
     for (const gs_text_cell *cell = cells->items, *end = cell + cells->count; cell < end; cell++) {
         gs_text text = gs_text_of_cell(*cell);
         if (text.data[0] > '9' && is_open && gs_is_true_or_false(&(bool){0}, text)) {
-            stats->kinds |= GS_HAS(GS_JSON_BOOLEAN);
-        } else if (GS_UNLIKELY(cells->allows_decimal_comma || !add_short_number(stats, text, kept_places))) {
-            gs_stats_add_text(stats, text, declared, cells->allows_decimal_comma);
+            found.kinds |= GS_HAS(GS_JSON_BOOLEAN);
+        } else if (GS_UNLIKELY(allows_decimal_comma || !add_short_number(&found, text, kept_places))) {
+            gs_stats_add_text(stats, text, declared, allows_decimal_comma);
             if (gs_column_is_surely_text(stats))
-                return;
+                break;
         }
     }
+    stats->kinds |= found.kinds;
+    gs_stats_add_digits(stats, 31 - __builtin_clz(found.whole_sizes), 31 - __builtin_clz(found.place_counts));
 }
 
 /* ISO 8601, of these centuries, and too short for digits past microseconds. */

@@ -14,10 +14,28 @@ static int capped(int64_t digits)
     return digits < 0 ? 0 : digits < MOST_DIGITS ? (int)digits : MOST_DIGITS;
 }
 
+/* The short cut for digits around a point that a double keeps, unless only zeros may follow the point. */
+static bool add_short_number(gs_stats *stats, gs_text number)
+{
+    const char *start = number.data + (number.data[0] == '-'), *end = number.data + number.size, *point = end;
+    if (number.size > DBL_DIG)
+        return false;
+    for (const char *at = start; at < end; at++)
+        if (*at == '.')
+            point = at;
+        else if (!gs_is_digit(*at))
+            return false;
+    if (point < end && end[-1] <= '0' && !(stats->facts & GS_FACT_FRACTION))
+        return false;
+    stats->facts |= point < end ? GS_FACT_FRACTION : 0u;
+    gs_stats_add_digits(stats, (int)(point - start) - (*start == '0'), point < end ? (int)(end - point - 1) : 0);
+    return true;
+}
+
 void gs_stats_add_number(gs_stats *stats, gs_text number, int places)
 {
     gs_numeral numeral;
-    if (!gs_numeral_split(&numeral, number))
+    if (number.size == 0 || add_short_number(stats, number) || !gs_numeral_split(&numeral, number))
         return;
     int whole = capped((int64_t)numeral.whole.size + numeral.exponent);
     int own_places = capped((int64_t)numeral.fraction.size - numeral.exponent);
