@@ -7,6 +7,7 @@ typedef struct members {
     gs_text name;
     const char *record;
     const char *record_end; /* Once the sink has skimmed it. */
+    gs_record_extras extras;
 } members;
 
 typedef struct skim {
@@ -30,6 +31,13 @@ static const char *skim_record(const skim *s, members *found)
     return found->record_end;
 }
 
+static const char *skim_extra(gs_text *extra, const char *at)
+{
+    const char *end = gs_skim_value(at, 1);
+    *extra = gs_text_between(at, end && !gs_skim_is_null(at) ? end : at);
+    return end;
+}
+
 static const char *skim_member(members *found, const skim *s, const char *at)
 {
     gs_text key, text;
@@ -49,6 +57,10 @@ static const char *skim_member(members *found, const skim *s, const char *at)
         found->stream = index == GS_NO_INDEX ? NULL : gs_singer_reader_stream(s->reader, index);
         return found->stream ? at : NULL;
     }
+    if (gs_text_equal(key, GS_TEXT("version")))
+        return skim_extra(&found->extras.version, at);
+    if (gs_text_equal(key, GS_TEXT("time_extracted")))
+        return skim_extra(&found->extras.time_extracted, at);
     if (!gs_text_equal(key, GS_TEXT("record")))
         return gs_skim_value(at, 1);
     if (found->record || *at != '{')
@@ -56,7 +68,7 @@ static const char *skim_member(members *found, const skim *s, const char *at)
     found->record = at;
     if (!found->has_type || !found->stream)
         return gs_skim_value(at, 1);
-    *s->envelope = (gs_envelope){gs_text_between(s->lines.data, at + 1), found->name, found->stream};
+    *s->envelope = (gs_envelope){gs_text_between(s->lines.data, at + 1), found->name, found->stream, found->extras};
     return skim_record(s, found);
 }
 
@@ -67,7 +79,7 @@ static const char *skim_message(const skim *s)
     const char *at = s->lines.data;
     if (envelope->opening.size > 0 && gs_text_starts_with(s->lines, envelope->opening)) {
         gs_text name = {at + (envelope->name.data - envelope->opening.data), envelope->name.size};
-        found = (members){true, envelope->stream, name, at + envelope->opening.size - 1, NULL};
+        found = (members){true, envelope->stream, name, at + envelope->opening.size - 1, NULL, envelope->extras};
         at = skim_record(s, &found);
     } else {
         at = gs_skim_mark(at, '{');
@@ -76,6 +88,8 @@ static const char *skim_message(const skim *s)
     while (at && gs_skim_next(&at))
         at = skim_member(&found, s, at);
     if (!at || *at != '}' || *(at = gs_skim_space(at + 1)) != '\n' || !found.has_type || !found.stream || !found.record)
+        return NULL;
+    if (s->reader->sink.skims_extras && !s->reader->sink.skims_extras(found.stream, found.extras))
         return NULL;
     if (!found.record_end) {
         *envelope = (gs_envelope){.stream = found.stream};

@@ -6,28 +6,28 @@
 /* Sparse, since each collision costs a mispredicted branch in every record. */
 #define SLOTS_A_NAME 16
 
-static const gs_known_name unspelt = {.spelling = "\xff", .spelling_size = 1};
+static const gs_known_name unmatchable = {.quoted = "\xff", .quoted_size = 1};
 
-static void spell(gs_known_name *known, gs_text name)
+static void quote_name(gs_known_name *known, gs_text name)
 {
-    if (name.size + strlen("\"\":") > GS_SPELLING_BYTES)
+    if (name.size + strlen("\"\":") > GS_PREFIX_BYTES)
         return;
     for (size_t i = 0; i < name.size; i++)
         if ((unsigned char)name.data[i] < ' ' || name.data[i] == '"' || name.data[i] == '\\')
             return;
-    known->spelling[0] = '"';
-    memcpy(known->spelling + 1, name.data, name.size);
-    memcpy(known->spelling + 1 + name.size, "\":", 2);
-    known->spelling_size = name.size + strlen("\"\":");
+    known->quoted[0] = '"';
+    memcpy(known->quoted + 1, name.data, name.size);
+    memcpy(known->quoted + 1 + name.size, "\":", 2);
+    known->quoted_size = name.size + strlen("\"\":");
 }
 
 static void add_next(gs_key_index *key_index)
 {
     gs_text name = key_index->names->items[key_index->count];
     gs_known_name *known = &key_index->known[key_index->count++];
-    known[1] = unspelt;
+    known[1] = unmatchable;
     known->size = name.size;
-    spell(known, name);
+    quote_name(known, name);
 
     char padded[sizeof(uint64_t)] = {0};
     if (name.size < sizeof padded)
@@ -50,7 +50,7 @@ gs_status gs_key_index_update(gs_key_index *key_index, const gs_names *names, gs
     if (bits != key_index->bits) {
         gs_key_index_free(key_index);
         GS_TRY(gs_allocate(key_index->known, ((size_t)1 << bits) / SLOTS_A_NAME + 1, error));
-        key_index->known[0] = unspelt;
+        key_index->known[0] = unmatchable;
         GS_TRY(gs_allocate(key_index->slots, ((size_t)1 << bits) + GS_KEY_INDEX_PROBES, error));
         key_index->bits = bits;
     }

@@ -1,16 +1,16 @@
 /* Finding a record's keys in a set of names, with no loop over their bytes.
  *
- * Keys tend to come in the set's order, so the text is first compared with the next name as JSON spells it. Failing
+ * Keys tend to come in the set's order, so the text is first compared with the next name as JSON writes it. Failing
  * that, the key is hashed by its size and its first and last eight bytes. The few names that crowd each other out of
  * the table are still found, by the set itself. */
 #ifndef GS_SINGER_KEY_INDEX_H
 #define GS_SINGER_KEY_INDEX_H
 
 #include "base/names.h"
+#include "base/simd/prefix.h"
 #include "singer/skim.h"
 
 #define GS_KEY_INDEX_PROBES 4
-#define GS_SPELLING_BYTES 32
 
 typedef struct gs_name_ends {
     uint64_t first, last;
@@ -18,8 +18,8 @@ typedef struct gs_name_ends {
 
 typedef struct gs_known_name {
     /* The name in quotes, then a colon. If that is too long or needs escapes, a byte that UTF-8 never has. */
-    char spelling[GS_SPELLING_BYTES];
-    size_t spelling_size;
+    char quoted[GS_PREFIX_BYTES];
+    size_t quoted_size;
     size_t size;
     gs_name_ends ends;
 } gs_known_name;
@@ -75,28 +75,13 @@ GS_ALWAYS_INLINE size_t gs_key_index_find(const gs_key_index *key_index, gs_text
     return gs_names_find(key_index->names, key);
 }
 
-GS_ALWAYS_INLINE bool gs_key_index_is_at(const gs_known_name *known, const char *at)
-{
-    typedef uint64_t words __attribute__((vector_size(GS_SPELLING_BYTES / 2)));
-    static const uint64_t window[2 * GS_SPELLING_BYTES / 8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    words differences = {0};
-    for (size_t half = 0; half < GS_SPELLING_BYTES; half += sizeof(words)) {
-        words text, spelling, mask;
-        memcpy(&text, at + half, sizeof text);
-        memcpy(&spelling, known->spelling + half, sizeof spelling);
-        memcpy(&mask, (const char *)window + GS_SPELLING_BYTES - known->spelling_size + half, sizeof mask);
-        differences |= (text ^ spelling) & mask;
-    }
-    return !(differences[0] | differences[1]);
-}
-
 /* Skims a key as gs_skim_key does. `index` holds that of the key before, or GS_NO_INDEX, and gets this one's. */
 GS_ALWAYS_INLINE const char *gs_key_index_skim_key(size_t *index, const gs_key_index *key_index, const char *at,
                                                    gs_skimmer *skimmer)
 {
     const gs_known_name *next = &key_index->known[++*index];
-    if (gs_key_index_is_at(next, at))
-        return gs_skim_space(at + next->spelling_size);
+    if (gs_simd_has_prefix(at, next->quoted, next->quoted_size))
+        return gs_skim_space(at + next->quoted_size);
     gs_text key;
     if ((at = gs_skim_key(&key, at, skimmer)))
         *index = gs_key_index_find(key_index, key);

@@ -16,7 +16,7 @@ static const struct {
     [GS_MESSAGE_BATCH] = {"BATCH", "manifest", "a list", 1u << GS_JSON_ARRAY},
 };
 
-gs_status gs_line_parse(const gs_json **root, gs_json_parser *parser, gs_text line, gs_error *error)
+static gs_status parse_object(const gs_json **root, gs_json_parser *parser, gs_text line, gs_error *error)
 {
     size_t valid = gs_utf8_valid_size(line);
     if (valid < line.size)
@@ -31,6 +31,54 @@ gs_status gs_line_parse(const gs_json **root, gs_json_parser *parser, gs_text li
     if (place)
         memmove(place, place + own_line.size, strlen(place + own_line.size) + 1);
     return status == GS_ERROR_DATA ? gs_error_locate(error, status, "the line is not valid JSON") : status;
+}
+
+/* Python's own JSON writer leaves NaN bare. Returns whether the line had one. */
+static bool replace_nan(gs_buffer *out, gs_text line)
+{
+    const char *copied = line.data, *end = line.data + line.size;
+    bool is_in_string = false;
+    out->size = 0;
+    for (const char *at = copied; at < end; at++) {
+        if (is_in_string && *at == '\\' && at + 1 < end) {
+            at++;
+        } else if (*at == '"') {
+            is_in_string = !is_in_string;
+        } else if (!is_in_string && gs_text_starts_with(gs_text_between(at, end), GS_TEXT("NaN"))) {
+            gs_buffer_append_text(out, gs_text_between(copied, at));
+            gs_buffer_append_text(out, GS_TEXT("null"));
+            copied = at + strlen("NaN");
+        }
+    }
+    if (copied == line.data)
+        return false;
+    gs_buffer_append_text(out, gs_text_between(copied, end));
+    /* As the lines of a chunk end, so that a sink may skim it. */
+    char *after = gs_buffer_reserve(out, 1);
+    if (after)
+        *(char *)memset(after, 0, GS_SLACK) = '\n';
+    return true;
+}
+
+gs_status gs_line_parse(const gs_json **root, gs_singer_reader *reader, gs_text *line, gs_error *error)
+{
+    gs_status status = parse_object(root, &reader->parser, *line, error);
+    if (status != GS_ERROR_DATA || !reader->sink.reads_nan_as_null || !replace_nan(&reader->mended, *line))
+        return status;
+    GS_TRY(gs_buffer_check(&reader->mended, error));
+    *line = gs_buffer_text(&reader->mended);
+    return parse_object(root, &reader->parser, *line, error);
+}
+
+/* Once for each stream. */
+static void warn_of_nan(gs_singer_reader *reader, gs_tap_stream *stream)
+{
+    if (stream && stream->was_warned_of_nan)
+        return;
+    gs_problem(reader, GS_PROBLEM_WARNING, stream, NULL,
+               "JSON has no NaN, so it is read as null, here and from here on");
+    if (stream)
+        stream->was_warned_of_nan = true;
 }
 
 static gs_status add_stream(gs_singer_reader *reader, gs_text name, gs_error *error)
@@ -67,9 +115,11 @@ static gs_status read_object(gs_message *message, gs_singer_reader *reader, gs_t
 {
     bool has_feed = gs_text_ends_with(line, GS_TEXT("\n"));
     line.size -= has_feed;
-    gs_status status = gs_line_parse(&message->root, &reader->parser, line, error);
+    gs_status status = gs_line_parse(&message->root, reader, &line, error);
     if (status != GS_OK)
         return has_feed ? status : gs_error_locate(error, status, "the input ends here, and may be cut short");
+    bool had_nan = line.data == reader->mended.data;
+    message->line = gs_text_trim(line);
 
     const gs_json *type = gs_json_get(message->root, "type");
     if (!gs_json_is(type, GS_JSON_STRING))
@@ -85,6 +135,8 @@ static gs_status read_object(gs_message *message, gs_singer_reader *reader, gs_t
     message->is_upper_case = gs_text_is(message->type, forms[kind].type);
     if (kind != GS_MESSAGE_STATE)
         GS_TRY(find_stream(message, reader, error));
+    if (had_nan)
+        warn_of_nan(reader, message->stream);
     message->body = gs_json_get(message->root, forms[kind].body);
     if (!message->body || !(forms[kind].kinds >> message->body->kind & 1))
         return gs_fail(error, GS_ERROR_DATA, "the %s needs %s under \"%s\"", forms[kind].type, forms[kind].description,

@@ -7,11 +7,15 @@
 #include "base/pipeline.h"
 #include "base/simd/simd.h"
 #include "base/utf8.h"
+#include "catalog/document.h"
+#include "singer/batch.h"
+#include "text/json/write.h"
 
 /* Progress is told when the input is slow, and otherwise after this many bytes. */
 #define BYTES_BETWEEN_REPORTS (4 << 20)
 /* Short records of a very wide stream make long rows. Past this, the rest of a chunk is taken a line at a time. */
 #define MOST_OUTPUT_BYTES ((size_t)4 << 20)
+#define BATCH_CHUNK_BYTES ((size_t)256 << 10)
 
 /* Neighbouring lines: skimmed records of one stream or, without a stream, lines still to be read. */
 typedef struct run {
@@ -26,6 +30,7 @@ typedef struct chunk {
     gs_line_span span; /* Where its text is, if that is left for a worker to read into its own cache. */
     gs_buffer text;
     gs_error failure; /* To read it, which is reported in its turn, when the line's number is known. */
+    bool is_waiting;  /* It has been read, and not yet taken. */
     bool is_utf8;
     gs_skimmer skimmer;
     gs_buffer runs;
@@ -39,6 +44,13 @@ typedef struct reading {
     size_t oldest; /* The chunk that is filled next. */
     int64_t bytes_told;
     gs_skimmer skimmer; /* For lines that are read again. */
+
+    /* A BATCH needs the host, so the pipeline stops at it, and the calling thread takes the chunks that were left. */
+    bool is_in_pipeline;
+    const char *stopped_at;
+    gs_buffer batch_line; /* A record of a BATCH, as a RECORD. */
+    size_t batch_opening_size;
+    size_t batch_bytes; /* Since the sink last saw a chunk end. */
 } reading;
 
 static void tell_progress(reading *r, int64_t least)
@@ -62,6 +74,7 @@ static gs_status read_chunk(void *context, void *slot, bool *finished, gs_error 
     *finished = lines->is_done;
     if (*finished)
         return GS_OK;
+    c->is_waiting = true;
     c->span = gs_lines_claim(lines);
     if (c->span.size == 0 && gs_lines_next(&c->text, lines, &c->failure) != GS_OK)
         lines->is_done = true;
@@ -115,10 +128,67 @@ static gs_status take_records(gs_singer_reader *reader, gs_tap_stream *stream, i
     return GS_OK;
 }
 
-static gs_status take_other(gs_singer_reader *reader, gs_text line, gs_error *error)
+static gs_status read_again(reading *r, gs_text lines, bool is_utf8, gs_error *error);
+
+static gs_status end_chunk(gs_singer_reader *reader, gs_error *error)
 {
+    return reader->sink.take_chunk_end ? reader->sink.take_chunk_end(reader->sink.context, error) : GS_OK;
+}
+
+static gs_status take_batch_record(void *context, gs_text record, gs_error *error)
+{
+    reading *r = context;
+    gs_buffer *line = &r->batch_line;
+    line->size = r->batch_opening_size;
+    gs_buffer_append_text(line, record);
+    gs_buffer_append_text(line, GS_TEXT("}\n"));
+    gs_buffer_append_zeros(line, GS_SLACK);
+    GS_TRY(gs_buffer_check(line, error));
+    line->size -= GS_SLACK;
+
+    /* Within a message, text that is more than one object could pass for further members. */
+    const char *start = line->data + r->batch_opening_size;
+    const gs_json *root;
+    if (*start != '{' || gs_skim_value(start, 1) != start + record.size)
+        GS_TRY(gs_line_parse(&root, r->reader, &record, error));
+    int64_t number = r->reader->line;
+    GS_TRY(read_again(r, gs_buffer_text(line), false, error));
+    r->reader->line = number;
+    if ((r->batch_bytes += line->size) < BATCH_CHUNK_BYTES)
+        return GS_OK;
+    r->batch_bytes = 0;
+    return end_chunk(r->reader, error);
+}
+
+static gs_status take_batch(reading *r, const gs_message *message, gs_error *error)
+{
+    gs_buffer *line = &r->batch_line;
+    line->size = 0;
+    gs_buffer_append_text(line, GS_TEXT("{\"type\":\"RECORD\",\"stream\":"));
+    gs_json_write_string(line, gs_text_of(message->stream->tally.name));
+    gs_json_write_key(line, GS_TEXT("record"));
+    r->batch_opening_size = line->size;
+
+    gs_document own = {0}; /* The message lasts only until the first record is parsed. */
+    gs_status status = gs_document_parse(&own, message->line, "the BATCH", error);
+    if (status == GS_OK)
+        status = gs_batch_read(own.root, (gs_record_taker){r, take_batch_record}, r->reader->options.host, error);
+    gs_document_free(&own);
+    r->reader->line += status == GS_OK;
+    return status;
+}
+
+static gs_status take_other(reading *r, gs_text line, gs_error *error)
+{
+    gs_singer_reader *reader = r->reader;
     gs_message message;
     GS_TRY(gs_message_parse(&message, reader, line, error));
+    if (message.kind == GS_MESSAGE_BATCH && reader->sink.opens_batches) {
+        if (!r->is_in_pipeline)
+            return take_batch(r, &message, error);
+        r->stopped_at = line.data;
+        return gs_fail(error, GS_ERROR_HOST, "a BATCH waits for the calling thread");
+    }
     GS_TRY(reader->sink.take_message(reader->sink.context, &message, error));
     if (message.kind == GS_MESSAGE_RECORD)
         message.stream->tally.record_count++;
@@ -137,7 +207,7 @@ static gs_status read_again(reading *r, gs_text lines, bool is_utf8, gs_error *e
         if ((is_utf8 || gs_utf8_valid_size(line) == line.size) && gs_skim_line(&envelope, r->reader, line, &r->skimmer))
             GS_TRY(take_records(r->reader, envelope.stream, 1, gs_buffer_text(&r->skimmer.output), error));
         else
-            GS_TRY(take_other(r->reader, line, error));
+            GS_TRY(take_other(r, line, error));
     }
     return GS_OK;
 }
@@ -147,6 +217,12 @@ static gs_status take_runs(reading *r, const chunk *c, gs_error *error)
     if (c->failure.status != GS_OK) {
         *error = c->failure;
         return error->status;
+    }
+    if (r->stopped_at) {
+        gs_text rest = gs_text_between(r->stopped_at, c->text.data + c->text.size);
+        r->stopped_at = NULL;
+        GS_TRY(read_again(r, rest, c->is_utf8, error));
+        return end_chunk(r->reader, error);
     }
     const run *runs = (const run *)(const void *)c->runs.data;
     run before = {.end = c->text.data};
@@ -159,8 +235,7 @@ static gs_status take_runs(reading *r, const chunk *c, gs_error *error)
         else
             GS_TRY(read_again(r, gs_text_between(before.end, now->end), c->is_utf8, error));
     }
-    if (r->reader->sink.take_chunk_end)
-        GS_TRY(r->reader->sink.take_chunk_end(r->reader->sink.context, error));
+    GS_TRY(end_chunk(r->reader, error));
     return gs_buffer_check(&c->problems, error);
 }
 
@@ -168,8 +243,10 @@ static gs_status take_chunk(void *context, void *slot, gs_error *error)
 {
     reading *r = context;
     gs_singer_reader *reader = r->reader;
-    reader->problems = &((chunk *)slot)->problems;
-    gs_status status = take_runs(r, slot, error);
+    chunk *c = slot;
+    reader->problems = r->is_in_pipeline ? &c->problems : NULL;
+    gs_status status = take_runs(r, c, error);
+    c->is_waiting = status != GS_OK;
     reader->problems = NULL;
     if (reader->is_paused)
         pthread_rwlock_unlock(&reader->lock);
@@ -195,6 +272,25 @@ gs_status gs_singer_reader_open(gs_singer_reader *reader, const char *path, cons
     return gs_lines_open(&reader->lines, path, reader->options.descriptor, error);
 }
 
+/* Runs until the input ends or the pipeline stops at a BATCH, and takes every chunk that has been read by then. */
+static gs_status run_pipeline(reading *r, const gs_pipeline *pipeline, gs_error *error)
+{
+    r->is_in_pipeline = true;
+    gs_status status = gs_pipeline_run(pipeline, error);
+    r->is_in_pipeline = false;
+    if (status == GS_ERROR_HOST && r->stopped_at)
+        status = GS_OK;
+    for (size_t i = 0; i < r->chunk_count && status != GS_ERROR_CANCELLED; i++) {
+        chunk *c = &r->chunks[(r->oldest + i) % r->chunk_count];
+        gs_problems_tell(&c->problems, r->reader);
+        if (status == GS_OK && c->is_waiting && !r->stopped_at)
+            status = skim_chunk(r, c, error);
+        if (status == GS_OK && c->is_waiting)
+            status = take_chunk(r, c, error);
+    }
+    return status;
+}
+
 gs_status gs_singer_reader_run(gs_singer_reader *reader, gs_error *error)
 {
     unsigned threads;
@@ -212,12 +308,11 @@ gs_status gs_singer_reader_run(gs_singer_reader *reader, gs_error *error)
         .consume = take_chunk,
         .produce_calls_host = true,
     };
-    gs_status status = gs_pipeline_run(&pipeline, error);
+    gs_status status = GS_OK;
+    while (status == GS_OK && !reader->lines.is_done)
+        status = run_pipeline(&r, &pipeline, error);
 
-    for (size_t i = 0; i < r.chunk_count; i++) {
-        chunk *c = &r.chunks[(r.oldest + i) % r.chunk_count];
-        if (status != GS_ERROR_CANCELLED)
-            gs_problems_tell(&c->problems, reader);
+    for (chunk *c = r.chunks; c < r.chunks + r.chunk_count; c++) {
         gs_buffer_free(&c->text);
         gs_buffer_free(&c->runs);
         gs_buffer_free(&c->problems);
@@ -225,6 +320,7 @@ gs_status gs_singer_reader_run(gs_singer_reader *reader, gs_error *error)
     }
     free(r.chunks);
     gs_skimmer_free(&r.skimmer);
+    gs_buffer_free(&r.batch_line);
     GS_TRY(status);
     tell_progress(&r, 1);
     reader->counts.byte_count = reader->lines.byte_count;
@@ -274,6 +370,7 @@ void gs_singer_reader_close(gs_singer_reader *reader)
     gs_buffer_free(&reader->streams);
     gs_names_free(&reader->names);
     gs_json_parser_free(&reader->parser);
+    gs_buffer_free(&reader->mended);
     gs_lines_close(&reader->lines);
     pthread_rwlock_destroy(&reader->lock);
 }

@@ -19,6 +19,7 @@ typedef struct gs_tap_stream {
     gs_singer_tally tally;
     /* A sink adds one to discard what was skimmed before. It need not where it only comes to accept more. */
     uint64_t generation;
+    bool was_warned_of_nan;
 } gs_tap_stream;
 
 typedef enum gs_message_kind {
@@ -46,6 +47,11 @@ typedef struct gs_message {
     const gs_json *body;   /* Its `schema` or `record`, an object; its `value`, `version` or `manifest`. */
 } gs_message;
 
+/* Members of a RECORD beside its record, each as its JSON. One that is absent or null is empty. */
+typedef struct gs_record_extras {
+    gs_text version, time_extracted;
+} gs_record_extras;
+
 /* The `take` functions run one at a time, in the order of the lines, on any thread. */
 typedef struct gs_message_sink {
     void *context;
@@ -60,6 +66,10 @@ typedef struct gs_message_sink {
     gs_status (*take_message)(void *context, const gs_message *message, gs_error *error);
     gs_status (*take_chunk_end)(void *context, gs_error *error); /* May be NULL. More input may be long in coming. */
     void (*free_stream)(gs_tap_stream *stream);
+    /* Unless NULL, says whether a skimmed record may stand with these. Runs as `skim_record` does. */
+    bool (*skims_extras)(const gs_tap_stream *stream, gs_record_extras extras);
+    bool opens_batches;     /* The sink gets a RECORD for each record of a BATCH's files, in place of the BATCH. */
+    bool reads_nan_as_null; /* With a warning. A message's `line` then has null in its place. */
 } gs_message_sink;
 
 typedef struct gs_singer_reader {
@@ -76,6 +86,7 @@ typedef struct gs_singer_reader {
     bool is_paused;
 
     gs_json_parser parser;
+    gs_buffer mended;    /* A line without its NaN. */
     gs_buffer *problems; /* Where they wait for the calling thread. NULL on that thread itself. */
 } gs_singer_reader;
 
@@ -104,8 +115,9 @@ static inline gs_tap_stream *gs_singer_reader_stream(const gs_singer_reader *rea
 /* Reads any line in full, and adds its stream if that is new. The message lasts until the next. */
 gs_status gs_message_parse(gs_message *message, gs_singer_reader *reader, gs_text line, gs_error *error);
 
-/* Parses a line as a JSON object. A failure gives the cause and its column. */
-gs_status gs_line_parse(const gs_json **root, gs_json_parser *parser, gs_text line, gs_error *error);
+/* Parses a line as a JSON object, which lasts until the next. A failure gives the cause and its column. Where NaN is
+ * read as null, `line` is replaced with one that says so. */
+gs_status gs_line_parse(const gs_json **root, gs_singer_reader *reader, gs_text *line, gs_error *error);
 
 /* envelope.c */
 
@@ -114,6 +126,7 @@ typedef struct gs_envelope {
     gs_text opening;
     gs_text name; /* The stream's, within the opening. */
     gs_tap_stream *stream;
+    gs_record_extras extras; /* Those within the opening. */
 } gs_envelope;
 
 /* Skims the first of the lines as a RECORD, whose stream the envelope then has. Returns the start of the next line,

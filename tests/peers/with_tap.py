@@ -1,7 +1,6 @@
 """A tap on the Meltano SDK feeds `gluestick load`."""
 
 import json
-import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -53,10 +52,7 @@ def test_every_record_is_loaded(tap, run, format):
     assert json.loads(Path("state.json").read_text()) == states[-1]
 
 
-def test_compressed_batches_are_refused_and_not_lost(job, tap):
+def test_compressed_batches_are_loaded(job, tap, run):
     encoding, storage = {"format": "jsonl", "compression": "gzip"}, {"root": (job.root / "batches").as_uri()}
-    messages = tap(batch_config={"encoding": encoding, "storage": storage})
-    done = subprocess.run([COMMAND, "load"], input=messages, capture_output=True)
-    assert done.returncode == 1
-    assert b'the BATCH compression "gzip" is not supported' in done.stderr
-    assert not Path("state.json").exists()
+    run([COMMAND, "load"], tap(batch_config={"encoding": encoding, "storage": storage}))
+    assert gs.PolarsReader().get("orders")["id"].to_list() == [order["id"] for order in ORDERS]

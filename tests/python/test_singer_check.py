@@ -43,6 +43,8 @@ def test_a_sound_file():
     report = check(schema(), GOOD, schema(), schema(stream="t"), GOOD | {"version": 1}, version, BOOKMARKS)
     assert report == ({"s": (2, 0, 0, None), "t": (0, 0, 0, None)}, [], 7, 2, 1, 0, 0, 0)
     assert check().ok
+    times = [GOOD | {"time_extracted": time} for time in ("2024-03-01T12:00:00.5+02:00", "2024-03-01T12:00:00Z", None)]
+    assert check(schema(bookmark_properties="id"), schema(bookmark_properties=["id"]), *times, STATE).problems == []
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,10 @@ def test_a_sound_file():
         (record(id=float("nan"), v="a"), None, "not valid JSON"),
         (record(id=float("inf"), v="a"), None, "not valid JSON"),
         (GOOD | {"type": "record"}, None, "upper case"),
+        (GOOD | {"time_extracted": "2024-03-01T12:00:00"}, None, "zone"),
+        ({"time_extracted": 7} | GOOD, None, "zone"),
+        (schema(bookmark_properties=["id", 1]), None, "bookmark_properties"),
+        ({"type": "ACTIVATE_VERSION", "stream": "other", "version": 1}, None, "no SCHEMA before it"),
         (GOOD | {"type": "METRIC"}, None, "unknown"),
         (GOOD | {"stream": "t"}, None, "no SCHEMA"),
         (GOOD | {"record": None}, None, '"record"'),

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import gluestick as gs
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
@@ -243,7 +245,42 @@ def test_batches_of_local_lines():
     assert (text_of(report), report.records) == ("id\n1\n2\n3\n2\n3\n", 5)
 
 
-@pytest.mark.parametrize("line", [b'{"id":"a"}x', b'{"id":"\xff"}', b'["id"]', b'{"id":"a' + b" " * 100_000])
+@pytest.mark.parametrize("compression", ["gzip", "none", None])
+def test_gzipped_batches_keep_their_place_among_many_records(compression):
+    lines = []
+    for start in range(0, 90_000, 30_000):
+        middle, end = start + 10_000, start + 30_000
+        text = "".join(f'{{"id":{n},"text":"{n:20}"}}\n' for n in range(middle, end))
+        Path(f"{start}.json.gz").write_bytes(gzip.compress(text.encode(), 1))
+        lines += [*(record(id=n) for n in range(start, middle)), batch([f"{start}.json.gz"], compression=compression)]
+    report = load(*lines, "a log line")
+    assert [line.split(",")[0] for line in text_of(report).splitlines()] == ["id", *map(str, range(90_000))]
+    assert [problem.line for problem in report.problems] == [30_004]
+
+
+def test_a_gzipped_batch_that_is_cut_is_an_error():
+    Path("a.json.gz").write_bytes(gzip.compress(b'{"id":1}\n' * 100)[:-6])
+    with pytest.raises(gs.DataError, match=r"line 1: .*a\.json\.gz"):
+        load(batch(["a.json.gz"], compression="gzip"))
+
+
+def test_parquet_batches():
+    rows = [{"id": 1, "sum": Decimal("1.10"), "parts": [{"sum": Decimal("0.30")}], "s": ""}, {"id": 2}]
+    pq.write_table(pa.Table.from_pylist(rows), "a.parquet")
+    report = load(batch(["a.parquet"], format="parquet", compression="snappy"))
+    assert text_of(report) == 'id,sum,parts,s\n1,1.10,"[{""sum"":0.30}]",""\n2,,,\n'
+
+
+def test_bare_nan_is_null_with_one_warning():
+    Path("a.jsonl").write_text('{"v":NaN}\n')
+    report = load(raw_record('"v":NaN,"s":"\\" NaN"'), raw_record('"v":[NaN,1]'), batch(["a.jsonl"]))
+    assert text_of(report) == 'v,s\n,""" NaN"\n"[null,1]",\n,\n'
+    assert [(problem.line, "NaN" in problem.message) for problem in report.problems] == [(1, True)]
+
+
+@pytest.mark.parametrize(
+    "line", [b'{"id":"a"},"more":{}', b'{"id":"a"}x', b'{"id":"\xff"}', b'["id"]', b'{"id":"a' + b" " * 100_000]
+)
 def test_a_broken_line_of_a_batch_is_named(line):
     Path("a.jsonl").write_bytes(b'{"id":"a"}\n{"id":"b"}\n' + line + b"\n")
     with pytest.raises(gs.GluestickError, match=r'"a\.jsonl": line 3'):
@@ -267,7 +304,8 @@ def test_a_large_file_is_read_from_where_its_descriptor_stands(longest):
     ("line", "cause"),
     [
         ('{"type":"RECORD","stream":"s","record":{"id":', "cut short"),
-        (raw_record('"id":NaN'), "not valid JSON"),
+        (raw_record('"id":Infinity'), "not valid JSON"),
+        (raw_record('"id":NaNa'), "not valid JSON"),
         (raw_record('"id":01'), "not valid JSON"),
         (raw_record('"id":1,'), "not valid JSON"),
         (raw_record('"id":1') + "x", "not valid JSON"),
@@ -281,7 +319,7 @@ def test_a_large_file_is_read_from_where_its_descriptor_stands(longest):
         (schema(keys=[1]), "keys"),
         (record("a/../../b", id=1), "lead out"),
         (record(".s", id=1), "hidden"),
-        (batch(["a.gz"], compression="gzip"), '"gzip" is not supported'),
+        (batch(["a.gz"], compression="zstd"), '"zstd" is not supported'),
         (batch(["a"], format="arrow"), '"arrow" is not supported'),
         (batch(["s3://bucket/a"]), '"s3://" is not supported'),
         (batch(["missing.jsonl"]), "missing.jsonl"),

@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+#include "base/host.h"
+#include "text/datetime/datetime.h"
+
 typedef struct check {
     gs_singer_reader reader;
     bool has_records;
@@ -29,6 +32,40 @@ static gs_status take_skimmed(void *context, gs_tap_stream *stream, gs_text outp
     return GS_OK;
 }
 
+static bool is_zoned_time(gs_text text)
+{
+    gs_datetime time;
+    return gs_text_has_format(text, GS_FORMAT_DATE_TIME) &&
+           gs_datetime_parse(&time, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK && time.has_zone;
+}
+
+static bool skims_extras(const gs_tap_stream *stream, gs_record_extras extras)
+{
+    (void)stream;
+    gs_text time = extras.time_extracted;
+    return time.size == 0 || (*time.data == '"' && is_zoned_time((gs_text){time.data + 1, time.size - 2}));
+}
+
+static void check_time_extracted(gs_singer_reader *reader, const gs_message *message)
+{
+    const gs_json *time = gs_json_get(message->root, "time_extracted");
+    if (time && time->kind != GS_JSON_NULL && !(time->kind == GS_JSON_STRING && is_zoned_time(gs_json_text(time))))
+        gs_problem(reader, GS_PROBLEM_ERROR, message->stream, NULL,
+                   "\"time_extracted\" is not a date-time in ISO 8601 with a zone");
+}
+
+static void check_bookmarks(gs_singer_reader *reader, const gs_message *message)
+{
+    const gs_json *names = gs_json_get(message->root, "bookmark_properties");
+    bool are_names =
+        !names || names->kind == GS_JSON_NULL || names->kind == GS_JSON_STRING || names->kind == GS_JSON_ARRAY;
+    GS_JSON_EACH_ITEM (name, names)
+        are_names &= name->kind == GS_JSON_STRING;
+    if (!are_names)
+        gs_problem(reader, GS_PROBLEM_ERROR, message->stream, NULL,
+                   "\"bookmark_properties\" is neither a name nor a list of names");
+}
+
 static void take_state(check *c, const gs_json *value)
 {
     bool is_empty = value->kind == GS_JSON_OBJECT && value->size == 0;
@@ -52,14 +89,18 @@ static gs_status take_message(void *context, const gs_message *message, gs_error
 
     switch (message->kind) {
     case GS_MESSAGE_SCHEMA:
+        check_bookmarks(reader, message);
         return gs_check_schema(reader, stream, message->root, error);
     case GS_MESSAGE_RECORD:
         note_record(c);
+        check_time_extracted(reader, message);
         return gs_check_record(reader, stream, message->body, error);
     case GS_MESSAGE_STATE:
         take_state(c, message->body);
         break;
     case GS_MESSAGE_ACTIVATE_VERSION:
+        if (stream->schema_text.size == 0)
+            gs_problem(reader, GS_PROBLEM_ERROR, message->stream, NULL, "the ACTIVATE_VERSION has no SCHEMA before it");
         break;
     case GS_MESSAGE_BATCH:
         gs_problem(reader, GS_PROBLEM_ERROR, message->stream, NULL,
@@ -113,7 +154,9 @@ gs_status gs_singer_check(gs_singer_report *report, const char *path, const gs_s
                             .skim_record = gs_check_skim,
                             .take_skimmed = take_skimmed,
                             .take_message = take_message,
-                            .free_stream = free_stream};
+                            .free_stream = free_stream,
+                            .skims_extras = skims_extras};
+    int64_t started = gs_clock_now();
     gs_status status = gs_singer_reader_open(&c.reader, path, options, sink, error);
     if (status == GS_OK)
         status = gs_singer_reader_run(&c.reader, error);
@@ -121,6 +164,11 @@ gs_status gs_singer_check(gs_singer_report *report, const char *path, const gs_s
         check_ending(&c);
         status = gs_singer_reader_report(report, &c.reader, error);
     }
+    if (status == GS_OK)
+        gs_host_info(c.reader.options.host, started,
+                     "%s: checked %" PRId64 " records of %zu streams, with %" PRId64 " errors and %" PRId64 " warnings",
+                     c.reader.lines.name, report->record_count, report->stream_count, report->error_count,
+                     report->warning_count);
     gs_singer_reader_close(&c.reader);
     return status;
 }

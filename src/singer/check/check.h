@@ -44,13 +44,13 @@ typedef struct gs_field_path {
     size_t item;  /* GS_NO_INDEX for any item. */
 } gs_field_path;
 
-/* Spelt as Line[2].Amount, and cut at a character if it is too long. */
+/* Written as Line[2].Amount, and cut at a character if it is too long. */
 typedef struct gs_field_name {
     char text[1024];
 } gs_field_name;
 
-gs_field_name gs_field_path_spell(const gs_field_path *path);
+gs_field_name gs_field_path_format(const gs_field_path *path);
 
-#define GS_FIELD(path) ((path) ? gs_field_path_spell(path).text : NULL)
+#define GS_FIELD(path) ((path) ? gs_field_path_format(path).text : NULL)
 
 #endif

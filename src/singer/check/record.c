@@ -17,9 +17,9 @@ typedef struct walk {
 
 static gs_status check_value(const walk *w, const gs_json *value, gs_schema_rule *rule, const gs_field_path *path);
 
-static size_t spell_path(gs_field_name *name, const gs_field_path *path)
+static size_t format_path(gs_field_name *name, const gs_field_path *path)
 {
-    size_t size = path->outer ? spell_path(name, path->outer) : 0, room = sizeof name->text - size;
+    size_t size = path->outer ? format_path(name, path->outer) : 0, room = sizeof name->text - size;
     char *out = name->text + size;
     if (path->name.data)
         snprintf(out, room, "%s%.*s", path->outer ? "." : "", (int)path->name.size, path->name.data);
@@ -30,10 +30,10 @@ static size_t spell_path(gs_field_name *name, const gs_field_path *path)
     return size + strlen(out);
 }
 
-gs_field_name gs_field_path_spell(const gs_field_path *path)
+gs_field_name gs_field_path_format(const gs_field_path *path)
 {
     gs_field_name name;
-    name.text[gs_utf8_valid_size((gs_text){name.text, spell_path(&name, path)})] = '\0';
+    name.text[gs_utf8_valid_size((gs_text){name.text, format_path(&name, path)})] = '\0';
     return name;
 }
 

@@ -43,8 +43,6 @@ static gs_status dispatch(gs_load *load, const gs_message *message, gs_error *er
         return gs_buffer_check(&load->state, error);
     case GS_MESSAGE_ACTIVATE_VERSION:
         return take_version(load, stream, message->body, error);
-    case GS_MESSAGE_BATCH:
-        return gs_load_batch(load, stream, message, error);
     case GS_MESSAGE_UNKNOWN:
         gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a message of the unknown type %s",
                    GS_QUOTE(message->type));
@@ -53,6 +51,7 @@ static gs_status dispatch(gs_load *load, const gs_message *message, gs_error *er
         gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a line of text: %s",
                    GS_QUOTE(message->line));
         break;
+    case GS_MESSAGE_BATCH:
     case GS_MESSAGE_BLANK:
         break;
     case GS_MESSAGE_BROKEN:
@@ -168,7 +167,9 @@ gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_si
                             .skim_record = gs_load_skim,
                             .take_skimmed = take_skimmed,
                             .take_message = take_message,
-                            .free_stream = gs_loaded_stream_free};
+                            .free_stream = gs_loaded_stream_free,
+                            .opens_batches = true,
+                            .reads_nan_as_null = true};
     gs_status status = gs_singer_reader_open(&load.reader, path, options, sink, error);
     if (status == GS_OK)
         status = run_load(report, &load, &missing, error);

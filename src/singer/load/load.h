@@ -96,9 +96,6 @@ gs_status gs_load_rows(gs_load *load, gs_loaded_stream *stream, gs_text rows, gs
 
 void gs_loaded_stream_free(gs_tap_stream *stream);
 
-/* Loads the records of the files that a BATCH names. */
-gs_status gs_load_batch(gs_load *load, gs_loaded_stream *stream, const gs_message *message, gs_error *error);
-
 /* Gives each column a definition and a storage that all of its values fit, and warns of what a reader will notice.
  * The catalog defines the columns that no SCHEMA did. */
 gs_status gs_load_settle_types(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_error *error);
