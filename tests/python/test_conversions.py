@@ -214,6 +214,8 @@ def test_digits_survive_every_reader(job, kind, cells):
     assert [value for chunk in kind.reader().get("t", chunksize=1) for value in cells(chunk)["v"]] == expected
     nested = kind.frame({"o": [f'{{"v": {text}}}' for text in texts]})
     assert cells(gs.explode_json_to_cols(nested, "o"))["o.v"] == expected
+    write_column(job, "array", [f"[{', '.join(texts)}]"])
+    assert kind.read("t", parse_nested=True)["v"] == [expected]
 
 
 def test_numbers_that_no_decimal_holds_keep_their_text(job, kind):
@@ -246,6 +248,8 @@ def test_a_column_without_values_has_the_type_of_the_catalog_or_is_text(job):
         dtypes = gs.PolarsReader().get(stream, catalog_types=False).dtypes
         assert dtypes == [pl.Int64, pl.Int64, pl.Datetime("us", "UTC"), pl.String]
         assert gs.Reader().get(stream)["other"].dtype.kind == "O"
+    job.catalog("t", count="integer", other="boolean")
+    assert gs.Reader().get("t").dtypes[["count", "other"]].tolist() == ["Int64", "boolean"]
 
 
 def test_a_key_that_the_catalog_calls_a_string_is_text(job, kind):

@@ -1,8 +1,11 @@
 /* Making Python's values from the core's. */
 #include "objects/values.h"
 
+#include <float.h>
+
 #include "arrow/cell_format.h"
 #include "text/number/number.h"
+#include "value/stats.h"
 
 #define LONGEST_REMEMBERED 24
 
@@ -103,7 +106,8 @@ PyObject *gs_py_from_text(gs_text text, gs_py_strings *strings)
     return string;
 }
 
-static PyObject *from_number(const gs_json *value)
+/* In a cell, a number that a float would change is a Decimal, as it is in a column. A document has only floats. */
+static PyObject *from_number(const gs_json *value, bool is_in_cell)
 {
     int64_t integer;
     double number;
@@ -111,7 +115,9 @@ static PyObject *from_number(const gs_json *value)
     if (value->kind == GS_JSON_INTEGER && gs_int64_parse(&integer, text) == GS_NUMBER_OK)
         return PyLong_FromLongLong(integer);
     if (value->kind == GS_JSON_NUMBER && gs_double_parse(&number, text) == GS_NUMBER_OK)
-        return PyFloat_FromDouble(number);
+        return is_in_cell && text.size > DBL_DIG && !gs_double_keeps(number, text, GS_USUAL_PLACES)
+                   ? gs_py_from_decimal_text(text)
+                   : PyFloat_FromDouble(number);
     PyTypeObject *type = value->kind == GS_JSON_INTEGER ? &PyLong_Type : &PyFloat_Type;
     return PyObject_CallFunction((PyObject *)type, "s#", text.data, (Py_ssize_t)text.size);
 }
@@ -185,7 +191,7 @@ PyObject *gs_py_from_json(const gs_json *value, gs_py_strings *strings)
     case GS_JSON_OBJECT:
         return from_object(value, strings);
     default:
-        return from_number(value);
+        return from_number(value, strings != NULL);
     }
 }
 

@@ -71,18 +71,30 @@ def _with_nan(values: Any, nulls: Any) -> Any:
     return values
 
 
+def _typed_if_empty(recipe: _Recipe, dtype: str) -> _Recipe:
+    """Text with no values is read as integers or booleans only if the catalog says so, which NaN would hide."""
+    destination, finish = recipe
+
+    def typed() -> Any:
+        values = finish()
+        return pd.array(values, dtype) if pd.isna(values[0]) and pd.isna(values).all() else values
+
+    return destination, typed
+
+
 def _numbers(column: _Column, rows: int, style: Style) -> _Recipe:
     dtype = np.dtype(bool if column.kind == "boolean" else f"{column.kind[0]}{column.width}")
     was_masked = style.stored.get(column.name, "").startswith(("Int", "UInt", "Float", "boolean"))
     is_masked = was_masked or (style.catalog_types and dtype.kind != "f")
     if column.kind == "boolean" and column.has_nulls and not is_masked:
-        return _objects(rows, None if style.from_parquet else np.nan)
+        return _objects(rows, None) if style.from_parquet else _typed_if_empty(_objects(rows, np.nan), "boolean")
     values = np.empty(rows, dtype)
     if not is_masked and not column.has_nulls:
         return (values, None), lambda: values
     nulls = np.empty(rows, bool)
     make = _MASKED.get(dtype.kind, pd.arrays.IntegerArray) if is_masked else _with_nan
-    return (values, nulls), lambda: make(values, nulls)
+    recipe: _Recipe = (values, nulls), lambda: make(values, nulls)
+    return recipe if is_masked or style.from_parquet or dtype.kind == "f" else _typed_if_empty(recipe, "Int64")
 
 
 @cache
