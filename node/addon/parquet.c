@@ -1,11 +1,11 @@
 /* The Parquet port, on node/src/parquet.ts. */
-#include <fcntl.h>
 #include <unistd.h>
+
+#include "gluestick/join.h"
 
 #include "base/memory.h"
 #include "binding.h"
 #include "ipc/ipc.h"
-#include "parquet/join.h"
 #include "text/json/write.h"
 #include "unnamed_file.h"
 
@@ -77,32 +77,21 @@ static gs_status describe_in_microseconds(char **schema, gs_js *js, const char *
     return status;
 }
 
-/* Adds all row groups of an open file, and leaves its footer in `footer`. */
-static gs_status add_file(gs_join *join, gs_footer *footer, int fd, const char *path, gs_error *error)
-{
-    gs_footer_free(footer);
-    GS_TRY(gs_footer_read_open(footer, fd, path, error));
-    return gs_join_add(join, footer, fd, path, 0, footer->group_count, error);
-}
-
 /* Polars reads INT96 as nanoseconds, in which far dates wrap around, unless the file's Arrow schema says otherwise. */
 static gs_status copy_in_microseconds(gs_unnamed_file *copy, gs_js *js, const char *path, gs_error *error)
 {
     char *schema;
     GS_TRY(gs_unnamed_file_reset(copy, error));
     GS_TRY(describe_in_microseconds(&schema, js, path, error));
-    gs_footer footer = {0};
-    gs_join join = {.fd = copy->fd, .path = "a copy in memory"};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    gs_status status = fd < 0 ? gs_fail_errno(error, "cannot open it") : add_file(&join, &footer, fd, path, error);
+    gs_parquet_join *join = NULL;
+    gs_status status = gs_parquet_join_open(&join, copy->path, error);
     if (status == GS_OK)
-        status = gs_join_finish(&join, &footer, &(gs_pair){"ARROW:schema", schema}, 1, error);
-    if (status == GS_OK && lseek(copy->fd, 0, SEEK_SET) != 0)
+        status = gs_parquet_join_add(join, path, error);
+    if (status == GS_OK)
+        status = gs_parquet_join_finish(join, &(gs_pair){"ARROW:schema", schema}, 1, error);
+    if (status == GS_OK && lseek(copy->fd, 0, SEEK_SET) != 0) /* On macOS, all that open its path share this. */
         status = gs_fail_transfer(error);
-    if (fd >= 0)
-        close(fd);
-    gs_join_free(&join);
-    gs_footer_free(&footer);
+    gs_parquet_join_free(join);
     free(schema);
     return status;
 }
@@ -126,8 +115,7 @@ static gs_status read_rows(struct ArrowArrayStream *rows, void *js, const char *
 typedef struct writer {
     gs_js_chunks chunks;
     gs_unnamed_file scratch;
-    gs_footer footer; /* Of the last chunk. */
-    gs_join join;
+    gs_parquet_join *join;
 } writer;
 
 static gs_status write_chunks(writer *w, gs_js *js, const gs_parquet_write_options *options, gs_error *error)
@@ -137,26 +125,23 @@ static gs_status write_chunks(writer *w, gs_js *js, const gs_parquet_write_optio
     GS_TRY(gs_js_ask_host(&sink, js, "parquetSink", &scratch, 1, GS_ERROR_HOST, error));
     while (!w->chunks.input.ended) {
         GS_TRY(gs_js_lend_chunk(js, sink, &w->chunks, GS_ERROR_DATA, error));
-        GS_TRY(add_file(&w->join, &w->footer, w->scratch.fd, "Polars' output", error));
+        GS_TRY(gs_parquet_join_add(w->join, w->scratch.path, error));
         GS_TRY(gs_unnamed_file_reset(&w->scratch, error));
     }
-    return gs_join_finish(&w->join, &w->footer, options->metadata, options->metadata_count, error);
+    return gs_parquet_join_finish(w->join, options->metadata, options->metadata_count, error);
 }
 
 static gs_status write_rows(void *js, const char *path, struct ArrowArrayStream *rows,
                             const gs_parquet_write_options *options, gs_error *error)
 {
-    writer w = {.chunks = {.rows = options->group_rows}, .join = {.fd = -1, .path = path}};
+    writer w = {.chunks = {.rows = options->group_rows}};
     w.chunks.size = options->group_rows ? 0 : options->group_bytes ? options->group_bytes : GROUP_BYTES;
     gs_status status = gs_input_open_table(&w.chunks.input, rows, error);
-    if (status == GS_OK && (w.join.fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) < 0)
-        status = gs_fail_errno(error, "cannot open it");
+    if (status == GS_OK)
+        status = gs_parquet_join_open(&w.join, path, error);
     if (status == GS_OK)
         status = write_chunks(&w, js, options, error);
-    if (w.join.fd >= 0 && close(w.join.fd) != 0 && status == GS_OK)
-        status = gs_fail_errno(error, "cannot close it");
-    gs_join_free(&w.join);
-    gs_footer_free(&w.footer);
+    gs_parquet_join_free(w.join);
     gs_unnamed_file_close(&w.scratch);
     gs_js_chunks_free(&w.chunks);
     return status;

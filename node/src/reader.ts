@@ -36,6 +36,8 @@ export interface ReadOptions
 
 /** A stream that the exports read from its files in flat memory, each time it is used. */
 export class Scan {
+  /** Without a private member, the compiler would take any object for a scan. */
+  declare private readonly isScan: true;
   /** @internal */
   constructor(/** @internal */ readonly handle: ScanHandle) {}
 }

@@ -17,8 +17,11 @@ gs_status gs_parquet_require_port(const gs_host *host, const char *path, gs_erro
 {
     if (host && host->parquet.read)
         return GS_OK;
-    return gs_fail(error, GS_ERROR_ARGUMENT,
-                   "%s: Parquet needs a port in the host's `parquet`, such as gs_arrow_parquet()", path);
+    return gs_fail(
+        error, GS_ERROR_ARGUMENT,
+        "%s: Parquet needs a port in the host, such as gs_arrow_parquet(); without one, keep snapshots as CSV "
+        "with use_csv",
+        path);
 }
 
 static void size_batches(gs_parquet_read_options *options, const gs_footer *footer)

@@ -22,6 +22,7 @@ gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part 
         return gs_table_open(input, &part->stored, error);
     gs_parquet_read_options options = {.columns = columns, .column_count = column_count};
     options.batch_bytes = plan->is_lean ? GS_PARQUET_PASSING_BYTES : 0;
+    GS_TRY(gs_parquet_require_port(&plan->host, part->path, error));
     gs_footer footer;
     gs_status status = gs_footer_read(&footer, part->pin.path, error);
     if (status == GS_OK && part->group_end > (int64_t)footer.group_count)

@@ -63,7 +63,7 @@ static void partitions_written_twice_give_the_bytes_of_one_export(void **state)
     assert_int_equal(gs_partitioned_scan(&(gs_scan *){0}, stream, partitions, &error), GS_ERROR_ARGUMENT);
     for (; !gs_partitioned_is_settled(stream); rounds++)
         survey_round(&stream, reader, partitions, count);
-    assert_int_equal(rounds, 2);
+    assert_int_equal(rounds, 1);
 
     gs_partitioned_export *begun;
     char *receipts[ROWS + 1] = {0};

@@ -1,6 +1,7 @@
 """What `cmake --install` gives. `make test-install` runs these."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -22,7 +23,7 @@ def build_with_pkg_config(folder):
     settings = os.environ | {"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig"}
     flags = shlex.split(run("pkg-config", "--cflags", "--libs", "gluestick-parquet", env=settings))
     strict = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-    run("cc", *strict, EXAMPLES / "etl.c", *flags, f"-Wl,-rpath,{PREFIX}/lib", "-o", folder / "etl")
+    run("cc", *strict, "-DWITH_PARQUET", EXAMPLES / "etl.c", *flags, f"-Wl,-rpath,{PREFIX}/lib", "-o", folder / "etl")
 
 
 def build_with_cmake(folder):
@@ -42,6 +43,17 @@ def test_the_example_exports_csv_and_parquet(gluestick, example, tmp_path, build
         gluestick("export", "--format", "parquet")
         shutil.rmtree(example.input)
         example.output.rename(example.input)
+
+
+def test_the_manual_runs_as_printed_without_the_port(tmp_path):
+    """A default install on a machine without libparquet or pyarrow is this one, less the port's files."""
+    shutil.copytree(PREFIX, tmp_path / ".local", symlinks=True, ignore=shutil.ignore_patterns("*parquet*"))
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    page = (EXAMPLES.parent / "docs" / "c.md").read_text().partition("## Read a cell")[2]
+    (tmp_path / "first_id.c").write_text(re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
+    printed = run("bash", "-ec", script, cwd=tmp_path, env=os.environ | {"HOME": str(tmp_path)})
+    assert printed == "9007199254740993\ncustomers: 3 rows\ninvoices: 2 rows\n"
 
 
 def test_the_headers_serve_c_plus_plus():

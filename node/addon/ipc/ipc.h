@@ -5,8 +5,8 @@
 #ifndef GS_JS_IPC_H
 #define GS_JS_IPC_H
 
+#include "arrow/builder.h"
 #include "arrow/table.h"
-#include "base/slab.h"
 #include "flatbuffer.h"
 
 enum { GS_IPC_MESSAGE_VERSION, GS_IPC_MESSAGE_KIND, GS_IPC_MESSAGE_HEADER, GS_IPC_MESSAGE_BODY_SIZE };

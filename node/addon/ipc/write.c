@@ -1,5 +1,4 @@
 /* Arrow arrays as the messages of an IPC stream. The format has no slices, so each buffer is cut to the rows. */
-#include "arrow/cell.h"
 #include "ipc.h"
 
 #define FORMAT_VERSION_5 4
