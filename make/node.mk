@@ -9,14 +9,10 @@ build/node/.built: node_modules/.installed $(NODE_FILES)
 	CFLAGS="$(CFLAGS) -Werror" npm run build
 	touch $@
 
-.PHONY: test-node test-node-install shared-node lint-node format-node
+.PHONY: test-node shared-node lint-node format-node
 test: test-node
 test-node: build/node/.built $(VENV)/.installed $(VENV)/.extra-test
 	GLUESTICK_PYTHON=$(BIN)/python npm test
-
-# Installs the package outside the checkout: from a tarball, and from the last commit under hotglue's name.
-test-node-install: node_modules/.installed
-	node --test tests/node/install.mjs
 
 # Node finds the package by its own name for any file under the checkout.
 shared-node: build/node/.built

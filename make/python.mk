@@ -26,8 +26,3 @@ format: format-python
 format-python: $(VENV)/.extra-lint
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
-
-# Installs the package outside the checkout, from the last commit and from a wheel, and runs the main job with each.
-.PHONY: test-python-install
-test-python-install: $(VENV)/.installed
-	tools/test-python-install $(BIN)/python

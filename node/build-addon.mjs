@@ -1,6 +1,6 @@
 // Builds build/node/gluestick.node with a C compiler alone. CC, CFLAGS and LDFLAGS are honoured.
 // The flags are those of the release build in CMakeLists.txt.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
@@ -11,6 +11,13 @@ import headers from "node-api-headers";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
 const OUTPUT = "build/node";
+const addon = path.resolve(OUTPUT, "gluestick.node");
+const flagsFile = path.join(OUTPUT, "flags");
+
+// A tarball carries an addon and none of what built it. One for another platform could crash the process that loads it.
+const loads = () => spawnSync(process.execPath, ["-e", "require(process.argv[1])", addon]).status === 0;
+if (!fs.existsSync(flagsFile) && loads()) process.exit(0);
+
 const words = (text) => text?.split(/\s+/).filter(Boolean) ?? [];
 const compiler = words(process.env.CC || "cc");
 const compileFlags = [
@@ -46,7 +53,6 @@ const files = ["include", "src", "node/addon"].flatMap((folder) =>
 const sources = files.filter((file) => file.endsWith(".c"));
 
 // An object is kept while it is newer than its source, every header and the flags.
-const flagsFile = path.join(OUTPUT, "flags");
 const flagsText = JSON.stringify([compiler, compileFlags]);
 fs.mkdirSync(OUTPUT, { recursive: true });
 if (modified(flagsFile) < 0 || fs.readFileSync(flagsFile, "utf8") !== flagsText) fs.writeFileSync(flagsFile, flagsText);
@@ -59,4 +65,4 @@ async function work() {
   }
 }
 await Promise.all(Array.from({ length: os.availableParallelism() }, work));
-await compile(...sources.map(objectOf), ...linkFlags, "-o", path.join(OUTPUT, "gluestick.node"));
+await compile(...sources.map(objectOf), ...linkFlags, "-o", addon);

@@ -1,4 +1,4 @@
-// Installs the package as users do. It compiles the core and needs the registry, so `npm test` leaves it out.
+// Installs the package as users do. It needs `make dist` and the registry, so `npm test` leaves it out.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -26,10 +26,16 @@ function assertRunsMainJob(project, name) {
   assert.equal(streams, '["customers","invoices"]\n');
 }
 
-test("from a tarball", (context) => {
+const [TARBALL] = fs.readdirSync(path.join(CHECKOUT, "dist")).filter((name) => name.endsWith(".tgz"));
+
+test("from the tarball with no compiler, which is only needed if its addon does not load", (context) => {
   const project = newProject(context);
-  const tarball = run(CHECKOUT, "npm", "pack", "--silent", "--pack-destination", project).trim();
-  run(project, "npm", "install", "--no-audit", `./${tarball}`);
+  run(project, "env", "CC=false", "npm", "install", "--no-audit", path.join(CHECKOUT, "dist", TARBALL));
+  assertRunsMainJob(project, "gluestick-c");
+
+  const installed = path.join(project, "node_modules/gluestick-c");
+  fs.writeFileSync(path.join(installed, "build/node/gluestick.node"), "for another platform");
+  run(installed, "npm", "run", "install");
   assertRunsMainJob(project, "gluestick-c");
 });
 
