@@ -211,6 +211,8 @@ static gs_status run(gs_singer_report *report, gs_mapper *mapper, gs_error *erro
         gs_mapper_flush(mapper, &(gs_error){0});
         return status;
     }
+    for (size_t i = 0; i < mapper->reader.names.count; i++)
+        GS_TRY(gs_mapper_end_mapping((gs_mapped_stream *)gs_singer_reader_stream(&mapper->reader, i), error));
     gs_steps_warn_of_unused(&mapper->steps);
     GS_TRY(gs_singer_reader_report(report, &mapper->reader, error));
     gs_host_info(options->host, started, "mapped %" PRId64 " records of %zu streams", report->record_count,

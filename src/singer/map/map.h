@@ -3,6 +3,7 @@
 #define GS_SINGER_MAP_H
 
 #include "arrow/builder.h"
+#include "arrow/stream.h"
 #include "singer/map/plan.h"
 #include "singer/reader.h"
 
@@ -12,6 +13,9 @@ typedef struct gs_waiting_records {
     gs_type type;
     gs_builder rows;
     gs_buffer envelopes; /* The start of each one's line, up to its record, and a line feed. */
+    gs_input mapped;     /* The engine's result. Each batch of it is the records that then wait. */
+    gs_host host;        /* The engine's. */
+    gs_singer_reader *reader;
 } gs_waiting_records;
 
 typedef struct gs_mapped_stream {
@@ -58,6 +62,9 @@ gs_status gs_mapper_bind_mapping(gs_mapper *mapper, gs_mapped_stream *stream, gs
 
 /* Maps and sends RECORD messages that have had the steps before the mapping. */
 gs_status gs_mapper_map_lines(gs_mapper *mapper, gs_mapped_stream *stream, gs_text lines, gs_error *error);
+
+/* Lets the engine see the end of the stream, when it warns of sources that no record had. */
+gs_status gs_mapper_end_mapping(gs_mapped_stream *stream, gs_error *error);
 
 void gs_waiting_records_free(gs_waiting_records *waiting);
 

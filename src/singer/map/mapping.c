@@ -3,7 +3,6 @@
 
 #include "arrow/cell_format.h"
 #include "arrow/json_column.h"
-#include "arrow/table.h"
 #include "base/memory.h"
 #include "catalog/type_schema.h"
 #include "singer/map/map.h"
@@ -11,6 +10,7 @@
 
 void gs_waiting_records_free(gs_waiting_records *waiting)
 {
+    gs_input_close(&waiting->mapped);
     gs_builder_free(&waiting->rows);
     gs_type_free(&waiting->type);
     gs_names_free(&waiting->names);
@@ -18,41 +18,29 @@ void gs_waiting_records_free(gs_waiting_records *waiting)
     *waiting = (gs_waiting_records){0};
 }
 
-/* Maps the records that wait, which may be none. */
-static gs_status map_waiting(gs_input *mapped, gs_mapped_stream *stream, const gs_host *host, gs_error *error)
+static gs_status take_waiting(struct ArrowArray *batch, void *state, gs_error *error)
 {
-    gs_table table = {0};
-    struct ArrowArray batch = {0};
-    struct ArrowArrayStream rows, result;
-    gs_status status = gs_type_copy(&table.type, &stream->waiting.type, NULL, error);
-    if (status == GS_OK)
-        status = gs_builder_finish(&batch, &stream->waiting.rows, error);
-    if (status == GS_OK)
-        status = gs_table_add(&table, &batch, error);
-    if (status == GS_OK)
-        status = gs_table_stream(&rows, &table, error);
-    gs_table_free(&table);
-    GS_TRY(status);
-    GS_TRY(gs_map_rows(&result, &rows, stream->steps.mapping, &(gs_map_options){.host = host}, error));
-    return gs_input_open_table(mapped, &result, error);
+    gs_builder *rows = state;
+    return gs_builder_length(rows) > 0 ? gs_builder_finish(batch, rows, error) : GS_OK;
 }
 
-typedef struct warning_place {
-    gs_singer_reader *reader;
-    gs_tap_stream *stream;
-} warning_place;
+static void keep_waiting(void *state)
+{
+    (void)state;
+}
 
 /* This may be a worker, which must leave the real host to the calling thread. */
 static void warn_later(void *context, const char *message)
 {
-    warning_place *place = context;
-    gs_problem(place->reader, GS_PROBLEM_WARNING, place->stream, NULL, "%s", message);
+    gs_mapped_stream *stream = context;
+    gs_problem(stream->waiting.reader, GS_PROBLEM_WARNING, &stream->stream, NULL, "%s", message);
 }
 
 /* Starts the table afresh with the columns that `names` has, and binds the last steps to what is made of it. */
 static gs_status bind_columns(gs_mapper *mapper, gs_mapped_stream *stream, bool warns, gs_error *error)
 {
     gs_waiting_records *waiting = &stream->waiting;
+    gs_input_close(&waiting->mapped);
     gs_builder_free(&waiting->rows);
     gs_type_free(&waiting->type);
     GS_TRY(gs_type_nest(&waiting->type, GS_KIND_STRUCT, waiting->names.count, error));
@@ -64,15 +52,14 @@ static gs_status bind_columns(gs_mapper *mapper, gs_mapped_stream *stream, bool 
     }
     GS_TRY(gs_builder_init(&waiting->rows, &waiting->type, error));
 
-    gs_host host = {&(warning_place){&mapper->reader, &stream->stream}, .warn = warns ? warn_later : NULL,
-                    .threads = 1};
-    gs_input mapped = {0};
-    gs_status status = map_waiting(&mapped, stream, &host, error);
+    struct ArrowArrayStream rows, mapped;
+    waiting->reader = &mapper->reader;
+    waiting->host = (gs_host){.context = stream, .warn = warns ? warn_later : NULL, .threads = 1};
+    GS_TRY(gs_stream_new(&rows, &waiting->type, (gs_source){&waiting->rows, take_waiting, keep_waiting}, error));
+    GS_TRY(gs_map_rows(&mapped, &rows, stream->steps.mapping, &(gs_map_options){.host = &waiting->host}, error));
+    GS_TRY(gs_input_open_table(&waiting->mapped, &mapped, error));
     mapper->text.size = 0;
-    if (status == GS_OK)
-        status = gs_table_write_schema(&mapper->text, &mapped.type, error);
-    gs_input_close(&mapped);
-    GS_TRY(status);
+    GS_TRY(gs_table_write_schema(&mapper->text, &waiting->mapped.type, error));
     return gs_stream_steps_bind_last(&stream->steps, gs_buffer_text(&mapper->text), error);
 }
 
@@ -101,8 +88,10 @@ static gs_status write_record(gs_buffer *out, gs_cell row, gs_error *error)
     return GS_OK;
 }
 
-static gs_status send_mapped(gs_mapper *mapper, gs_mapped_stream *stream, gs_input *mapped, gs_error *error)
+static gs_status send_waiting(gs_mapper *mapper, gs_mapped_stream *stream, gs_error *error)
 {
+    gs_input *mapped = &stream->waiting.mapped;
+    GS_TRY(gs_buffer_check(&stream->waiting.envelopes, error));
     for (gs_text envelopes = gs_buffer_text(&stream->waiting.envelopes); envelopes.size > 0; mapped->taken++) {
         int64_t ready;
         GS_TRY(gs_input_peek(&ready, mapped, error));
@@ -111,20 +100,13 @@ static gs_status send_mapped(gs_mapper *mapper, gs_mapped_stream *stream, gs_inp
         GS_TRY(write_record(&mapper->text, row, error));
         GS_TRY(gs_mapper_send_record(mapper, stream, (gs_text){envelope.data, envelope.size - 1}, error));
     }
+    stream->waiting.envelopes.size = 0;
     return GS_OK;
 }
 
-static gs_status send_waiting(gs_mapper *mapper, gs_mapped_stream *stream, gs_error *error)
+gs_status gs_mapper_end_mapping(gs_mapped_stream *stream, gs_error *error)
 {
-    static const gs_host silent = {.threads = 1};
-    GS_TRY(gs_buffer_check(&stream->waiting.envelopes, error));
-    gs_input mapped = {0};
-    gs_status status = map_waiting(&mapped, stream, &silent, error);
-    if (status == GS_OK)
-        status = send_mapped(mapper, stream, &mapped, error);
-    gs_input_close(&mapped);
-    stream->waiting.envelopes.size = 0;
-    return status;
+    return stream->waiting.reader ? gs_input_peek(&(int64_t){0}, &stream->waiting.mapped, error) : GS_OK;
 }
 
 /* A field that the SCHEMA lacks may be a source too, and then the SCHEMA that goes out gains its target. */
