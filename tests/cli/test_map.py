@@ -1,5 +1,6 @@
 """`gluestick map`, and the same steps in `export`."""
 
+import gzip
 import hashlib
 import hmac
 import json
@@ -93,13 +94,26 @@ def test_what_no_step_touches_passes_byte_for_byte(gluestick):
             schema("other"),
             '{ "record" : {"id": 1.50, "mail": "\\u00e9", "new": 1e400} , "stream":"other", "type":"RECORD", "x":[] }',
             '{"type":"record","stream":"other","record":{"id":2}}',
-            {"type": "BATCH", "stream": "other", "encoding": {"format": "arrow"}, "manifest": ["s3://b/k"]},
             {"type": "METRIC", "value": 1},
             STATE,
         ]
     )
     assert gluestick("map", input=lines).stdout == lines
     assert gluestick("map", "--drop", "users.mail", "--as", "users=people", input=lines).stdout == lines
+
+
+def test_a_batch_passes_as_it_is_or_goes_through_the_steps_as_records(mapped, job):
+    (job.root / "b.json.gz").write_bytes(gzip.compress(text_of([USER, USER | {"id": 2}]).encode()))
+    batch = {"type": "BATCH", "stream": "users", "encoding": {"format": "jsonl"}, "manifest": ["b.json.gz"]}
+    assert mapped("", schema(), batch).messages[1] == batch
+    sent = mapped("--drop users.tax_no --as users=people", schema(), batch, STATE)
+    assert [row["id"] for row in sent.records] == [1, 2] and sent.messages[-1] == STATE
+    assert "tax_no" not in sent.records[0] and sent.messages[1]["stream"] == "people"
+
+
+def test_a_bare_nan_is_null(mapped):
+    sent = mapped("--set a=b", '{"type":"RECORD","stream":"users","record":{"v":NaN}}')
+    assert sent.records == [{"v": None, "a": "b"}] and "NaN" in sent.said
 
 
 def test_all_steps(either):

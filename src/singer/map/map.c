@@ -233,6 +233,8 @@ gs_status gs_singer_map(gs_singer_report *report, const char *path, const gs_sin
         .take_message = take_message,
         .take_chunk_end = take_chunk_end,
         .free_stream = free_stream,
+        .opens_batches = options && options->step_count > 0,
+        .reads_nan_as_null = true,
     };
     gs_status status = gs_singer_reader_open(&mapper.reader, path, options, sink, error);
     if (status == GS_OK)
