@@ -10,7 +10,7 @@
 #ifndef GLUESTICK_TRANSFORM_H
 #define GLUESTICK_TRANSFORM_H
 
-#include "base.h"
+#include "read.h"
 
 typedef struct gs_transform_options {
     const gs_host *host;
@@ -58,10 +58,16 @@ GS_API gs_status gs_parse_column(struct ArrowArrayStream *parsed, struct ArrowAr
  * null key stay apart.
  *
  * The result has {prefix}:row, the int64 index of the group's first row, and {prefix}, a list of structs made of the
- * columns {prefix}.{path}, or without those a list of the values of {prefix}. A row of nulls adds no item. */
+ * columns {prefix}.{path}, or without those a list of the values of {prefix}. A row of nulls adds no item, and
+ * exports leave an item's null fields out. */
 GS_API gs_status gs_compress_rows(struct ArrowArrayStream *compressed, struct ArrowArrayStream *rows,
                                   const char *prefix, const char *const *keys, size_t key_count,
                                   const gs_transform_options *options, gs_error *error);
+
+/* As gs_cast to the options' schema, but outside any job folder, and with every column of date-times in UTC. Takes and
+ * reads all of `rows`. `host` may be NULL. */
+GS_API gs_status gs_convert_columns(struct ArrowArrayStream *converted, struct ArrowArrayStream *rows,
+                                    const gs_host *host, const gs_read_options *options, gs_error *error);
 
 /* The properties of a JSON Schema that allow an object or an array. Those that also allow a string go to `or_text`. */
 GS_API gs_status gs_nested_fields(gs_strings *nested, gs_strings *or_text, const char *schema, gs_error *error);

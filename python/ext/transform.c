@@ -1,8 +1,7 @@
 /* Exploding, compressing and converting columns. */
 #include "objects/cells.h"
 
-#include "transform/convert.h"
-#include "value/stats.h"
+#include "value/choose.h"
 
 /* The arguments that the calls of gluestick/transform.h share. */
 typedef struct request {
@@ -65,7 +64,11 @@ static gs_status pick_pair(struct ArrowArrayStream *result, request *r, gs_error
 
 static gs_status parse(struct ArrowArrayStream *result, request *r, gs_error *error)
 {
-    return gs_parse_column(result, &r->rows, r->column, &r->options, error);
+    gs_host quiet = *r->options.host; /* The caller logs one line for all of its columns. */
+    gs_transform_options options = r->options;
+    quiet.info = NULL;
+    options.host = &quiet;
+    return gs_parse_column(result, &r->rows, r->column, &options, error);
 }
 
 static gs_status compress(struct ArrowArrayStream *result, request *r, gs_error *error)
@@ -218,6 +221,5 @@ PyMethodDef gs_py_transform_functions[] = {
     {"nulls_bad_cells", nulls_bad_cells, METH_VARARGS, NULL},
     {"parse_cells", gs_py_parse_cells, METH_VARARGS, NULL},
     {"holds_only_json", gs_py_holds_only_json, METH_VARARGS, NULL},
-    {"compressed_lists", gs_py_compressed_lists, METH_O, NULL},
     {NULL},
 };

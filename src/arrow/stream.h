@@ -62,4 +62,9 @@ void gs_input_close(gs_input *input);
 /* Makes a table of what is left of an input. Takes the input, also on failure. */
 gs_status gs_input_to_stream(struct ArrowArrayStream *rows, gs_input *input, gs_error *error);
 
+/* Makes a table of separate columns, each of `row_count` rows and cut into arrays in its own way, without a copy.
+ * Takes the columns, also on failure. */
+gs_status gs_zip_columns(struct ArrowArrayStream *rows, struct ArrowArrayStream *columns, const char *const *names,
+                         size_t column_count, int64_t row_count, gs_error *error);
+
 #endif

@@ -1,5 +1,5 @@
-#include "arrow/zip.h"
-
+/* A table from separate columns. */
+#include "arrow/stream.h"
 #include "base/memory.h"
 
 typedef struct zip {

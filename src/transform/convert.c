@@ -1,4 +1,5 @@
-#include "transform/convert.h"
+/* Converting the columns of a host's frame. */
+#include "gluestick/transform.h"
 
 #include "arrow/table.h"
 #include "base/memory.h"
@@ -21,7 +22,7 @@ gs_status gs_convert_columns(struct ArrowArrayStream *converted, struct ArrowArr
                              const gs_read_options *options, gs_error *error)
 {
     struct ArrowArrayStream cast;
-    GS_TRY(gs_cast(&cast, rows, &(gs_reader){.host = *host}, NULL, options, false, error));
+    GS_TRY(gs_cast(&cast, rows, &(gs_reader){.host = host ? *host : (gs_host){0}}, NULL, options, false, error));
     gs_table table = {0};
     gs_status status = gs_table_collect(&table, &cast, error);
     if (status == GS_OK)

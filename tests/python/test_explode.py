@@ -385,3 +385,34 @@ def test_pandas_keeps_its_labels_and_attributes(key_count):
 def test_booleans_that_come_after_many_nulls():
     frame = pd.DataFrame({"L.a": [None, np.nan] * 100 + [True], "L.b": [True] * 200 + ["x"]})
     assert gs.enforce_exploded_col_types(frame, "L").dtypes.tolist() == [pd.BooleanDtype(), object]
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    ("call", "line"),
+    [
+        (lambda frame: gs.explode_json_to_rows(frame, "L"), "L: 2 rows in, 3 out, 1 new columns"),
+        (lambda frame: gs.explode_json_to_cols(frame, "R"), "R: 2 rows in, 2 out, 1 new columns"),
+        (lambda frame: gs.json_tuple_to_cols(frame, "R"), "R: 2 rows in, 2 out, 2 new columns"),
+        (lambda frame: gs.compress_rows_to_col(frame, "L", "id"), "L: 2 rows compressed to 1"),
+        (lambda frame: gs.rename(frame, {"id": {"name": "n", "type": "string"}}), "rename: 2 rows"),
+        (lambda frame: gs.localize_datetime(frame, "at"), "localize_datetime: 2 rows"),
+        (lambda frame: gs.parse_df_cols(frame, {"properties": {"R": {"type": "object"}}}), "parse_df_cols: 2 rows"),
+    ],
+)
+def test_a_helper_logs_one_line(make, call, line, caplog):
+    caplog.set_level("INFO", "gluestick")
+    lines, refs = ["[{'n': 1}, {'n': 2}]", None], ["{'name': 'x'}", None]
+    call(make({"id": [1, 1], "L": lines, "R": refs, "at": ["2024-03-01"] * 2}))
+    assert [message.rpartition(" (")[0] for message in caplog.messages] == [line]
+
+
+def test_objects_with_thousands_of_distinct_keys_stay_json_in_polars():
+    cells = [{f"k{row}": row} for row in range(3000)]
+    frame = pl.DataFrame({"a": [json.dumps({"m": cell}) for cell in cells]})
+    for column in (
+        gs.explode_json_to_cols(frame, "a")["a.m"],
+        gs.explode_json_to_rows(frame, "a", max_level=0)["a.m"],
+        gs.parse_df_cols(frame, {"properties": {"a": {"type": "object"}}})["a"].struct.field("m"),
+    ):
+        assert [json.loads(text) for text in column] == cells

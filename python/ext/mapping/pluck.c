@@ -35,7 +35,7 @@ bool gs_py_key_append(gs_buffer *key, PyObject *value)
         return true;
     }
     if (kind == GS_PY_OTHER) {
-        PyObject *plain = gs_py_stand_in(value);
+        PyObject *plain = gs_py_plain_value(value);
         bool ok = plain && gs_py_key_append(key, plain);
         Py_XDECREF(plain);
         if (ok && gs_py_is_a(value, "decimal.Decimal"))

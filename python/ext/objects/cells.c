@@ -1,7 +1,7 @@
 #include "objects/cells.h"
 
 #include "transform/explode/node.h"
-#include "value/json_stats.h"
+#include "value/choose.h"
 
 typedef struct cell_parser {
     const char *column;
@@ -89,76 +89,4 @@ PyObject *gs_py_holds_only_json(PyObject *module, PyObject *arguments)
         row++;
     Py_DECREF(cells.owner);
     return PyBool_FromLong(row == cells.count);
-}
-
-/* As gs_py_from_cell, but a struct's null fields are left out. */
-static PyObject *from_item(gs_cell cell, cell_parser *p)
-{
-    if (gs_cell_is_null(cell) || cell.type->kind != GS_KIND_STRUCT)
-        return gs_py_from_cell(cell, &p->parser, &p->strings);
-    PyObject *dict = PyDict_New();
-    for (size_t i = 0; dict && i < cell.type->child_count; i++) {
-        gs_cell field = gs_cell_field(cell, i);
-        if (gs_cell_is_null(field))
-            continue;
-        PyObject *name = gs_py_from_text(gs_text_of(gs_type_name(&cell.type->children[i])), &p->strings);
-        PyObject *value = name ? from_item(field, p) : NULL;
-        if (!value || PyDict_SetItem(dict, name, value) < 0)
-            Py_CLEAR(dict);
-        Py_XDECREF(name);
-        Py_XDECREF(value);
-    }
-    return dict;
-}
-
-static PyObject *from_items(gs_cell cell, cell_parser *p)
-{
-    PyObject *list = PyList_New(0);
-    for (gs_span items = gs_cell_span(cell); list && items.start < items.end; items.start++)
-        if (!gs_py_append_new(list, from_item(gs_cell_item(cell, items.start), p)))
-            Py_CLEAR(list);
-    return list;
-}
-
-static bool append_groups(PyObject *first_rows, PyObject *lists, gs_input *input, cell_parser *p)
-{
-    for (;;) {
-        gs_error error;
-        int64_t ready;
-        if (gs_input_peek(&ready, input, &error) != GS_OK)
-            return gs_py_raise(&error) != NULL;
-        if (ready == 0)
-            return true;
-        for (; ready > 0; ready--) {
-            gs_cell group = gs_cell_at(&input->type, gs_shared_array(input->batch), input->taken++);
-            if (!gs_py_append_new(first_rows, gs_py_from_cell(gs_cell_field(group, 0), &p->parser, NULL)) ||
-                !gs_py_append_new(lists, from_items(gs_cell_field(group, 1), p)))
-                return false;
-        }
-        if (PyErr_CheckSignals() < 0)
-            return false;
-    }
-}
-
-PyObject *gs_py_compressed_lists(PyObject *module, PyObject *table)
-{
-    struct ArrowArrayStream stream;
-    if (!gs_py_take_stream(&stream, table))
-        return NULL;
-    gs_input input;
-    gs_error error;
-    cell_parser p = {0};
-    PyObject *result = NULL;
-    if (gs_input_open_table(&input, &stream, &error) != GS_OK)
-        gs_py_raise(&error);
-    else if (input.type.child_count != 2 || input.type.children[1].kind != GS_KIND_LIST)
-        PyErr_SetString(PyExc_TypeError, "the table is not one of compressed rows");
-    else
-        result = Py_BuildValue("[][]");
-    if (result && !append_groups(PyTuple_GET_ITEM(result, 0), PyTuple_GET_ITEM(result, 1), &input, &p))
-        Py_CLEAR(result);
-    gs_py_strings_clear(&p.strings);
-    gs_json_parser_free(&p.parser);
-    gs_input_close(&input);
-    return result;
 }

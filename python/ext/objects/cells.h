@@ -6,6 +6,5 @@
 
 PyObject *gs_py_parse_cells(PyObject *module, PyObject *arguments);
 PyObject *gs_py_holds_only_json(PyObject *module, PyObject *arguments);
-PyObject *gs_py_compressed_lists(PyObject *module, PyObject *table);
 
 #endif

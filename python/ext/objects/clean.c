@@ -152,7 +152,7 @@ static PyObject *clean_other(PyObject *value, walk *state)
     if (gs_py_is_a(value, "numpy.ndarray"))
         return clean_container(value, state);
     if (state->dates != GS_PY_DATES_KEPT && gs_py_is_a(value, "numpy.datetime64"))
-        return clean_taken(gs_py_stand_in(value), state);
+        return clean_taken(gs_py_plain_value(value), state);
     if (state->drop_nulls && gs_py_is_series(value))
         return clean_taken(PyObject_CallMethod(value, "to_dict", NULL), state);
     return Py_NewRef(value);

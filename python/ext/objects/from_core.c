@@ -5,7 +5,7 @@
 
 #include "arrow/cell_format.h"
 #include "text/number/number.h"
-#include "value/stats.h"
+#include "value/choose.h"
 
 #define LONGEST_REMEMBERED 24
 

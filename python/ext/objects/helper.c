@@ -99,7 +99,7 @@ static size_t token_size(gs_text text)
     return size;
 }
 
-static PyObject *respell_nulls(gs_text rest)
+static PyObject *write_nulls_as_none(gs_text rest)
 {
     gs_buffer out = {0};
     while (rest.size > 0) {
@@ -116,7 +116,7 @@ static PyObject *clean_obj_null_values(PARAMETERS)
 {
     PyObject *value = ONLY_ARGUMENT("obj");
     if (value && PyUnicode_Check(value))
-        return call_with_text(respell_nulls, value);
+        return call_with_text(write_nulls_as_none, value);
     return value && gs_py_is_missing(value) ? PyDict_New() : Py_XNewRef(value);
 }
 

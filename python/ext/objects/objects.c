@@ -23,13 +23,13 @@ static gs_status locate(gs_error *error, gs_status status, const column *c, Py_s
     return gs_error_locate(error, status, "row %zd, column %s", row, GS_QUOTE_STRING(c->type.name));
 }
 
-/* A new reference to the row's value, or to what stands in for it. */
+/* A new reference to the row's value, or to its plain value. */
 static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
 {
     PyObject *value = Py_NewRef(gs_py_object_at(&c->objects, row));
     *kind = gs_py_kind_of(value);
     if (GS_UNLIKELY(*kind == GS_PY_OTHER)) {
-        Py_SETREF(value, gs_py_stand_in(value));
+        Py_SETREF(value, gs_py_plain_value(value));
         *kind = value ? gs_py_kind_of(value) : GS_PY_OTHER;
     }
     return value;

@@ -31,7 +31,7 @@ bool gs_py_is_missing_rare(PyObject *value)
     gs_py_kind kind = gs_py_kind_of_rare(value);
     if (kind != GS_PY_OTHER || !(gs_py_is_a(value, "numpy.generic") || gs_py_is_a(value, "decimal.Decimal")))
         return kind == GS_PY_NULL;
-    PyObject *plain = gs_py_stand_in(value);
+    PyObject *plain = gs_py_plain_value(value);
     if (!plain)
         PyErr_Clear();
     bool is_missing = plain && gs_py_kind_of(plain) == GS_PY_NULL;

@@ -122,9 +122,9 @@ static gs_status write_sequence(gs_buffer *out, PyObject *items, int depth, gs_e
     return GS_OK;
 }
 
-static gs_status write_stand_in(gs_buffer *out, PyObject *value, int depth, gs_error *error)
+static gs_status write_plain_value(gs_buffer *out, PyObject *value, int depth, gs_error *error)
 {
-    PyObject *plain = gs_py_stand_in(value);
+    PyObject *plain = gs_py_plain_value(value);
     if (!plain)
         return gs_py_blame_data(error);
     gs_status status = write_value(out, plain, depth, error);
@@ -159,7 +159,7 @@ static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_erro
                            GS_MAX_DEPTH);
         return (kind == GS_PY_DICT ? write_dict : write_sequence)(out, value, depth + 1, error);
     case GS_PY_OTHER:
-        return write_stand_in(out, value, depth, error);
+        return write_plain_value(out, value, depth, error);
     default:
         return write_temporal(out, value, kind, error);
     }

@@ -118,7 +118,7 @@ static PyObject *decimal_digits(PyObject *value)
     return text;
 }
 
-PyObject *gs_py_stand_in(PyObject *value)
+PyObject *gs_py_plain_value(PyObject *value)
 {
     if (gs_py_is_a(value, "numpy.generic"))
         return numpy_item(value);

@@ -4,8 +4,8 @@
 
 #include "binding.h"
 
-#include "arrow/cell.h"
-#include "text/json/json.h"
+#include "arrow/cell_format.h"
+#include "text/json/write.h"
 
 typedef enum gs_py_kind {
     GS_PY_NULL, /* None, NaN, and pandas' NA and NaT. */
@@ -39,9 +39,9 @@ static inline gs_py_kind gs_py_kind_of(PyObject *value)
     return value == Py_None ? GS_PY_NULL : gs_py_kind_of_rare(value);
 }
 
-/* What stands for a value of GS_PY_OTHER in every output: a NumPy scalar's own value, a list for an array or a set,
+/* What every output takes a value of GS_PY_OTHER for: a NumPy scalar's own value, a list for an array or a set,
  * the digits of a Decimal, and otherwise str(). Never itself GS_PY_OTHER. */
-PyObject *gs_py_stand_in(PyObject *value);
+PyObject *gs_py_plain_value(PyObject *value);
 
 /* Of a datetime (in UTC), a date, a time or a timedelta. `has_zone` may be NULL. */
 bool gs_py_to_instant(gs_instant *at, bool *has_zone, PyObject *value, gs_py_kind kind);

@@ -1,7 +1,6 @@
 /* A frame's columns as one table, without the copy that its library would make. */
 #include "binding.h"
 
-#include "arrow/zip.h"
 #include "base/memory.h"
 #include "objects/objects.h"
 

@@ -3,64 +3,17 @@
 
 #include "tables/table.h"
 
-#define CAPSULE_NAME "arrow_array_stream"
-
 typedef struct rows_object {
     PyObject_HEAD
     gs_input input;
     bool is_busy; /* Another thread is reading it. */
 } rows_object;
 
-/* Releasing can run Python code, which must not find an exception set. */
-static void close_quietly(gs_input *input, struct ArrowArrayStream *stream)
-{
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    if (input)
-        gs_input_close(input);
-    if (stream)
-        gs_stream_release(stream);
-    PyErr_Restore(type, value, traceback);
-}
-
-static void free_capsule(PyObject *capsule)
-{
-    struct ArrowArrayStream *stream = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
-    close_quietly(NULL, stream);
-    free(stream);
-}
-
-PyObject *gs_py_stream_capsule(struct ArrowArrayStream *stream)
-{
-    struct ArrowArrayStream *moved = malloc(sizeof *moved);
-    PyObject *capsule = moved ? PyCapsule_New(moved, CAPSULE_NAME, free_capsule) : PyErr_NoMemory();
-    if (!moved || !capsule) {
-        free(moved);
-        close_quietly(NULL, stream);
-        return NULL;
-    }
-    *moved = *stream;
-    stream->release = NULL;
-    return capsule;
-}
-
-bool gs_py_take_stream(struct ArrowArrayStream *stream, PyObject *object)
-{
-    PyObject *capsule = PyObject_CallMethod(object, "__arrow_c_stream__", NULL);
-    struct ArrowArrayStream *held = capsule ? PyCapsule_GetPointer(capsule, CAPSULE_NAME) : NULL;
-    if (held) {
-        *stream = *held;
-        held->release = NULL;
-    }
-    Py_XDECREF(capsule);
-    return held != NULL;
-}
-
 PyObject *gs_py_rows_new(struct ArrowArrayStream *stream)
 {
     rows_object *self = (rows_object *)gs_py_rows_type.tp_alloc(&gs_py_rows_type, 0);
     if (!self) {
-        close_quietly(NULL, stream);
+        gs_py_close_quietly(NULL, stream);
         return NULL;
     }
     gs_error error;
@@ -88,7 +41,7 @@ static PyObject *rows_new(PyTypeObject *type, PyObject *arguments, PyObject *key
 
 static void rows_dealloc(PyObject *self)
 {
-    close_quietly(&((rows_object *)self)->input, NULL);
+    gs_py_close_quietly(&((rows_object *)self)->input, NULL);
     Py_TYPE(self)->tp_free(self);
 }
 

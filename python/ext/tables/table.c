@@ -3,10 +3,11 @@
 
 #include "base/memory.h"
 #include "objects/values.h"
-#include "text/number/digits.h"
 
 /* Strings are shared unless these first rows show that the column hardly repeats any, as one of ids does not. */
 #define ROWS_THAT_SHOW_REPEATS 4096
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 typedef struct table_object {
     PyObject_HEAD
@@ -87,8 +88,8 @@ static void unpack_bits(char *bytes, const uint8_t *bits, int64_t at, int64_t co
     int64_t i = 0;
     for (; at % 8 == 0 && i + 8 <= count; i += 8) {
         /* Each byte keeps its own bit of a copy of all eight, and the sum carries that to the byte's top. */
-        uint64_t kept = (bits[(at + i) / 8] ^ (invert ? 0xffu : 0u)) * GS_EACH_BYTE(1) & UINT64_C(0x8040201008040201);
-        memcpy(bytes + i, &(uint64_t){(kept + GS_EACH_BYTE(0x7f)) >> 7 & GS_EACH_BYTE(1)}, 8);
+        uint64_t kept = (bits[(at + i) / 8] ^ (invert ? 0xffu : 0u)) * EACH_BYTE(1) & UINT64_C(0x8040201008040201);
+        memcpy(bytes + i, &(uint64_t){(kept + EACH_BYTE(0x7f)) >> 7 & EACH_BYTE(1)}, 8);
     }
     for (; i < count; i++)
         bytes[i] = gs_bit(bits, at + i) != invert;
@@ -232,18 +233,19 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
 
 static PyObject *table_without_wide_decimals(table_object *self, PyObject *arguments, PyObject *keywords)
 {
-    struct ArrowArrayStream rows;
+    gs_table adapted = {0};
     gs_input input = {0};
     gs_error error;
-    gs_status status = gs_table_stream(&rows, &self->table, &error);
-    if (status == GS_OK)
-        status = gs_input_open(&input, &rows, &error);
+    gs_status status = gs_table_open(&input, &self->table, &error);
     if (status == GS_OK)
         status = gs_input_adapt_to_frame(&input, true, &error);
     if (status == GS_OK)
-        status = gs_input_to_stream(&rows, &input, &error);
+        status = gs_table_take(&adapted, &input, INT64_MAX, &error);
     gs_input_close(&input);
-    return gs_py_rows_result(status, &rows, &error);
+    if (status == GS_OK)
+        return gs_py_table_new(&adapted);
+    gs_table_free(&adapted);
+    return gs_py_raise(&error);
 }
 
 static PyMethodDef methods[] = {

@@ -22,9 +22,6 @@ def pair_to_columns(
 ) -> Rows: ...
 def parse_column(table: ArrowStream, column: str, dialect: Dialect) -> Rows: ...
 def compress_rows(table: ArrowStream, column: str, dialect: Dialect, *, keys: Iterable[str]) -> Rows: ...
-def compressed_lists(table: ArrowStream, /) -> tuple[list[int], list[Any]]:
-    """The two columns of `compress_rows`, with no null fields in the items."""
-
 def cast_columns(
     table: ArrowStream, schema: str, dialect: Dialect, bad_cells_as_null: bool, dayfirst: bool | None, /
 ) -> Rows:

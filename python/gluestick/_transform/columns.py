@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import kind_of
-from gluestick._transform.library import DATE_TIME, AnyFrame, eager, library_of, like, require_columns
+from gluestick._transform.library import DATE_TIME, AnyFrame, eager, library_of, like, logged, require_columns
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def _field(name: Any, target: Mapping[str, Any]) -> object:
     return None if kind is None else {key: value for key, value in target.items() if key != "name"}
 
 
+@logged("rename")
 def rename(
     df: AnyFrame,
     target_columns: Mapping[Any, Any] | Iterable[Any] | None,
@@ -82,6 +83,7 @@ def rename(
     return renamed
 
 
+@logged("parse_df_cols")
 def parse_df_cols(df: AnyFrame, schema: Mapping[str, Any]) -> AnyFrame:
     """Parse the text in the columns that a JSON Schema declares objects or arrays. A pandas frame is updated too."""
     library = library_of(df)
@@ -120,6 +122,7 @@ def map_pd_type_to_polars(type_name: str | type) -> pl.DataType:
     return dtype
 
 
+@logged("cast_df_from_schema")
 def cast_df_from_schema(
     df: pl.DataFrame, types_params: Mapping[str, Any], *, dayfirst: bool | None = None
 ) -> pl.DataFrame:

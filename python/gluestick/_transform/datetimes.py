@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from gluestick import _core
 from gluestick._frames import kind_of
-from gluestick._transform.library import DATE_TIME, library_of, require_columns
+from gluestick._transform.library import DATE_TIME, library_of, logged, require_columns
 from gluestick.errors import ArgumentError, CustomValidationError, DataError
 
 _EPOCH = datetime(1970, 1, 1)
@@ -83,6 +83,7 @@ def localize_record(record: Any, dayfirst: Mapping[Any, bool | None], zone: tzin
     return record
 
 
+@logged("localize_datetime")
 def _localize_frame(frame: Any, names: list[Any], is_one: bool, coerce: bool, dayfirst: bool | None) -> Any:
     require_columns(frame, names)
     fields = dict.fromkeys(names, DATE_TIME)

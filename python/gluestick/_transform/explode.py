@@ -10,8 +10,8 @@ from typing import Any
 
 from gluestick import _core
 from gluestick._frames import kind_of
-from gluestick._transform.library import AnyFrame, eager, library_of, like, require_columns, without
-from gluestick._transform.stand_ins import StandIns
+from gluestick._transform.library import AnyFrame, eager, library_of, like, logged, require_columns, without
+from gluestick._transform.placeholders import Placeholders
 from gluestick.errors import ArgumentError, DataError
 
 Parser = Callable[[str], Any]
@@ -81,15 +81,15 @@ def _spread(
 ) -> Any:
     """The new columns that a call of the core makes of one column, after the caller's own functions."""
     library, label = library_of(frame), str(name)
-    stand_ins = StandIns(library)
+    placeholders = Placeholders(library)
     if parser is json.loads:
         parser = None  # The core reads JSON as that does.
     column = frame[name]
     cells = _by_the_caller(column.to_list(), label, parser, reducer) if parser or reducer else library.to_column(column)
     if parser or reducer or library.holds_objects(column):
-        cells = stand_ins.hide(cells, as_nested_text=True)
+        cells = placeholders.hide(cells, as_nested_text=True)
     rows = call(_core.rows_from_columns([label], (cells,), len(frame)), label, library.DIALECT, **options)
-    return stand_ins.restore(library.to_frame(rows))
+    return placeholders.restore(library.to_frame(rows))
 
 
 def _open(df: object, column_name: Any) -> Any:
@@ -116,6 +116,7 @@ def _enforce_types(frame: Any, column_name: Any, stream: str | None) -> None:
     library.assign(frame, library.with_booleans(frame, names))
 
 
+@logged("enforce_exploded_col_types")
 def enforce_exploded_col_types(
     df: AnyFrame, column_name: str, stream: str | None = None, *, inplace: bool = False
 ) -> AnyFrame:
@@ -228,20 +229,21 @@ def compress_rows_to_col(df: AnyFrame, column_prefix: str, pk: str | Iterable[st
     {'id': [1], 'L': [[{'n': 'a'}, {'n': 'b'}]]}
     """
     library, frame = library_of(df), eager(df)
-    stand_ins = StandIns(library)
+    placeholders = Placeholders(library)
     keys = [pk] if isinstance(pk, str) or not isinstance(pk, Iterable) else list(pk)
     parts = _exploded_names(frame, column_prefix) + [column_prefix] * (column_prefix in library.names(frame))
     require_columns(frame, [*keys, *parts])
     columns = {
-        str(name): stand_ins.hide(library.to_column(frame[name]))
+        str(name): placeholders.hide(library.to_column(frame[name]))
         if name not in keys and library.holds_objects(frame[name])
         else library.to_column(library.without_float_gaps(frame[name]))
         for name in [*keys, *parts]
     }
     rows = _core.rows_from_columns(columns, tuple(columns.values()), len(frame))
     rows = _core.compress_rows(rows, column_prefix, library.DIALECT, keys=map(str, keys))
-    first_rows, lists = library.compressed(rows, column_prefix)
-    parents = library.take(without(frame, [name for name in parts if name not in keys]), first_rows)
+    lists = library.to_frame(rows)
+    first_rows = library.names(lists)[0]
+    parents = library.take(without(frame, [name for name in parts if name not in keys]), lists[first_rows])
     if kind_of(df) == "pandas":
         parents = parents.reset_index(drop=True)
-    return like(df, library.beside(parents, stand_ins.restore(lists)))
+    return like(df, library.beside(parents, placeholders.restore(without(lists, [first_rows]))))

@@ -90,11 +90,6 @@ def from_cells(columns: Mapping[Any, list[Any]]) -> pd.DataFrame:
     return pd.DataFrame({name: _series_of(cells) for name, cells in columns.items()}, copy=False)
 
 
-def compressed(rows: _core.Rows, name: str) -> tuple[list[int], pd.DataFrame]:
-    first_rows, lists = _core.compressed_lists(rows)
-    return first_rows, from_cells({name: lists})
-
-
 def _holds_booleans(column: pd.Series[Any]) -> bool:
     if not holds_objects(column):
         return bool(column.dtype == bool)

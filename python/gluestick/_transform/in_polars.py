@@ -66,11 +66,6 @@ def to_frame(rows: _core.Rows) -> pl.DataFrame:
     return polars_frames.to_frame(rows.take())
 
 
-def compressed(rows: _core.Rows, name: str) -> tuple[pl.Series, pl.DataFrame]:
-    first_rows, lists = to_frame(rows).get_columns()
-    return first_rows, lists.to_frame()
-
-
 def with_booleans(frame: pl.DataFrame, names: Iterable[Any]) -> pl.DataFrame:
     return pl.DataFrame()  # Polars has one boolean type, and it takes nulls.
 

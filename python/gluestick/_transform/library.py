@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
+import logging
+import time
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar
 
 from gluestick._frames import kind_of
 from gluestick.errors import ArgumentError
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
 DATE_TIME = {"type": "string", "format": "date-time"}
 
 AnyFrame = TypeVar("AnyFrame", bound="pd.DataFrame | pl.DataFrame | pl.LazyFrame")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 class MissingColumnError(ArgumentError, KeyError):
@@ -54,9 +59,6 @@ class Library(Protocol):
         """As integers if it is what the library makes of integers beside a null."""
 
     def to_frame(self, rows: _core.Rows) -> Any: ...
-
-    def compressed(self, rows: _core.Rows, name: str) -> tuple[Any, Any]:
-        """The first rows, and a frame of the lists."""
 
     def with_booleans(self, frame: Any, names: Iterable[Any]) -> Any:
         """Those of the columns that hold only booleans but have another type, as booleans."""
@@ -102,3 +104,21 @@ def require_columns(frame: object, wanted: Iterable[Any]) -> None:
 def without(frame: Any, unwanted: Iterable[Any]) -> Any:
     names = list(unwanted)
     return frame.drop(columns=names) if kind_of(frame) == "pandas" else frame.drop(names)
+
+
+def logged(name: str) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
+    """Log a line, as the core's calls do, for a helper that is not one of those and returns a frame or a column."""
+
+    def decorate(helper: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        @functools.wraps(helper)
+        def call(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+            started = time.monotonic()
+            result = helper(*args, **kwargs)
+            if shape := getattr(result, "shape", None):  # A lazy result has done no work yet.
+                took = (time.monotonic() - started) * 1000
+                logging.getLogger("gluestick").info("%s: %d rows (%d ms)", name, shape[0], took)
+            return result
+
+        return call
+
+    return decorate

@@ -130,8 +130,10 @@ static gs_status make_type(gs_type *type, const field *f, const char *name, cons
     if (f->is_column)
         return gs_type_copy_plain(type, &source->children[f->column], name, error);
     GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, f->names.count, error));
-    for (size_t i = 0; i < f->names.count; i++)
+    for (size_t i = 0; i < f->names.count; i++) {
         GS_TRY(make_type(&type->children[i], member_at(f, i), f->names.items[i].data, source, error));
+        type->children[i].is_optional = true; /* Exploding gave a null for each key that an item lacked. */
+    }
     return gs_string_copy(&type->name, name, error);
 }
 
@@ -284,11 +286,15 @@ gs_status gs_compress_rows(struct ArrowArrayStream *compressed, struct ArrowArra
                            gs_error *error)
 {
     compression c = {.prefix = prefix, .host = options ? options->host : NULL};
+    int64_t started = gs_clock_now();
     gs_status status = gs_table_collect(&c.source, rows, error);
     if (status == GS_OK)
         status = compress(&c, keys, key_count, error);
     if (status == GS_OK)
         status = gs_table_stream(compressed, &c.result, error);
+    if (status == GS_OK)
+        gs_host_info(c.host, started, "%s: %" PRId64 " rows compressed to %" PRId64, prefix, c.source.row_count,
+                     c.result.row_count);
     free(c.rows);
     free(c.next_in_group);
     free_field(&c.item);

@@ -1,6 +1,9 @@
 #include "transform/explode/spread.h"
 
+#include <inttypes.h>
+
 #include "arrow/json_column.h"
+#include "base/host.h"
 #include "base/memory.h"
 #include "transform/explode/path_stats.h"
 #include "transform/explode/replay.h"
@@ -13,6 +16,7 @@ typedef struct spreading {
     const gs_dialect *dialect;
     gs_replay *source;
     size_t column;
+    int64_t started;
     gs_paths found;
     bool is_guess; /* Only a sample was looked at. */
     gs_table result;
@@ -276,6 +280,10 @@ static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_er
     gs_status status = infer_and_build(&whole, error);
     if (status == GS_OK)
         status = gs_table_stream(result, &whole.result, error);
+    if (status == GS_OK)
+        gs_host_info(whole.spread->options->host, whole.started,
+                     "%s: %" PRId64 " rows in, %" PRId64 " out, %zu new columns", whole.spread->column,
+                     whole.source->kept.row_count, whole.result.row_count, whole.found.paths.count);
     gs_paths_free(&whole.found);
     gs_table_free(&whole.result);
     return status;
@@ -285,11 +293,13 @@ gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream
                         gs_error *error)
 {
     gs_replay source = {0};
+    spreading whole = {.spread = spread, .source = &source, .started = gs_clock_now(), .is_guess = true};
     gs_status status = gs_input_open_table(&source.input, rows, error);
     if (status == GS_OK) {
-        status = attempt(result, (spreading){.spread = spread, .source = &source, .is_guess = true}, error);
+        status = attempt(result, whole, error);
+        whole.is_guess = false;
         if (status == GS_ERROR_DATA)
-            status = attempt(result, (spreading){.spread = spread, .source = &source}, error);
+            status = attempt(result, whole, error);
     }
     gs_replay_free(&source);
     return status;

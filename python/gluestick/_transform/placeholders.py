@@ -15,7 +15,7 @@ from gluestick.errors import LimitError
 _MOST_LEVELS = 256
 
 
-class StandIns:
+class Placeholders:
     """Swaps each such value for a string that no data holds, and back.
 
     Only for pandas. A Polars column has one type, so there such values become text, as in exports.
@@ -47,9 +47,9 @@ class StandIns:
         is_numpy_number = getattr(getattr(value, "dtype", None), "kind", "O") in "biuf" and not math.isinf(value)
         if is_numpy_number or _core.holds_only_json([value]):
             return value
-        stand_in = f"{self._mark}{len(self._values)}>"
-        self._values[stand_in] = value
-        return stand_in
+        placeholder = f"{self._mark}{len(self._values)}>"
+        self._values[placeholder] = value
+        return placeholder
 
     def _restored(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -68,5 +68,7 @@ class StandIns:
         columns = ((name, frame[name].to_list()) for name in names)
         changed = {name: restored for name, cells in columns if (restored := self._restored(cells)) != cells}
         in_pandas.assign(frame, in_pandas.from_cells(changed))
-        stand_in = re.compile(rf"{self._mark}\d+>")  # A reducer makes names of values.
-        return in_pandas.select(frame, names, [stand_in.sub(lambda m: str(self._values[m[0]]), name) for name in names])
+        placeholder = re.compile(rf"{self._mark}\d+>")  # A reducer makes names of values.
+        return in_pandas.select(
+            frame, names, [placeholder.sub(lambda m: str(self._values[m[0]]), name) for name in names]
+        )
