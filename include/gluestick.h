@@ -18,7 +18,9 @@
 #define GLUESTICK_H
 
 #include "gluestick/base.h"
+#include "gluestick/changes.h"
 #include "gluestick/commands.h"
+#include "gluestick/job.h"
 #include "gluestick/mapping.h"
 #include "gluestick/partition.h"
 #include "gluestick/read.h"

@@ -1,4 +1,4 @@
-/* Snapshots, change detection and all-or-nothing jobs. docs/snapshots.md has the formats and the promises.
+/* Snapshots. docs/snapshots.md has the formats and the promises.
  *
  * The snapshot `name` in `folder` is the file {name}.snapshot.parquet or {name}.snapshot.csv. */
 #ifndef GLUESTICK_SNAPSHOT_H
@@ -26,7 +26,10 @@ typedef struct gs_snapshot_options {
     size_t nullable_count;
     int64_t row_group_size; /* The rows in a group of a Parquet file. 0 leaves it to the library. */
 
-    /* For change detection. hotglue's fingerprints hold each value as Python spells it, which the library can do for
+    /* For change detection: a snapshot in the same folder, in which a target lists the keys that it took as InputId.
+     * Rows whose key it lacks count as new. */
+    const char *acknowledged;
+    /* hotglue's fingerprints hold each value as Python spells it, which the library can do for
      * plain values alone. If it meets such fingerprints, this is asked for the batch again, with other values as text.
      */
     gs_status (*respell)(struct ArrowArrayStream *rows, void *context, gs_error *error);
@@ -44,7 +47,7 @@ typedef struct gs_snapshot {
 /* Frees what the struct holds. */
 GS_API void gs_snapshot_free(gs_snapshot *snapshot);
 
-/* Reads a snapshot as this process sees it: with what its job has written, and with its pending fingerprints.
+/* Reads a snapshot as this thread sees it: with what its job has written, and with the pending fingerprints.
  * Only the habits of pandas give arrow.json columns; others get structs, lists or text in their place. */
 GS_API gs_status gs_snapshot_read(gs_snapshot *snapshot, const char *folder, const char *name,
                                   const gs_snapshot_options *options, gs_error *error);
@@ -71,47 +74,5 @@ GS_API gs_status gs_snapshot_look_up(gs_snapshot *found, const char *folder, con
  * in that file's place in one step. */
 GS_API gs_status gs_snapshot_prepare_write(char **draft, const char *path, const gs_host *host, gs_error *error);
 GS_API gs_status gs_snapshot_finish_write(const char *draft, const char *path, const gs_host *host, gs_error *error);
-
-/* Change detection. Fingerprints are kept in the snapshot {name}.hash. New ones are pending: this process sees them
- * at once, and others only after gs_fingerprints_commit or gs_job_commit. */
-
-/* The rows of `batch` that are new or changed, the last of each key. With `updated_flag` and keys, a last column
- * `_updated` says whether the key was known. */
-GS_API gs_status gs_drop_redundant(struct ArrowArrayStream *changed, const char *folder, const char *name,
-                                   struct ArrowArrayStream *batch, bool updated_flag,
-                                   const gs_snapshot_options *options, gs_error *error);
-
-typedef enum gs_change { GS_ROW_REDUNDANT, GS_ROW_NEW, GS_ROW_UPDATED } gs_change;
-
-/* The same for hosts that filter their own frame: a gs_change in a byte for each row, for gs_free. */
-GS_API gs_status gs_find_changes(uint8_t **changes, int64_t *row_count, const char *folder, const char *name,
-                                 struct ArrowArrayStream *batch, const gs_snapshot_options *options, gs_error *error);
-
-/* Makes all pending fingerprints final, together. Inside a job it does nothing, since the job's end decides. */
-GS_API gs_status gs_fingerprints_commit(const gs_host *host, gs_error *error);
-
-/* For a host that is shutting down and does not know its exit status. Writes the files now, and publishes them if the
- * process exits with 0. Where the C library does not show the status, they are published at once. */
-GS_API gs_status gs_fingerprints_commit_at_exit(const gs_host *host, gs_error *error);
-
-/* Jobs. From the beginning to the end of one, every file that the library replaces or appends to, on any thread of
- * the process, is held back; pipes and etl-rejects are not. The process sees its own snapshots meanwhile.
- *
- * Each successful gs_job_begin needs one gs_job_commit or gs_job_abort. A job begun inside another, on the same
- * thread, is part of it: if the inner one is aborted, the outer one cannot commit. */
-
-/* First settles what killed jobs left in the folders of `root`, which defaults to ROOT_DIR, else ".". */
-GS_API gs_status gs_job_begin(const char *root, const gs_host *host, gs_error *error);
-
-/* Publishes the job's files and all pending fingerprints. The job is over also after a failure. After that or a kill,
- * the next call that uses one of its folders finds all of the files or none. */
-GS_API gs_status gs_job_commit(const gs_host *host, gs_error *error);
-
-/* Drops the job's files, and the fingerprints made since it began. */
-GS_API void gs_job_abort(void);
-
-/* Where this process can read what it wrote to `path`: the file that its job holds back, else `path` itself.
- * For a file that the job appends to, that holds the job's lines alone. */
-GS_API gs_status gs_job_path(char **current, const char *path, gs_error *error);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct gs_js {
     napi_env env;
     napi_ref callbacks; /* The `host` of addon.ts. */
     gs_host host;
+    bool has_begun_jobs;
 } gs_js;
 
 /* A call from JavaScript, whose one argument is an object. */
@@ -125,11 +126,17 @@ static inline gs_status gs_js_return_frame(gs_js_call *call, struct ArrowArraySt
     return gs_js_frame_from_rows(&call->result, call->js, rows, &call->error);
 }
 
+/* job.c */
+
+/* That of the asynchronous context, or NULL. */
+gs_job *gs_js_current_job(gs_js *js);
+
 /* parquet.c */
 
 gs_parquet_port gs_js_parquet_port(gs_js *js);
 
 extern const gs_js_function gs_js_read_functions[], gs_js_export_functions[], gs_js_value_functions[],
-    gs_js_snapshot_functions[], gs_js_transform_functions[], gs_js_type_functions[];
+    gs_js_snapshot_functions[], gs_js_transform_functions[], gs_js_type_functions[], gs_js_change_functions[],
+    gs_js_job_functions[];
 
 #endif

@@ -4,8 +4,8 @@
 #include "binding.h"
 
 static const gs_js_function *const function_lists[] = {
-    gs_js_read_functions,     gs_js_export_functions,    gs_js_value_functions,
-    gs_js_snapshot_functions, gs_js_transform_functions, gs_js_type_functions,
+    gs_js_read_functions,      gs_js_export_functions, gs_js_value_functions,  gs_js_snapshot_functions,
+    gs_js_transform_functions, gs_js_type_functions,   gs_js_change_functions, gs_js_job_functions,
 };
 
 static void throw_error(gs_js *js, const gs_error *error)
@@ -33,7 +33,9 @@ static napi_value dispatch(napi_env env, napi_callback_info info)
         napi_get_instance_data(env, &js) != napi_ok)
         return NULL;
     call.js = js;
+    gs_job *previous = gs_job_enter(gs_js_current_job(call.js));
     gs_status status = ((const gs_js_function *)function)->run(&call);
+    gs_job_enter(previous);
     gs_js_call_free(&call);
     if (status == GS_OK)
         return call.result;

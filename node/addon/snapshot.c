@@ -1,4 +1,4 @@
-/* Snapshots, change detection and jobs. */
+/* Snapshots. */
 #include "binding.h"
 
 typedef struct request {
@@ -64,53 +64,9 @@ static gs_status merge_snapshot(gs_js_call *call)
     return return_snapshot(call, &merged);
 }
 
-static gs_status drop_redundant(gs_js_call *call)
-{
-    request r = get_request(call);
-    bool updated_flag = gs_js_flag(call, "updatedFlag");
-    struct ArrowArrayStream batch, changed;
-    GS_TRY(gs_js_rows(&batch, call));
-    GS_TRY(gs_drop_redundant(&changed, r.folder, r.name, &batch, updated_flag, &r.options, &call->error));
-    return gs_js_return_frame(call, &changed);
-}
-
-static gs_status commit_fingerprints(gs_js_call *call)
-{
-    return gs_fingerprints_commit(&call->js->host, &call->error);
-}
-
-static gs_status commit_fingerprints_at_exit(gs_js_call *call)
-{
-    return gs_fingerprints_commit_at_exit(&call->js->host, &call->error);
-}
-
-static gs_status begin_job(gs_js_call *call)
-{
-    const char *root = gs_js_optional_string(call, "rootDir");
-    GS_TRY(call->status);
-    return gs_job_begin(root, &call->js->host, &call->error);
-}
-
-static gs_status commit_job(gs_js_call *call)
-{
-    return gs_job_commit(&call->js->host, &call->error);
-}
-
-static gs_status abort_job(gs_js_call *call)
-{
-    gs_job_abort();
-    return GS_OK;
-}
-
 const gs_js_function gs_js_snapshot_functions[] = {
     {"readSnapshot", read_snapshot},
     {"snapshotPath", snapshot_path},
     {"mergeSnapshot", merge_snapshot},
-    {"dropRedundant", drop_redundant},
-    {"commitFingerprints", commit_fingerprints},
-    {"commitFingerprintsAtExit", commit_fingerprints_at_exit},
-    {"beginJob", begin_job},
-    {"commitJob", commit_job},
-    {"abortJob", abort_job},
     {0},
 };

@@ -1,4 +1,5 @@
 /** The functions of node/addon. Each takes one object, and throws a GluestickError on a member of the wrong type. */
+import { AsyncLocalStorage } from "node:async_hooks";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { debuglog } from "node:util";
@@ -10,6 +11,7 @@ import { parquetSink, readParquet } from "./parquet";
 
 export type ReaderHandle = { readonly handle: "reader" };
 export type ScanHandle = { readonly handle: "scan" };
+export type JobHandle = { readonly handle: "job" };
 export type Rows = Pieces | ScanHandle;
 type Json = string;
 type Names = string | readonly string[] | null;
@@ -106,11 +108,10 @@ interface Addon {
   /** Undefined with `justNew`, or if the snapshot's rows are now those of the batch. */
   mergeSnapshot(call: OfBatch & Merging): DataFrame | undefined;
   dropRedundant(call: OfBatch & { updatedFlag: boolean }): DataFrame;
-  commitFingerprints(): void;
-  commitFingerprintsAtExit(): void;
-  beginJob(call: { rootDir?: string }): void;
-  commitJob(): void;
-  abortJob(): void;
+  commitFingerprints(call: { atExit: boolean }): void;
+  withdrawFingerprints(call: { cause: string; name?: string; everything?: boolean }): void;
+  beginJob(call: { rootDir?: string }): JobHandle;
+  endJob(call: { job: JobHandle; commits: boolean }): void;
 
   explodeToRows(call: OfColumn & { maxLevel: number }): DataFrame;
   explodeToColumns(call: OfColumn & { expectedKeys?: Names; reduceArrays: boolean }): DataFrame;
@@ -130,11 +131,15 @@ interface Addon {
 
 const log = debuglog("gluestick");
 
+/** Every call into the addon is part of this job. */
+export const currentJob = new AsyncLocalStorage<JobHandle>();
+
 /** What the addon calls back. */
 const host = {
   makeError: (code: ErrorCode, message: string, errno: number) => new GluestickError(message, code, { errno: -errno }),
   warn: (message: string) => process.emitWarning(message, "GluestickWarning"),
   info: (message: string) => log("%s", message),
+  currentJob: () => currentJob.getStore(),
   toBigInt: BigInt,
   parseJson: JSON.parse,
   startsWithMatch: (pattern: string, name: string) => new RegExp(pattern, "y").test(name),

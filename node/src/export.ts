@@ -3,6 +3,7 @@ import pl, { type DataFrame } from "nodejs-polars";
 import { addon, type CoreExportOptions } from "./addon";
 import { columnsOfFormat } from "./casts";
 import { columnsOf, withColumns } from "./frames";
+import { reportingFailure } from "./jobs";
 import { Scan } from "./reader";
 import { collected, type Table, toRows } from "./rows";
 import type { SingerHeaderMap } from "./schemas";
@@ -79,6 +80,10 @@ function zonesAsText(frame: DataFrame): DataFrame {
 
 /** Appends one SCHEMA, a RECORD for each row and one STATE to a Singer file. A call that fails adds nothing. */
 export function toSinger(table: Table, stream: string, outputDir: string, options: SingerOptions = {}): void {
+  reportingFailure(stream, () => appendSinger(table, stream, outputDir, options));
+}
+
+function appendSinger(table: Table, stream: string, outputDir: string, options: SingerOptions): void {
   addon.export({
     ...sharedOptions(options),
     rows: toRows(table),
@@ -96,6 +101,10 @@ export function toSinger(table: Table, stream: string, outputDir: string, option
  * one step. `keys` default to those of the input stream of the same name.
  */
 export function toExport(table: Table, name: string, outputDir: string, options: ExportOptions = {}): void {
+  reportingFailure(name, () => exportTable(table, name, outputDir, options));
+}
+
+function exportTable(table: Table, name: string, outputDir: string, options: ExportOptions): void {
   const exportFormat = options.exportFormat || process.env.DEFAULT_EXPORT_FORMAT || undefined;
   const isCsv = String(exportFormat).toLowerCase() === "csv";
   const ready = collected(table);

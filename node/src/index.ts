@@ -1,5 +1,7 @@
+export { dropRedundant } from "./changes";
 export { type ErrorCode, GluestickError } from "./errors";
 export { type ExportFormat, type ExportOptions, type SingerOptions, toExport, toSinger } from "./export";
+export { commit, job } from "./jobs";
 export { type LookupTable, mapFieldsDf } from "./mapping";
 export { Reader, type ReadOptions, Scan, type ScanOptions } from "./reader";
 export type { Table } from "./rows";
@@ -11,7 +13,7 @@ export {
   type SingerHeaderMap,
   toSingerSchema,
 } from "./schemas";
-export { commit, dropRedundant, job, type MergeOptions, readSnapshots, snapshotRecords } from "./snapshots";
+export { type MergeOptions, readSnapshots, snapshotRecords } from "./snapshots";
 export {
   arrayToDictReducer,
   compressRowsToCol,

@@ -1,12 +1,11 @@
-/** Snapshots, change detection and all-or-nothing jobs. */
+/** Snapshots. */
 import type { DataFrame } from "nodejs-polars";
 import { addon } from "./addon";
 import { GluestickError } from "./errors";
 import { toPieces } from "./frames";
 import { Reader, type ReadOptions } from "./reader";
-import { type Table, toRows } from "./rows";
 
-type Keys = string | readonly string[] | null;
+export type Keys = string | readonly string[] | null;
 
 export interface MergeOptions {
   /** Remove the stored rows that agree with a new row in these columns, such as all lines of an invoice. */
@@ -58,63 +57,4 @@ export function snapshotRecords(
   if (streamData == null) return justNew || overwrite ? null : readSnapshots(stream, snapshotDir, { encoding });
   const merging = { justNew, useCsv, coerceTypes, localizeDatetimeTypes, overwrite, replaceBy, deleted, encoding };
   return addon.mergeSnapshot({ rows: toPieces(streamData), stream, snapshotDir, pk, ...merging }) ?? streamData;
-}
-
-function commitAtExit(code: number): void {
-  if (code !== 0) return;
-  try {
-    addon.commitFingerprintsAtExit();
-  } catch (error) {
-    // Warnings are not shown once the process is exiting.
-    console.error(error);
-    process.exitCode = 1;
-  }
-}
-
-/**
- * Returns the rows that are new or changed since earlier runs, the last of each key.
- *
- * Their fingerprints go to the snapshot `{name}.hash`. They become final when the process exits with 0, at `commit()`
- * or at the end of a `job`, so after a failure the next run gets the rows again.
- *
- * @param updatedFlag Add the column `_updated`, which says whether the key was known.
- */
-export function dropRedundant(
-  table: Table,
-  name: string,
-  outputDir: string,
-  pk: Keys = [],
-  updatedFlag = false,
-  useCsv = false,
-): DataFrame {
-  if (!process.listeners("exit").includes(commitAtExit)) process.on("exit", commitAtExit);
-  return addon.dropRedundant({ rows: toRows(table), stream: name, snapshotDir: outputDir, pk, updatedFlag, useCsv });
-}
-
-/** Makes the fingerprints of `dropRedundant` final now. Inside a job it does nothing, since the job's end decides. */
-export function commit(): void {
-  addon.commitFingerprints();
-}
-
-/**
- * Runs `work`, and publishes all exports, snapshots and fingerprints that it wrote together, or none if it throws.
- * If `work` returns a promise, the job lasts until that settles. A job begun meanwhile is part of this one.
- */
-export function job<Result>(work: () => Result, options: { rootDir?: string } = {}): Result {
-  const succeed = <Value>(value: Value): Value => {
-    addon.commitJob();
-    return value;
-  };
-  const fail = (error: unknown): never => {
-    addon.abortJob();
-    throw error;
-  };
-  addon.beginJob({ rootDir: options.rootDir });
-  let result: Result;
-  try {
-    result = work();
-  } catch (error) {
-    return fail(error);
-  }
-  return result instanceof Promise ? (result.then(succeed, fail) as Result) : succeed(result);
 }

@@ -16,15 +16,28 @@
 
 #define GS_PY_METHOD(name, function) {name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS, NULL}
 
+/* job.c */
+
+typedef struct gs_py_scope {
+    PyObject *job;
+    gs_job *previous;
+    PyThreadState *thread;
+} gs_py_scope;
+
+gs_py_scope gs_py_enter_core(void);
+void gs_py_leave_core(gs_py_scope scope);
+
+bool gs_py_add_job_variable(PyObject *module);
+
 /* host.c: errors and callbacks. */
 
-/* Runs a call into the core without the GIL, and stores its status. */
+/* Runs a call into the core, in the context's job and without the GIL, and stores its status. */
 #define GS_PY_CALL(status, call)                                                                                       \
     do {                                                                                                               \
         gs_py_forget_exception();                                                                                      \
-        PyThreadState *thread_ = PyEval_SaveThread();                                                                  \
+        gs_py_scope scope_ = gs_py_enter_core();                                                                       \
         (status) = (call);                                                                                             \
-        PyEval_RestoreThread(thread_);                                                                                 \
+        gs_py_leave_core(scope_);                                                                                      \
     } while (0)
 
 /* Raises the GluestickError for a failure, or the exception that a callback met. Returns NULL. */

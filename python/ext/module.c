@@ -7,7 +7,7 @@
 extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_command_functions[],
     gs_py_export_functions[], gs_py_helper_functions[], gs_py_json_functions[], gs_py_map_frame_functions[],
     gs_py_mapping_functions[], gs_py_schema_functions[], gs_py_singer_functions[], gs_py_snapshot_functions[],
-    gs_py_transform_functions[];
+    gs_py_transform_functions[], gs_py_change_functions[], gs_py_job_functions[];
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gluestick._core", .m_size = -1};
 
@@ -17,7 +17,7 @@ static bool fill_module(PyObject *module)
         gs_py_chain_functions,     gs_py_column_functions,   gs_py_command_functions,   gs_py_export_functions,
         gs_py_helper_functions,    gs_py_json_functions,     gs_py_mapping_functions,   gs_py_schema_functions,
         gs_py_singer_functions,    gs_py_snapshot_functions, gs_py_transform_functions, gs_py_partition_functions,
-        gs_py_map_frame_functions,
+        gs_py_map_frame_functions, gs_py_change_functions,   gs_py_job_functions,
     };
     PyTypeObject *types[] = {
         &gs_py_folder_type,
@@ -33,7 +33,8 @@ static bool fill_module(PyObject *module)
     for (size_t i = 0; i < GS_COUNT(types); i++)
         if (PyModule_AddType(module, types[i]) < 0)
             return false;
-    return gs_py_values_init() && PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
+    return gs_py_values_init() && gs_py_add_job_variable(module) &&
+           PyModule_AddStringConstant(module, "VERSION", gs_version()) == 0;
 }
 
 PyMODINIT_FUNC PyInit__core(void)

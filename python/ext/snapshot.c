@@ -133,49 +133,6 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
     return result;
 }
 
-static gs_status respell(struct ArrowArrayStream *rows, void *function, gs_error *error)
-{
-    PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *table = PyObject_CallNoArgs(function);
-    gs_status status = table && gs_py_take_stream(rows, table) ? GS_OK : gs_py_keep_exception(error);
-    Py_XDECREF(table);
-    PyGILState_Release(gil);
-    return status;
-}
-
-static PyObject *find_changes(PyObject *module, PyObject *arguments, PyObject *keywords)
-{
-    PyObject *table, *respeller, *result = NULL;
-    char *folder;
-    const char *name;
-    gs_strings keys;
-    int use_csv;
-    gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&pO", &table, to_required_path, &folder, gs_py_to_name, &name,
-                          gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys, &use_csv, &respeller))
-        return NULL;
-    o.host = gs_py_host(o.habits);
-    o.keys = (const char *const *)keys.items;
-    o.key_count = keys.count;
-    o.use_csv = use_csv;
-    o.respell = respeller == Py_None ? NULL : respell;
-    o.respell_context = respeller;
-
-    struct ArrowArrayStream rows;
-    if (gs_py_take_stream(&rows, table)) {
-        uint8_t *changes = NULL;
-        int64_t count;
-        gs_error error;
-        gs_status status;
-        GS_PY_CALL(status, gs_find_changes(&changes, &count, folder, name, &rows, &o, &error));
-        result = status == GS_OK ? PyBytes_FromStringAndSize((const char *)changes, count) : gs_py_raise(&error);
-        gs_free(changes);
-    }
-    gs_strings_free(&keys);
-    free(folder);
-    return result;
-}
-
 static PyObject *prepare_write(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     char *path, *draft = NULL;
@@ -201,72 +158,12 @@ static PyObject *finish_write(PyObject *module, PyObject *arguments, PyObject *k
     return none_or_raise(status, &error);
 }
 
-static PyObject *call_with_host(gs_status (*function)(const gs_host *, gs_error *))
-{
-    gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, function(gs_py_host(GS_HABITS_ARROW), &error));
-    return none_or_raise(status, &error);
-}
-
-static gs_status begin_in_root(const gs_host *host, gs_error *error)
-{
-    return gs_job_begin(NULL, host, error);
-}
-
-static PyObject *begin_job(PyObject *module, PyObject *unused)
-{
-    return call_with_host(begin_in_root);
-}
-
-static PyObject *commit_job(PyObject *module, PyObject *unused)
-{
-    return call_with_host(gs_job_commit);
-}
-
-static PyObject *abort_job(PyObject *module, PyObject *unused)
-{
-    PyThreadState *thread = PyEval_SaveThread();
-    gs_job_abort();
-    PyEval_RestoreThread(thread);
-    Py_RETURN_NONE;
-}
-
-static PyObject *job_path(PyObject *module, PyObject *arguments, PyObject *keywords)
-{
-    char *path, *current = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&", to_required_path, &path))
-        return NULL;
-    gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_job_path(&current, path, &error));
-    free(path);
-    return path_or_raise(status, current, &error);
-}
-
-static PyObject *commit_fingerprints(PyObject *module, PyObject *unused)
-{
-    return call_with_host(gs_fingerprints_commit);
-}
-
-static PyObject *commit_fingerprints_at_exit(PyObject *module, PyObject *unused)
-{
-    return call_with_host(gs_fingerprints_commit_at_exit);
-}
-
 PyMethodDef gs_py_snapshot_functions[] = {
     GS_PY_METHOD("read_snapshot", read_snapshot),
     GS_PY_METHOD("snapshot_path", snapshot_path),
     GS_PY_METHOD("merge_snapshot", merge_snapshot),
     GS_PY_METHOD("look_up_in_snapshot", look_up),
-    GS_PY_METHOD("find_changes", find_changes),
     GS_PY_METHOD("prepare_snapshot_write", prepare_write),
     GS_PY_METHOD("finish_snapshot_write", finish_write),
-    GS_PY_METHOD("job_path", job_path),
-    {"begin_job", begin_job, METH_NOARGS, NULL},
-    {"commit_job", commit_job, METH_NOARGS, NULL},
-    {"abort_job", abort_job, METH_NOARGS, NULL},
-    {"commit_fingerprints", commit_fingerprints, METH_NOARGS, NULL},
-    {"commit_fingerprints_at_exit", commit_fingerprints_at_exit, METH_NOARGS, NULL},
     {NULL},
 };

@@ -14,7 +14,7 @@ from gluestick import (
     unified_models_utils,
     utils,
 )
-from gluestick._changes import commit, drop_redundant, get_row_hash, job
+from gluestick._changes import drop_redundant, get_row_hash
 from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
 from gluestick._export_by_kind import (
     pandas_df_to_export,
@@ -25,6 +25,7 @@ from gluestick._export_by_kind import (
     polars_lf_to_singer,
 )
 from gluestick._folders import read_csv_folder, read_parquet_folder
+from gluestick._jobs import commit, job
 from gluestick._mapping import map_fields, map_fields_df, pluck_fields, pluck_fields_by_regex
 from gluestick._messages import write_record, write_schema, write_state
 from gluestick._models import get_model_datetime_fields, handle_validation_error, validate_model

@@ -1,19 +1,16 @@
-"""Change detection, and the moments at which a run's results become final."""
+"""Change detection."""
 
 from __future__ import annotations
 
-import atexit
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import dialect_of, kind_of
+from gluestick._jobs import watch_for_failures
 from gluestick._snapshots import Columns, Folder, in_memory, names_of, snapshot_rows
-from gluestick.errors import GluestickError
 
 if TYPE_CHECKING:
     from gluestick._frames import Frame
@@ -33,12 +30,13 @@ def drop_redundant(
     flag = "_updated" if updated_flag and keys else None
     # Now, because a library may refuse to load while Python shuts down.
     import_module("gluestick._parquet.pyarrow_port")
+    watch_for_failures()
     respell = None
     if kind == "pandas":
         from gluestick._frames import pandas_snapshots
 
         respell = partial(pandas_snapshots.respelled_rows, frame)
-    changes = _core.find_changes(snapshot_rows(frame), output_dir, name, dialect_of(frame), keys, use_csv, respell)
+    changes = _core.find_changes(snapshot_rows(frame), output_dir, name, dialect_of(frame), keys, respell, use_csv)
     if kind == "pandas":
         return pandas_snapshots.keep_changed(frame, changes, _UPDATED, flag)
 
@@ -66,47 +64,3 @@ def get_row_hash(row: Any, columns: Iterable[str]) -> str:
 
     text = "".join(hotglue_text(row[column]) or "" for column in columns)
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
-
-
-def commit() -> None:
-    """Make the fingerprints of `drop_redundant` final now. Inside a `job()` they wait for its end."""
-    _core.commit_fingerprints()
-
-
-class Job:
-    """What `job()` gives to its `with` block."""
-
-    def path(self, path: Folder) -> str:
-        """Where a file that the job has written can be read before it is published."""
-        return _core.job_path(path)
-
-
-@contextmanager
-def job() -> Iterator[Job]:
-    """Publish the block's exports, snapshots and fingerprints together when it ends, or none of them.
-
-    An exception drops them all, unless it is `sys.exit(0)`.
-    """
-    _core.begin_job()
-    try:
-        yield Job()
-    except BaseException as error:
-        if isinstance(error, SystemExit) and error.code in (None, 0):
-            _core.commit_job()
-        else:
-            _core.abort_job()
-        raise
-    _core.commit_job()
-
-
-@atexit.register
-def _commit_at_exit() -> None:
-    # A prompt goes on after an exception, and a script does not.
-    if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):
-        return
-    try:
-        _core.commit_fingerprints_at_exit()
-    except GluestickError as error:
-        import logging
-
-        logging.getLogger("gluestick").error("the next run will send this run's rows again: %s", error)

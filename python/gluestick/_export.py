@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import dialect_of, is_dask, to_rows
+from gluestick._jobs import reporting_failure
 from gluestick._plugins import execute_custom_plugins
 from gluestick.errors import ArgumentError
 
@@ -75,6 +76,7 @@ def _export(
         _core.export(rows_of(frame), folder, name, dialect=dialect_of(frame), **options)
 
 
+@reporting_failure("stream")
 def to_singer(
     df: Frame | dd.DataFrame,
     stream: str,
@@ -138,6 +140,7 @@ def _nullable_columns(frame: Any, export_format: str) -> list[str] | None:
     return masked_columns(frame)
 
 
+@reporting_failure("name")
 def to_export(
     data: Frame | dd.DataFrame,
     name: str,

@@ -3,12 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/host.h"
 #include "base/path.h"
 
 #define COPY_BYTES ((size_t)512 << 10)
@@ -117,9 +114,19 @@ void gs_file_start_flush(int64_t *flushed, int fd, int64_t end, int64_t least)
     *flushed = end;
 }
 
+static int sync_to_disk(int fd)
+{
+#ifdef F_FULLFSYNC
+    /* On macOS, fsync leaves the bytes in the drive's cache. Not every file system there can do better. */
+    if (fcntl(fd, F_FULLFSYNC) == 0)
+        return 0;
+#endif
+    return fsync(fd);
+}
+
 gs_status gs_file_sync(int fd, const char *path, gs_error *error)
 {
-    return fsync(fd) == 0 ? GS_OK : gs_fail_errno(error, "cannot write %s", path);
+    return sync_to_disk(fd) == 0 ? GS_OK : gs_fail_errno(error, "cannot write %s", path);
 }
 
 gs_status gs_file_sync_path(const char *file, const char *path, gs_error *error)
@@ -139,26 +146,8 @@ void gs_file_sync_folder(const char *path)
         return;
     int fd = open(folder, O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
-        fsync(fd);
+        sync_to_disk(fd);
         close(fd);
     }
     free(folder);
-}
-
-gs_status gs_file_lock(int fd, const char *path, const gs_host *host, gs_error *error)
-{
-    /* A blocking flock would miss an interrupt that another thread of the host receives. */
-    while (flock(fd, LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK && errno != EINTR)
-            return gs_fail_errno(error, "cannot lock %s", path);
-        GS_TRY(gs_host_check(host, error));
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
-    }
-    return GS_OK;
-}
-
-void gs_file_unlock_and_close(int fd)
-{
-    flock(fd, LOCK_UN);
-    close(fd);
 }

@@ -40,10 +40,4 @@ gs_status gs_file_sync_path(const char *file, const char *path, gs_error *error)
 /* Makes the names in the folder of `path` last. Some file systems cannot, which is no failure. */
 void gs_file_sync_folder(const char *path);
 
-/* Takes the exclusive lock on an open file, waiting for as long as the host allows. */
-gs_status gs_file_lock(int fd, const char *path, const gs_host *host, gs_error *error);
-
-/* Closing is not enough: a forked child that shares the descriptor would keep the lock. */
-void gs_file_unlock_and_close(int fd);
-
 #endif

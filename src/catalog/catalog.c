@@ -10,7 +10,7 @@
 #include "base/stamp.h"
 #include "catalog/document.h"
 #include "catalog/schema.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 
 struct gs_catalog {
     char *path;
@@ -86,7 +86,7 @@ static gs_status find_catalog(char **path, const char *root, gs_error *error)
 {
     char *own;
     GS_TRY(gs_path_join(&own, gs_root(root), "catalog.json", error));
-    gs_status status = gs_transaction_find(path, own, error);
+    gs_status status = gs_publish_resolve(path, own, NULL, error);
     if (status == GS_OK && !*path)
         *path = own;
     else

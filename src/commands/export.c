@@ -3,13 +3,12 @@
 
 #include <unistd.h>
 
-#include "gluestick/snapshot.h"
-
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/names.h"
 #include "base/path.h"
 #include "catalog/catalog.h"
+#include "publish/publish.h"
 #include "write/formats.h"
 
 void gs_sync_report_free(gs_sync_report *report)
@@ -122,12 +121,9 @@ gs_status gs_sync_export(gs_sync_report *report, const gs_sync_export_options *o
     static const gs_sync_export_options defaults;
     gs_sync_run run = {.options = options ? options : &defaults};
     gs_sync_report made = {0};
-    GS_TRY(gs_job_begin(run.options->root, run.options->host, error));
-    gs_status status = run_job(&made, &run, error);
-    if (status == GS_OK)
-        status = gs_job_commit(run.options->host, error);
-    else
-        gs_job_abort();
+    gs_job *job;
+    GS_TRY(gs_job_begin(&job, run.options->root, run.options->host, error));
+    gs_status status = gs_job_end(job, run_job(&made, &run, error), run.options->host, error);
     free_run(&run);
     if (status == GS_OK && report)
         *report = made;

@@ -3,14 +3,12 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "gluestick/snapshot.h"
-
 #include "base/file.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "commands/export.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "write/formats.h"
 
 #define BLOCK_BYTES ((size_t)256 << 10)
@@ -88,7 +86,7 @@ gs_status gs_sync_send(const gs_sync_run *run, bool has_file, gs_error *error)
     if (status == GS_OK && held)
         status = send_file(run->options, held, error);
     if (status == GS_OK && held)
-        status = gs_transaction_remove(run->first_file, error);
+        status = gs_publish_remove(run->first_file, error);
     if (status == GS_OK)
         status = send_bytes(run->options, gs_buffer_text(&state), error);
     free(held);

@@ -3,7 +3,7 @@
  * A failed export adds nothing, so a stream that only passes through is first tried with two short cuts: column types
  * are guessed instead of surveyed, and nested text is parsed by the Singer writer alone. Bad data sends it the long
  * way, which either succeeds or names the file and line. */
-#include "gluestick/snapshot.h"
+#include "gluestick/changes.h"
 
 #include "arrow/stream.h"
 #include "base/memory.h"

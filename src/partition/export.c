@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "partition/folder.h"
 #include "partition/stats_json.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 
 #define COPY_BYTES ((size_t)1 << 20)
 
@@ -245,7 +245,7 @@ static gs_status publish_files(const commit *c, gs_error *error)
         GS_TRY(gs_file_exists(&exists, numbered_path(c, end).text, error));
     /* From the last, so that a kill leaves no gap for the next export to stop at. */
     while (end > c->files.count)
-        GS_TRY(gs_transaction_remove(numbered_path(c, --end).text, error));
+        GS_TRY(gs_publish_remove(numbered_path(c, --end).text, error));
     return GS_OK;
 }
 
@@ -264,6 +264,7 @@ gs_status gs_partitioned_export_commit(gs_partitioned_export *begun, const char 
 {
     commit c = {.begun = begun, .singer = gs_ticket_singer_writer(&begun->ticket), .blank.lists_all_fields = true};
     gs_status status = run_commit(&c, receipts, count, error);
+    gs_publish_note_export(begun->ticket.source, status, begun->ticket.options.host);
     gs_singer_writer_free(&c.singer);
     gs_strings_free(&c.files);
     gs_json_stats_free(&c.blank);

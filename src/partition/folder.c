@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 
 #define PREFIX ".gluestick-partitions-"
 #define LOCK_SUFFIX ".lock"

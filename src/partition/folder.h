@@ -2,7 +2,7 @@
 #ifndef GS_PARTITION_FOLDER_H
 #define GS_PARTITION_FOLDER_H
 
-#include "publish/lock.h"
+#include "publish/publish.h"
 
 /* Zeroed is removed. */
 typedef struct gs_partition_folder {

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "partition/export.h"
 #include "partition/stats_json.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "text/json/write.h"
 
 typedef struct attempt {
@@ -27,7 +27,7 @@ static gs_status create_file(attempt *a, size_t index, gs_error *error)
     /* The folder is not created here: without it, no one would come for the file. */
     int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd >= 0) {
-        a->file = (gs_draft){path, fd};
+        a->file = (gs_draft){.path = path, .fd = fd};
         return GS_OK;
     }
     gs_status status = errno == ENOENT ? gs_fail(error, GS_ERROR_NOT_FOUND,

@@ -8,15 +8,21 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "publish/append.h"
+#include "publish/undo.h"
 
 #define STAGES ".gluestick-jobs"
 
-static const char *const parts[] = {GS_STAGE_NEW, GS_STAGE_ADD, GS_STAGE_GONE, GS_STAGE_LOCKS};
+static const char *const parts[] = {GS_STAGE_NEW, GS_STAGE_ADD, GS_STAGE_GONE, GS_STAGE_CLAIMS};
 
 gs_short_path gs_stage_path(const char *folder, const char *id, const char *part, const char *name)
 {
     return gs_path_format("%s/" STAGES "/%s/%s%s%s", folder, id, part, *part && *name ? "/" : "", name);
+}
+
+static void remove_if_empty(const char *folder, const char *id)
+{
+    if (rmdir(gs_stage_path(folder, id, "", "").text) == 0)
+        rmdir(gs_path_format("%s/" STAGES, folder).text);
 }
 
 gs_status gs_stage_create(gs_lock *lock, const char *folder, const char *id, gs_error *error)
@@ -27,8 +33,10 @@ gs_status gs_stage_create(gs_lock *lock, const char *folder, const char *id, gs_
         gs_status status = gs_path_make_folders(path.text, error);
         if (status == GS_OK)
             status = gs_lock_try(lock, path.text, error);
-        if (status != GS_OK && error->system_code != ENOENT)
+        if (status != GS_OK && error->system_code != ENOENT) {
+            remove_if_empty(folder, id);
             return status;
+        }
     }
     for (size_t i = 0; i < GS_COUNT(parts); i++) {
         if (mkdir(gs_stage_path(folder, id, parts[i], "").text, 0777) != 0 && errno != EEXIST) {
@@ -41,7 +49,7 @@ gs_status gs_stage_create(gs_lock *lock, const char *folder, const char *id, gs_
 }
 
 /* Relative, since job folders are moved and copied between runs. */
-static void write_way(gs_buffer *out, const char *from, const char *to)
+static void write_relative(gs_buffer *out, const char *from, const char *to)
 {
     size_t shared = 0;
     for (size_t i = 0;; i++) {
@@ -69,24 +77,24 @@ static void sync_part(const char *folder, const char *id, const char *part)
 
 gs_status gs_stages_prepare(const gs_strings *folders, const char *id, gs_error *error)
 {
-    gs_buffer ways = {0};
+    gs_buffer paths = {0};
     gs_status status = GS_OK;
     for (size_t i = 0; i < folders->count && status == GS_OK; i++) {
         const char *folder = folders->items[i];
-        ways.size = 0;
+        paths.size = 0;
         for (size_t peer = 0; peer < folders->count; peer++)
-            write_way(&ways, folder, folders->items[peer]);
+            write_relative(&paths, folder, folders->items[peer]);
         gs_short_path peers = gs_stage_path(folder, id, "", "peers");
-        status = gs_buffer_check(&ways, error);
+        status = gs_buffer_check(&paths, error);
         if (status == GS_OK)
-            status = gs_file_create(peers.text, gs_buffer_text(&ways), error);
+            status = gs_file_create(peers.text, gs_buffer_text(&paths), error);
         sync_part(folder, id, GS_STAGE_NEW);
         sync_part(folder, id, GS_STAGE_GONE);
         gs_file_sync_folder(peers.text);
         gs_file_sync_folder(gs_path_format("%s/" STAGES "/.", folder).text);
         gs_file_sync_folder(gs_path_format("%s/.", folder).text);
     }
-    gs_buffer_free(&ways);
+    gs_buffer_free(&paths);
     return status;
 }
 
@@ -129,7 +137,7 @@ static gs_status take_back_lines(const char *entry, const char *folder, const ch
     if (*name != '.' || !gs_path_has_extension(name, GS_UNDO_SUFFIX))
         return GS_OK;
     int size = (int)(strlen(name) - strlen("." GS_UNDO_SUFFIX));
-    return gs_append_undo(gs_path_format("%s/%.*s", folder, size, name + 1).text, error);
+    return gs_undo_apply(gs_path_format("%s/%.*s", folder, size, name + 1).text, NULL, error);
 }
 
 static gs_status remove_entry(const char *entry, const char *folder, const char *name, gs_error *error)
@@ -160,6 +168,7 @@ static gs_status clear(const char *folder, const char *id, gs_error *error)
         GS_TRY(each_entry(folder, id, parts[i], remove_entry, error));
         rmdir(gs_stage_path(folder, id, parts[i], "").text);
     }
+    GS_TRY(gs_file_remove(gs_stage_path(folder, id, "", GS_STAGE_WAITS).text, error));
     GS_TRY(gs_file_remove(gs_stage_path(folder, id, "", "peers").text, error));
     return gs_file_remove(gs_stage_path(folder, id, "", "committed").text, error);
 }
@@ -194,24 +203,24 @@ gs_status gs_stages_settle(const gs_strings *folders, const char *id, gs_lock *l
             status = with_lock(clear, folders->items[i], id, locks != NULL, host, error);
         if (locks)
             gs_lock_release(&locks[i]);
-        if (status == GS_OK && rmdir(gs_stage_path(folders->items[i], id, "", "").text) == 0)
-            rmdir(gs_path_format("%s/" STAGES, folders->items[i]).text);
+        if (status == GS_OK)
+            remove_if_empty(folders->items[i], id);
     }
     return status;
 }
 
 static gs_status read_peers(gs_strings *folders, const char *folder, const char *id, gs_error *error)
 {
-    gs_buffer ways = {0};
-    gs_status status = gs_file_read_whole(&ways, gs_stage_path(folder, id, "", "peers").text, error);
+    gs_buffer paths = {0};
+    gs_status status = gs_file_read_whole(&paths, gs_stage_path(folder, id, "", "peers").text, error);
     if (status == GS_ERROR_NOT_FOUND)
         status = GS_OK;
-    gs_text rest = gs_buffer_text(&ways);
+    gs_text rest = gs_buffer_text(&paths);
     while (status == GS_OK && memchr(rest.data, '\0', rest.size)) {
         status = gs_strings_add(folders, gs_text_of(gs_path_format("%s/%s", folder, rest.data).text), error);
         rest = gs_text_from(rest, strlen(rest.data) + 1);
     }
-    gs_buffer_free(&ways);
+    gs_buffer_free(&paths);
     /* In case the list was cut short, or the folder renamed. */
     return status == GS_OK ? gs_strings_add(folders, gs_text_of(folder), error) : status;
 }
@@ -242,6 +251,23 @@ gs_status gs_stages_recover(const char *folder, const gs_host *host, gs_error *e
     gs_status status = gs_path_list(&ids, gs_path_format("%s/" STAGES, folder).text, error);
     for (size_t i = 0; i < ids.count && status == GS_OK; i++)
         status = recover(folder, ids.items[i], host, error);
+    gs_strings_free(&ids);
+    return status;
+}
+
+gs_status gs_stages_find_claim(gs_unique_name *holder, const char *folder, const char *name, const char *own_id,
+                               gs_error *error)
+{
+    gs_strings ids = {0};
+    *holder = (gs_unique_name){0};
+    gs_status status = gs_path_list(&ids, gs_path_format("%s/" STAGES, folder).text, error);
+    for (size_t i = 0; i < ids.count && status == GS_OK; i++) {
+        bool has_claim = false;
+        if (strcmp(ids.items[i], own_id) != 0)
+            status = gs_file_exists(&has_claim, gs_stage_path(folder, ids.items[i], GS_STAGE_CLAIMS, name).text, error);
+        if (has_claim)
+            snprintf(holder->text, sizeof holder->text, "%s", ids.items[i]);
+    }
     gs_strings_free(&ids);
     return status;
 }

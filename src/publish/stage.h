@@ -4,7 +4,8 @@
  *                          new/        files that will take the place of their namesakes in the folder
  *                          add/        lines that will be appended to them
  *                          gone/       empty files whose namesakes will be removed
- *                          locks/      where the owner's threads take turns
+ *                          locks/      claims: empty files whose namesakes no other writer may change
+ *                          waits       while the owner waits for another's claim: that one's stage
  *                          peers       once the commit starts: all of the transaction's folders, relative to this one
  *                          committed   in any one of those folders, it decides for all
  *
@@ -18,7 +19,8 @@
 #define GS_STAGE_NEW "new"
 #define GS_STAGE_ADD "add"
 #define GS_STAGE_GONE "gone"
-#define GS_STAGE_LOCKS "locks"
+#define GS_STAGE_CLAIMS "locks"
+#define GS_STAGE_WAITS "waits"
 
 /* The path of `name` in a `part` of the stage. Either may be "". */
 gs_short_path gs_stage_path(const char *folder, const char *id, const char *part, const char *name);
@@ -40,5 +42,9 @@ gs_status gs_stages_settle(const gs_strings *folders, const char *id, gs_lock *l
 
 /* Settles the folder's stages that have no owner, and waits for those that are being committed. */
 gs_status gs_stages_recover(const char *folder, const gs_host *host, gs_error *error);
+
+/* The id of a stage, other than `own_id`, that has claimed `name`, or "". */
+gs_status gs_stages_find_claim(gs_unique_name *holder, const char *folder, const char *name, const char *own_id,
+                               gs_error *error);
 
 #endif

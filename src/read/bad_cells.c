@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "base/path.h"
 #include "base/utf8.h"
-#include "publish/append.h"
+#include "publish/publish.h"
 #include "read/task.h"
 #include "text/json/write.h"
 

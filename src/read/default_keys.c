@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/stamp.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "read/reader.h"
 
 typedef struct listing {
@@ -28,11 +28,7 @@ static gs_status list_files(listing **files, const char *root, const gs_host *ho
 {
     gs_short_path input = gs_path_format("%s/sync-output", root);
     listing now = {NULL, gs_stamp_of(input.text), gs_stamp_of(gs_path_format("%s/catalog.json", root).text)};
-    /* What a job holds back changes no stamp. */
-    char *staged;
-    GS_TRY(gs_transaction_new_files(&staged, input.text, error));
-    now.folder.is_settled &= !staged;
-    free(staged);
+    now.folder.is_settled &= !gs_publish_holds_back(input.text);
 
     const listing *last = *files;
     if (last && now.folder.is_settled && gs_stamp_is_current(last->folder, now.folder) &&

@@ -1,6 +1,4 @@
 /* Which files of a folder make up which stream. */
-#include <dirent.h>
-#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -8,8 +6,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "catalog/catalog.h"
-#include "publish/stage.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "read/plan.h"
 #include "read/reader.h"
 
@@ -141,21 +138,18 @@ static gs_status name_stream(input_file *file, search *s, gs_error *error)
     return GS_OK;
 }
 
-/* Takes the path. */
-static gs_status add_file(search *s, char *path, gs_error *error)
+static gs_status add_file(search *s, const char *path, gs_error *error)
 {
-    input_file *file = gs_buffer_extend(&s->files, sizeof *file);
-    if (!file) {
-        free(path);
+    input_file *file = gs_buffer_append_zeros(&s->files, sizeof *file);
+    if (!file)
         return gs_fail_memory(error);
-    }
-    file->path = path;
+    GS_TRY(gs_string_copy(&file->path, path, error));
     return name_stream(file, s, error);
 }
 
-static gs_status add_entry(search *s, const char *folder, const struct dirent *entry, gs_error *error)
+static gs_status add_entry(search *s, const char *path, gs_error *error)
 {
-    const char *name = entry->d_name;
+    const char *name = gs_path_name(path);
     /* Spreadsheets keep a lock file named "~$..." beside what they have open. */
     if (*name == '.' || strncmp(name, "~$", 2) == 0)
         return GS_OK;
@@ -164,61 +158,21 @@ static gs_status add_entry(search *s, const char *folder, const struct dirent *e
             snprintf(s->first_unread, sizeof s->first_unread, "%s", name);
         return GS_OK;
     }
-    char *path;
     struct stat found;
-    GS_TRY(gs_path_join(&path, folder, name, error));
     /* A broken link stays in, so that reading it fails and its rows are not skipped in silence. */
-    if (entry->d_type == DT_REG || stat(path, &found) != 0 || S_ISREG(found.st_mode))
-        return add_file(s, path, error);
-    free(path);
-    return GS_OK;
+    return stat(path, &found) != 0 || S_ISREG(found.st_mode) ? add_file(s, path, error) : GS_OK;
 }
 
-static gs_status list_files(search *s, const char *input, gs_error *error)
-{
-    DIR *folder = opendir(input);
-    if (!folder && errno == ENOTDIR) {
-        char *path;
-        GS_TRY(gs_string_copy(&path, input, error));
-        return add_file(s, path, error);
-    }
-    if (!folder)
-        return errno == ENOENT ? GS_OK : gs_fail_errno(error, "cannot list %s", input);
-    gs_status status = GS_OK;
-    while (status == GS_OK) {
-        errno = 0;
-        const struct dirent *entry = readdir(folder);
-        if (!entry) {
-            status = errno ? gs_fail_errno(error, "cannot list %s", input) : GS_OK;
-            break;
-        }
-        status = add_entry(s, input, entry, error);
-    }
-    closedir(folder);
-    return status;
-}
-
-/* The folder as this process sees it: what its job holds back takes the place of files of the same name. */
 static gs_status list_current_files(search *s, const gs_reader *reader, gs_error *error)
 {
-    char *staged;
-    GS_TRY(gs_stages_recover(reader->input, &reader->host, error));
-    GS_TRY(list_files(s, reader->input, error));
-    GS_TRY(gs_transaction_new_files(&staged, reader->input, error));
-    if (!staged)
-        return GS_OK;
-    input_file *files = (input_file *)(void *)s->files.data;
-    size_t kept = 0;
-    for (size_t i = 0; i < s->files.size / sizeof *files; i++) {
-        struct stat found;
-        if (stat(gs_path_format("%s/%s", staged, gs_path_name(files[i].path)).text, &found) == 0)
-            free(files[i].path);
-        else
-            files[kept++] = files[i];
-    }
-    s->files.size = kept * sizeof *files;
-    gs_status status = list_files(s, staged, error);
-    free(staged);
+    struct stat found;
+    if (stat(reader->input, &found) == 0 && !S_ISDIR(found.st_mode))
+        return add_file(s, reader->input, error);
+    gs_strings paths = {0};
+    gs_status status = gs_publish_list(&paths, reader->input, &reader->host, error);
+    for (size_t i = 0; i < paths.count && status == GS_OK; i++)
+        status = add_entry(s, paths.items[i], error);
+    gs_strings_free(&paths);
     return status;
 }
 

@@ -124,6 +124,7 @@ static gs_status run_export(const char *folder, const char *filename, const char
                      : replace_file(&to, &input, options, error);
     gs_export_target_free(&to);
     gs_input_close(&input);
+    gs_publish_note_export(name, status, options->host);
     return status;
 }
 

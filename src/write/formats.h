@@ -5,7 +5,7 @@
 #include "gluestick/write.h"
 
 #include "arrow/stream.h"
-#include "publish/draft.h"
+#include "publish/publish.h"
 #include "text/json/json.h"
 
 typedef enum gs_export_format {

@@ -4,7 +4,7 @@
 
 #include "catalog/catalog.h"
 #include "catalog/document.h"
-#include "publish/append.h"
+#include "publish/publish.h"
 #include "write/formats.h"
 #include "write/record.h"
 

@@ -40,8 +40,8 @@ int __wrap_fsync(int fd)
 static int add_to_digest(const char *path, const struct stat *file, int kind, struct FTW *walk)
 {
     (void)file, (void)walk;
-    /* Rejects are kept also when a call fails. */
-    if (kind != FTW_F || strstr(path, "etl-rejects"))
+    /* Rejects are kept also when a call fails, and a lock names its holder. */
+    if (kind != FTW_F || strstr(path, "etl-rejects") || strstr(path, ".owner"))
         return 0;
     uint64_t hash = 0;
     for (const char *byte = file_text(path); *byte; byte++)
@@ -94,8 +94,9 @@ static long count_failures(attempt_fn *attempt, size_t variant)
             fail_msg("variant %zu, allocation %ld: %s", variant, allocation, error.message);
         if (status != GS_OK && may_finish) {
             /* This settles what the attempt left. */
-            assert_ok(gs_job_begin(NULL, NULL, &error));
-            gs_job_abort();
+            gs_job *job;
+            assert_ok(gs_job_begin(&job, NULL, NULL, &error));
+            gs_job_free(job);
         }
         uint64_t files = digest_of_files();
         if (files != (status == GS_OK ? finished : files_before) && !(may_finish && files == finished))

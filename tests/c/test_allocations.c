@@ -181,7 +181,8 @@ static gs_status send_changes(struct ArrowArrayStream *rows, gs_error *error)
 {
     gs_snapshot_options options = {.keys = (const char *[]){"id"}, .key_count = 1, .use_csv = true};
     struct ArrowArrayStream changed;
-    gs_status status = gs_job_begin(NULL, NULL, error);
+    gs_job *job;
+    gs_status status = gs_job_begin(&job, NULL, NULL, error);
     if (status != GS_OK) {
         rows->release(rows);
         return status;
@@ -189,11 +190,10 @@ static gs_status send_changes(struct ArrowArrayStream *rows, gs_error *error)
     status = gs_drop_redundant(&changed, "snapshots", "t", rows, true, &options, error);
     if (status == GS_OK)
         status = gs_export("etl-output", "t", &changed, &(gs_export_options){0}, error);
-    if (status != GS_OK) {
-        gs_job_abort();
-        return status;
-    }
-    return gs_job_commit(NULL, error);
+    if (status == GS_OK)
+        status = gs_job_commit(job, NULL, error);
+    gs_job_free(job);
+    return status;
 }
 
 static gs_status attempt_job(size_t variant, gs_error *error)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "publish/append.h"
+#include "publish/publish.h"
 
 static void add(const char *text, bool commits)
 {

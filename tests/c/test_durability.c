@@ -138,12 +138,9 @@ static gs_status fill_job(gs_error *error)
 
 static gs_status run_job(gs_error *error)
 {
-    GS_TRY(gs_job_begin(NULL, &host, error));
-    gs_status status = fill_job(error);
-    if (status == GS_OK)
-        return gs_job_commit(&host, error);
-    gs_job_abort();
-    return status;
+    gs_job *job;
+    GS_TRY(gs_job_begin(&job, NULL, &host, error));
+    return gs_job_end(job, fill_job(error), &host, error);
 }
 
 static gs_status recover(gs_error *error)

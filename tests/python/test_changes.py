@@ -128,12 +128,14 @@ def test_changed_rows_keep_their_labels_and_dtypes():
         [Decimal("1E+2"), True],
     ],
 )
-def test_hotglues_fingerprints_are_honoured_and_replaced(job, values, pk):
+def test_hotglues_fingerprints_are_honoured_and_kept(job, values, pk):
     frame = pd.DataFrame({"id": [1, 2], "V": values})
     prints = frame.assign(hash=frame.apply(gs.get_row_hash, axis=1, columns=["V", "id"]))[[*pk, "hash"]]
     gs.snapshot_records(prints, "t.hash", "snapshots", overwrite=True)
     assert send(frame, pk).empty
-    assert not gs.read_snapshots("t.hash", "snapshots")["hash"][-2:].str.islower().any()
+    stored = gs.read_snapshots("t.hash", "snapshots")[-2:]
+    assert stored["hash"].tolist() == prints["hash"].tolist()
+    assert stored["gluestick_hash"].str.isupper().all()
     assert send(frame.assign(V=[7, 8]), pk)["V"].tolist() == [7, 8]
 
 
@@ -160,7 +162,7 @@ def test_a_script_can_prune_pending_fingerprints(job):
     send(ids(3, 4))
     prints = gs.read_snapshots("t.hash", "snapshots")
     gs.snapshot_records(prints[prints["id"] % 2 == 0], "t.hash", "snapshots", overwrite=True)
-    assert pl.read_parquet(job.snapshots / "t.hash.snapshot.parquet")["id"].to_list() == [1, 2]
+    assert pl.read_parquet(job.snapshots / "t.hash.snapshot.parquet")["id"].to_list() == [2]
     gs.commit()
     assert os.listdir(job.snapshots) == ["t.hash.snapshot.parquet"]
     assert send(ids(1, 2, 3, 4)).equals(ids(1, 3))

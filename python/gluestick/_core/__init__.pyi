@@ -1,7 +1,9 @@
 """The signatures of the C extension, a file for each of its parts."""
 
+from .changes import *  # noqa: F403
 from .command import *  # noqa: F403
 from .helper import *  # noqa: F403
+from .job import *  # noqa: F403
 from .mapping import *  # noqa: F403
 from .partition import *  # noqa: F403
 from .schema import *  # noqa: F403

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from os import PathLike
 from typing import TypeAlias
 
@@ -31,23 +31,5 @@ def merge_snapshot(
 def look_up_in_snapshot(
     table: ArrowStream, folder: _Path, name: str, key: str, value: str, dialect: Dialect, /
 ) -> Snapshot | None: ...
-def find_changes(
-    table: ArrowStream,
-    folder: _Path,
-    name: str,
-    dialect: Dialect,
-    keys: Iterable[str],
-    use_csv: bool,
-    respell: Callable[[], ArrowStream] | None,
-    /,
-) -> bytes:
-    """A gs_change for each row."""
-
 def prepare_snapshot_write(path: _Path, /) -> str: ...
 def finish_snapshot_write(draft: _Path, path: _Path, /) -> None: ...
-def begin_job() -> None: ...
-def commit_job() -> None: ...
-def abort_job() -> None: ...
-def job_path(path: _Path, /) -> str: ...
-def commit_fingerprints() -> None: ...
-def commit_fingerprints_at_exit() -> None: ...

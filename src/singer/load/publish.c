@@ -1,14 +1,12 @@
 /* Publishing the files of a load together. */
 #include <time.h>
 
-#include "gluestick/snapshot.h"
-
 #include "base/file.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "catalog/document.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "singer/load/load.h"
 
 static gs_status is_taken(bool *taken, const char *stem, gs_error *error)
@@ -17,7 +15,7 @@ static gs_status is_taken(bool *taken, const char *stem, gs_error *error)
     *taken = false;
     for (size_t i = 0; i < GS_COUNT(extensions) && !*taken; i++) {
         char *current;
-        GS_TRY(gs_transaction_find(&current, gs_path_format("%s%s", stem, extensions[i]).text, error));
+        GS_TRY(gs_publish_resolve(&current, gs_path_format("%s%s", stem, extensions[i]).text, NULL, error));
         gs_status status = current ? gs_file_exists(taken, current, error) : GS_OK;
         free(current);
         GS_TRY(status);
@@ -57,7 +55,7 @@ static gs_status publish_catalog(gs_load *load, const char *path, gs_error *erro
 {
     char *current;
     gs_document old = {0};
-    GS_TRY(gs_transaction_find(&current, path, error));
+    GS_TRY(gs_publish_resolve(&current, path, NULL, error));
     load->scratch.size = 0;
     gs_status status = current ? gs_document_read(&old, current, error) : GS_OK;
     if (status == GS_OK)
@@ -87,39 +85,19 @@ static gs_status publish_in_turn(gs_singer_report *report, gs_load *load, gs_err
 {
     gs_short_path catalog = gs_path_format("%s/catalog.json", load->root);
     gs_lock turn;
-    GS_TRY(gs_transaction_lock(&turn, catalog.text, load->reader.options.host, error));
+    GS_TRY(gs_publish_lock(&turn, catalog.text, load->reader.options.host, error));
     gs_status status = publish_files(load, catalog.text, error);
     gs_lock_release(&turn);
     GS_TRY(status);
     return gs_singer_reader_report(report, &load->reader, error);
 }
 
-static gs_status publish_in_job(gs_singer_report *report, gs_load *load, gs_error *error)
-{
-    GS_TRY(gs_job_begin(load->root, load->reader.options.host, error));
-    gs_status status = publish_in_turn(report, load, error);
-    if (status == GS_OK)
-        return gs_job_commit(load->reader.options.host, error);
-    gs_job_abort();
-    return status;
-}
-
-/* A job of its own would also make pending fingerprints final, and keep other threads from loading. */
-static gs_status publish_alone(gs_singer_report *report, gs_load *load, gs_error *error)
-{
-    GS_TRY(gs_transaction_begin(GS_SCOPE_THREAD, error));
-    gs_status status = publish_in_turn(report, load, error);
-    gs_transaction *transaction = gs_transaction_close(GS_SCOPE_THREAD);
-    if (status == GS_OK)
-        return gs_transaction_commit(&(bool){false}, transaction, load->reader.options.host, error);
-    gs_transaction_abort(transaction);
-    return status;
-}
-
 gs_status gs_load_publish(gs_singer_report *report, gs_load *load, gs_error *error)
 {
     gs_singer_report made = {0};
-    gs_status status = (gs_transaction_is_open() ? publish_in_job : publish_alone)(&made, load, error);
+    gs_job *job;
+    GS_TRY(gs_job_begin_files(&job, error));
+    gs_status status = gs_job_end(job, publish_in_turn(&made, load, error), load->reader.options.host, error);
     if (status == GS_OK)
         *report = made;
     else

@@ -2,7 +2,7 @@
 #ifndef GS_SINGER_LOAD_SPOOL_H
 #define GS_SINGER_LOAD_SPOOL_H
 
-#include "publish/draft.h"
+#include "publish/publish.h"
 #include "read/csv/file.h"
 
 /* Zeroed is closed. */

@@ -1,230 +1,181 @@
-/* Change detection: which rows of a batch differ from their stored fingerprints. */
+/* Change detection: which rows of a batch differ from their stored or pending fingerprints. */
+#include "gluestick/changes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/host.h"
 #include "base/memory.h"
-#include "state/changes/fingerprint.h"
-#include "state/changes/legacy.h"
+#include "state/changes/batch.h"
+#include "state/changes/commit.h"
 #include "state/changes/pending.h"
-#include "state/snapshot/widen.h"
 
 #define UPDATED_COLUMN "_updated"
 
 typedef struct detector {
-    gs_key key; /* First, for gs_digest_keys. */
-    const gs_snapshot_options *options;
-    gs_table batch; /* Left empty unless its rows may be needed again. */
-    gs_table prints;
-    char *name; /* Of the fingerprints' snapshot. */
-    gs_stored stored;
-    gs_type type; /* Holds both the stored fingerprints and the batch's. */
-    size_t hash_column;
+    gs_printed_batch batch;
+    gs_pending *pending;
 
     /* For each row of the batch. */
-    uint8_t *is_kept;      /* It is the last of its key, and its fingerprint is not stored as it is. */
-    uint8_t *changes;      /* A gs_change. */
-    gs_text *stored_print; /* Within the stored table. Its data is NULL for a new key. */
-    uint8_t *has_key;
-
-    gs_digest_map last_rows;
-    gs_digest_map keyless; /* The digests of the stored fingerprints that have no key. */
-    bool has_keyless_legacy;
-    gs_table converted; /* Keeps what `stored_print` points to. */
-    size_t *order;
+    uint8_t *is_last; /* Of its key. */
+    gs_mark *known;
+    uint8_t *changes; /* A gs_change. */
+    uint8_t *is_kept; /* Its fingerprint is to be stored. */
+    gs_legacy_print *legacy;
 } detector;
 
-static bool is_legacy(gs_text print)
+static gs_history_query query_for(const detector *d, const gs_prints *prints, const gs_digest_map *last_rows)
 {
-    for (size_t i = 0; i < print.size; i++)
-        if (print.data[i] >= 'A' && print.data[i] <= 'F')
-            return false;
-    return print.size == GS_DIGEST_HEX_SIZE;
+    return (gs_history_query){d->pending->folder, d->pending->name, d->batch.options,
+                              &d->batch.table,    prints,           last_rows};
 }
 
-static gs_text print_at(const detector *d, const gs_slice *slice, int64_t row)
+static gs_status find_known(detector *d, gs_error *error)
 {
-    gs_cell cell = gs_slice_cell(slice, d->hash_column, row);
-    return gs_cell_is_null(cell) ? GS_TEXT("") : gs_cell_text(cell);
-}
-
-static gs_status note_stored(void *context, gs_slice *slice, gs_error *error)
-{
-    detector *d = context;
-    const gs_row_key *keys = gs_slice_keys(slice);
-    for (int64_t row = 0; row < slice->count; row++) {
-        gs_text print = print_at(d, slice, row);
-        int64_t match = gs_keys_find(&d->last_rows, keys, row, slice->count);
-        if (match >= 0)
-            d->stored_print[match] = print;
-        if (!keys[row].is_set) {
-            GS_TRY(gs_digest_map_put(NULL, &d->keyless, gs_siphash(print), 0, error));
-            d->has_keyless_legacy |= is_legacy(print);
-        }
+    const gs_prints *prints = &d->batch.prints;
+    const gs_digest_map *pending;
+    gs_digest_map last_rows = {0};
+    memset(d->is_last, 1, (size_t)prints->count);
+    gs_status status = gs_prints_index(&last_rows, d->is_last, prints, error);
+    if (status == GS_OK)
+        status = gs_history_find(d->known, &d->pending->history, query_for(d, prints, &last_rows), error);
+    gs_digest_map_free(&last_rows);
+    GS_TRY(status);
+    GS_TRY(gs_pending_marks(&pending, d->pending, error));
+    for (int64_t row = 0; pending->count > 0 && row < prints->count; row++) {
+        gs_mark mark = gs_prints_find(pending, prints, row);
+        if (mark != GS_NO_MARK)
+            d->known[row] = mark;
     }
     return GS_OK;
 }
 
-static bool is_stored(const detector *d, int64_t row, gs_text print)
+static void compare(detector *d)
 {
-    return d->has_key[row] ? gs_text_equal(d->stored_print[row], print)
-                           : d->keyless.count > 0 && gs_digest_map_get(&d->keyless, gs_siphash(print)) >= 0;
-}
-
-static bool may_be_legacy(const detector *d, int64_t row)
-{
-    return d->is_kept[row] && (d->has_key[row] ? is_legacy(d->stored_print[row]) : d->has_keyless_legacy);
-}
-
-static gs_status compare_prints(void *context, gs_slice *slice, gs_error *error)
-{
-    detector *d = context;
-    size_t key_count = slice->type->child_count - 1;
-    (void)error;
-    for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
-        d->has_key[at] = key_count > 0;
-        for (size_t i = 0; i < key_count; i++)
-            d->has_key[at] &= !gs_cell_is_missing(gs_slice_cell(slice, i, row));
-        d->is_kept[at] &= !is_stored(d, at, gs_cell_text(gs_slice_cell(slice, key_count, row)));
-        d->changes[at] = !d->is_kept[at] ? GS_ROW_REDUNDANT : d->stored_print[at].data ? GS_ROW_UPDATED : GS_ROW_NEW;
+    const gs_prints *prints = &d->batch.prints;
+    /* Format 1 put our fingerprints in the place of hotglue's, which they get back as their rows come by. */
+    gs_mark outdated = d->pending->history.is_shared ? GS_MARK_IN_HASH : 0;
+    for (int64_t row = 0; row < prints->count; row++) {
+        bool has_changed = d->is_last[row] && !gs_marks_match(d->known[row], prints->marks[row]);
+        d->changes[row] = !has_changed ? GS_ROW_REDUNDANT : d->known[row] == GS_NO_MARK ? GS_ROW_NEW : GS_ROW_UPDATED;
+        d->is_kept[row] =
+            has_changed || (d->is_last[row] && prints->identities[row].is_set && d->known[row] & outdated);
     }
-    return GS_OK;
 }
 
-/* A row that matches is not sent, but is kept, so that its new fingerprint takes the old one's place. */
-static gs_status compare_legacy_prints(void *context, gs_slice *slice, gs_error *error)
+/* Such a row is not sent, but is kept, so that it gets our fingerprint too. */
+static void honour_legacy_print(detector *d, int64_t row, gs_mark known, size_t spelling)
 {
-    detector *d = context;
-    for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
-        gs_digest digests[GS_LEGACY_SPELLINGS];
-        if (!may_be_legacy(d, at))
-            continue;
-        GS_TRY(gs_legacy_fingerprints(digests, slice, d->order, row, error));
-        for (size_t i = 0; i < GS_LEGACY_SPELLINGS; i++) {
-            char hex[GS_DIGEST_HEX_SIZE];
-            gs_digest_to_hex(hex, digests[i], false);
-            if (is_stored(d, at, (gs_text){hex, sizeof hex}))
-                d->changes[at] = GS_ROW_REDUNDANT;
-        }
+    gs_text print = {d->legacy[row].spellings[spelling], GS_DIGEST_HEX_SIZE};
+    if (d->is_kept[row] && known & GS_MARK_IN_HASH && gs_marks_match(known, gs_mark_of(print))) {
+        d->changes[row] = GS_ROW_REDUNDANT;
+        memmove(d->legacy[row].spellings[0], print.data, print.size);
     }
-    return GS_OK;
+}
+
+/* Without a key, hotglue's fingerprint is also what the stored row is known by. */
+static gs_status honour_keyless(detector *d, size_t spelling, gs_error *error)
+{
+    int64_t count = d->batch.prints.count;
+    gs_prints prints = {.count = count};
+    gs_digest_map last_rows = {0};
+    gs_status status = gs_allocate(prints.identities, count, error);
+    if (status == GS_OK)
+        status = gs_allocate(prints.marks, count, error);
+    for (int64_t row = 0; row < count && status == GS_OK; row++)
+        prints.identities[row].digest = gs_siphash((gs_text){d->legacy[row].spellings[spelling], GS_DIGEST_HEX_SIZE});
+    if (status == GS_OK)
+        status = gs_prints_index(&last_rows, NULL, &prints, error);
+    if (status == GS_OK)
+        status = gs_history_find(prints.marks, &d->pending->history, query_for(d, &prints, &last_rows), error);
+    for (int64_t row = 0; row < count && status == GS_OK; row++)
+        if (!d->batch.prints.identities[row].is_set)
+            honour_legacy_print(d, row, prints.marks[row], spelling);
+    gs_digest_map_free(&last_rows);
+    gs_prints_free(&prints);
+    return status;
 }
 
 static gs_status honour_legacy(detector *d, gs_error *error)
 {
-    int64_t row = 0;
-    while (row < d->prints.row_count && !may_be_legacy(d, row))
-        row++;
-    if (row == d->prints.row_count)
-        return GS_OK;
-
-    gs_table respelled = {0};
-    gs_type type = {0};
-    struct ArrowArrayStream rows;
-    const gs_table *table = d->options->respell ? &respelled : &d->batch;
-    gs_status status = GS_OK;
-    if (d->options->respell && (status = d->options->respell(&rows, d->options->respell_context, error)) == GS_OK)
-        status = gs_table_collect(&respelled, &rows, error);
-    if (status == GS_OK && table->row_count != d->prints.row_count)
-        status = gs_fail(error, GS_ERROR_ARGUMENT, "the batch changed while it was being read");
-    if (status == GS_OK)
-        status = gs_type_copy_plain(&type, &table->type, NULL, error);
-    if (status == GS_OK)
-        status = gs_sort_fields(&d->order, &type, error);
-    gs_walk walk = {.host = d->options->host, .type = &type, .context = d, .work = compare_legacy_prints};
-    if (status == GS_OK)
-        status = gs_walk_table(walk, table, error);
-    gs_type_free(&type);
-    gs_table_free(&respelled);
-    return status;
-}
-
-static gs_status find_stored_prints(detector *d, const char *folder, gs_error *error)
-{
-    const gs_host *host = d->options->host;
-    const gs_type *stored = &d->stored.table.type;
-    GS_TRY(gs_pending_load(&d->stored, folder, d->name, &d->prints, d->options, error));
-    if (d->stored.table.row_count > 0) {
-        GS_TRY(gs_key_check(d->key, stored, d->stored.path, "a key", error));
-        GS_TRY(gs_key_check((gs_key){&(const char *){GS_HASH_COLUMN}, 1}, stored, d->stored.path,
-                            "where fingerprints are kept", error));
+    bool has_keyless = false, has_two_spellings = false;
+    GS_TRY(gs_printed_batch_legacy(&d->legacy, &d->batch, d->is_kept, error));
+    for (int64_t row = 0; row < d->batch.prints.count; row++) {
+        const gs_legacy_print *print = &d->legacy[row];
+        has_keyless |= d->is_kept[row] && !d->batch.prints.identities[row].is_set;
+        has_two_spellings |= memcmp(print->spellings[0], print->spellings[1], GS_DIGEST_HEX_SIZE) != 0;
+        for (size_t i = 0; i < GS_LEGACY_SPELLINGS && d->known[row] != GS_NO_MARK; i++)
+            honour_legacy_print(d, row, d->known[row], i);
     }
-    GS_TRY(gs_widen(&d->type, &d->stored, &d->prints, &(gs_snapshot_options){.host = host}, error));
-    d->hash_column = gs_type_find(&d->type, GS_HASH_COLUMN);
-    if (d->type.children[d->hash_column].kind != GS_KIND_TEXT)
-        return gs_fail(error, GS_ERROR_DATA, "%s: the fingerprints are not text", d->stored.path);
-    GS_TRY(gs_index_rows(&d->last_rows, d->is_kept, &d->prints, &d->type, d->key, host, error));
-    gs_walk walk = {.host = host,
-                    .type = &d->type,
-                    .source = d->stored.path,
-                    .context = d,
-                    .work = gs_digest_keys,
-                    .consume = note_stored,
-                    .into = &d->converted};
-    return gs_walk_table(walk, &d->stored.table, error);
-}
-
-static gs_status remember_prints(detector *d, const char *folder, gs_error *error)
-{
-    static const char *const by_print[] = {GS_HASH_COLUMN};
-    gs_table fresh = {0};
-    gs_snapshot_options options = *d->options;
-    if (d->key.count == 0) {
-        options.keys = by_print;
-        options.key_count = 1;
-    }
-    gs_status status = gs_table_filter(&fresh, &d->prints, &d->prints.type, d->is_kept, options.host, error);
-    if (status == GS_OK && fresh.row_count > 0)
-        status = gs_pending_add(folder, d->name, &fresh, &options, error);
-    gs_table_free(&fresh);
-    return status;
-}
-
-static gs_status compare(detector *d, const char *folder, gs_error *error)
-{
-    const gs_host *host = d->options->host;
-    GS_TRY(gs_pending_report_lost(folder, d->name, host, error));
-    GS_TRY(find_stored_prints(d, folder, error));
-    GS_TRY(gs_walk_table((gs_walk){.host = host, .type = &d->prints.type, .context = d, .work = compare_prints},
-                         &d->prints, error));
-    return honour_legacy(d, error);
-}
-
-static gs_status print_batch(detector *d, gs_input *batch, const char *target, gs_error *error)
-{
-    int64_t ready;
-    GS_TRY(gs_input_peek(&ready, batch, error));
-    gs_status status = ready > 0 ? gs_key_check(d->key, &batch->type, "the batch", "a key", error) : GS_OK;
-    for (size_t i = 0; i < d->key.count; i++)
-        if (strcmp(d->key.names[i], GS_HASH_COLUMN) == 0)
-            status = gs_fail(error, GS_ERROR_ARGUMENT, "a key cannot be named \"hash\", as the fingerprints are");
-    if (status == GS_OK)
-        status = gs_fingerprint_rows(&d->prints, batch, d->key, GS_HASH_COLUMN, d->options->host, error);
-    return gs_error_locate(error, status, "%s", target);
-}
-
-static gs_status prepare(detector *d, const char *folder, const char *name, struct ArrowArrayStream *batch,
-                         bool keeps_batch, gs_error *error)
-{
-    char *target = NULL;
-    gs_input input = {0};
-    gs_status status =
-        keeps_batch ? gs_table_collect(&d->batch, batch, error) : gs_input_open_table(&input, batch, error);
-    if (status == GS_OK && keeps_batch)
-        status = gs_table_open(&input, &d->batch, error);
-    if (status == GS_OK)
-        status = gs_string_printf(&d->name, error, "%s.hash", name);
-    if (status == GS_OK)
-        status = gs_stored_target(&target, folder, d->name, d->options->use_csv, error);
-    if (status == GS_OK)
-        status = print_batch(d, &input, target, error);
-    gs_input_close(&input);
-    free(target);
-    GS_TRY(status);
-
-    int64_t count = d->prints.row_count;
-    GS_TRY(gs_allocate(d->is_kept, count, error));
-    GS_TRY(gs_allocate(d->changes, count, error));
-    GS_TRY(gs_allocate(d->has_key, count, error));
-    GS_TRY(gs_allocate(d->stored_print, count, error));
-    memset(d->is_kept, 1, (size_t)count);
+    for (size_t i = 0; has_keyless && d->pending->history.has_keyless && i <= has_two_spellings; i++)
+        GS_TRY(honour_keyless(d, i, error));
     return GS_OK;
+}
+
+static gs_status find_changes(detector *d, const char *folder, gs_error *error)
+{
+    GS_TRY(gs_pending_open(&d->pending, folder, d->batch.name, d->batch.options, error));
+    GS_TRY(find_known(d, error));
+    compare(d);
+    if (d->pending->history.is_shared && memchr(d->is_kept, 1, (size_t)d->batch.prints.count))
+        GS_TRY(honour_legacy(d, error));
+    return GS_OK;
+}
+
+/* Moves `hash` to our own column, and puts hotglue's fingerprint in its place. */
+static gs_status keep_both_prints(void *context, gs_slice *slice, gs_error *error)
+{
+    const detector *d = context;
+    size_t own = slice->type->child_count - 1, hash = own - 1;
+    if (!slice->other.type)
+        GS_TRY(gs_builder_init(&slice->other, slice->type, error));
+    gs_builder *columns = slice->other.children;
+    for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
+        if (!d->is_kept[at])
+            continue;
+        for (size_t i = 0; i <= hash; i++)
+            gs_builder_append_cell(&columns[i < hash ? i : own], gs_slice_cell(slice, i, row));
+        gs_builder_append_text(&columns[hash], (gs_text){d->legacy[at].spellings[0], GS_DIGEST_HEX_SIZE});
+        gs_builder_end_nested(&slice->other, 1);
+    }
+    return gs_slice_become_other(slice, error);
+}
+
+static gs_status select_prints(gs_table *kept, detector *d, gs_error *error)
+{
+    const gs_table *all = &d->batch.table;
+    const gs_host *host = d->batch.options->host;
+    if (!d->legacy)
+        return gs_table_filter(kept, all, &all->type, d->is_kept, host, error);
+    GS_TRY(gs_type_copy(&kept->type, &all->type, NULL, error));
+    GS_TRY(gs_type_add_column(&kept->type, &GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64), GS_OWN_HASH_COLUMN, error));
+    gs_walk walk = {.host = host, .type = &kept->type, .context = d, .work = keep_both_prints, .into = kept};
+    return gs_walk_table(walk, all, error);
+}
+
+static gs_status remember_prints(detector *d, gs_error *error)
+{
+    const gs_prints *all = &d->batch.prints;
+    gs_table rows = {0};
+    gs_prints kept = {0};
+    if (!memchr(d->is_kept, 1, (size_t)all->count))
+        return GS_OK;
+    gs_status status = select_prints(&rows, d, error);
+    if (status == GS_OK)
+        status = gs_allocate(kept.identities, rows.row_count, error);
+    if (status == GS_OK)
+        status = gs_allocate(kept.marks, rows.row_count, error);
+    for (int64_t row = 0; row < all->count && status == GS_OK; row++) {
+        if (d->is_kept[row]) {
+            kept.identities[kept.count] = all->identities[row];
+            kept.marks[kept.count++] = all->marks[row] & ~(gs_mark)GS_MARK_IN_HASH;
+        }
+    }
+    if (status == GS_OK)
+        status = gs_pending_add(d->pending, &rows, &kept, error);
+    gs_table_free(&rows);
+    gs_prints_free(&kept);
+    return status;
 }
 
 /* The walk has made the last column null. */
@@ -245,21 +196,21 @@ static gs_status keep_changed(void *context, gs_slice *slice, gs_error *error)
 
 static gs_status select_changed(struct ArrowArrayStream *rows, const detector *d, bool updated_flag, gs_error *error)
 {
-    const gs_host *host = d->options->host;
+    const gs_host *host = d->batch.options->host;
     gs_table changed = {0};
     gs_status status;
-    if (!updated_flag || d->key.count == 0) {
-        status = gs_table_filter(&changed, &d->batch, &d->batch.type, d->changes, host, error);
-    } else if (gs_type_find(&d->batch.type, UPDATED_COLUMN) != SIZE_MAX) {
+    if (!updated_flag || d->batch.key.count == 0) {
+        status = gs_table_filter(&changed, &d->batch.rows, &d->batch.rows.type, d->changes, host, error);
+    } else if (gs_type_find(&d->batch.rows.type, UPDATED_COLUMN) != SIZE_MAX) {
         status = gs_fail(error, GS_ERROR_ARGUMENT, "the batch already has a column named " UPDATED_COLUMN);
     } else {
         gs_walk walk = {
             .host = host, .type = &changed.type, .context = d->changes, .work = keep_changed, .into = &changed};
-        status = gs_type_copy_plain(&changed.type, &d->batch.type, NULL, error);
+        status = gs_type_copy_plain(&changed.type, &d->batch.rows.type, NULL, error);
         if (status == GS_OK)
             status = gs_type_add_column(&changed.type, &GS_TYPE_BOOLEAN, UPDATED_COLUMN, error);
         if (status == GS_OK)
-            status = gs_walk_table(walk, &d->batch, error);
+            status = gs_walk_table(walk, &d->batch.rows, error);
     }
     if (status == GS_OK)
         status = gs_table_stream(rows, &changed, error);
@@ -267,40 +218,56 @@ static gs_status select_changed(struct ArrowArrayStream *rows, const detector *d
     return status;
 }
 
+static void log_changes(const detector *d, const char *name, int64_t started)
+{
+    int64_t count = d->batch.prints.count, counts[GS_ROW_UPDATED + 1] = {0}, repeated = 0;
+    char more[64] = "";
+    for (int64_t row = 0; row < count; row++) {
+        counts[d->changes[row]]++;
+        repeated += !d->is_last[row];
+    }
+    if (repeated > 0)
+        snprintf(more, sizeof more, ", %" PRId64 " replaced by a later row", repeated);
+    gs_host_info(d->batch.options->host, started,
+                 "%s: %" PRId64 " rows in, %" PRId64 " out: %" PRId64 " new, %" PRId64 " changed, %" PRId64
+                 " unchanged%s",
+                 name, count, count - counts[GS_ROW_REDUNDANT], counts[GS_ROW_NEW], counts[GS_ROW_UPDATED],
+                 counts[GS_ROW_REDUNDANT] - repeated, more);
+}
+
 /* The fingerprints are remembered last, so that a call that fails has taken no row. */
 static gs_status detect(detector *d, struct ArrowArrayStream *changed, bool updated_flag, const char *folder,
                         const char *name, struct ArrowArrayStream *batch, const gs_snapshot_options *options,
                         gs_error *error)
 {
-    static const gs_snapshot_options defaults;
-    d->options = options ? options : &defaults;
-    d->key = (gs_key){d->options->keys, d->options->key_count};
-    GS_TRY(prepare(d, folder, name, batch, changed || !d->options->respell, error));
+    int64_t started = gs_clock_now();
+    GS_TRY(gs_printed_batch_open(&d->batch, folder, name, batch, changed != NULL, options, error));
+    int64_t count = d->batch.prints.count;
+    GS_TRY(gs_allocate(d->is_last, count, error));
+    GS_TRY(gs_allocate(d->known, count, error));
+    GS_TRY(gs_allocate(d->changes, count, error));
+    GS_TRY(gs_allocate(d->is_kept, count, error));
+    gs_fingerprints_watch();
     gs_pending_lock();
-    gs_status status = d->prints.row_count > 0 ? compare(d, folder, error) : GS_OK;
+    gs_status status = count > 0 ? find_changes(d, folder, error) : GS_OK;
     if (status == GS_OK && changed)
         status = select_changed(changed, d, updated_flag, error);
-    if (status == GS_OK && (status = remember_prints(d, folder, error)) != GS_OK && changed)
+    if (status == GS_OK && (status = remember_prints(d, error)) != GS_OK && changed)
         gs_stream_release(changed);
     gs_pending_unlock();
+    if (status == GS_OK)
+        log_changes(d, name, started);
     return status;
 }
 
 static void free_detector(detector *d)
 {
-    gs_table_free(&d->batch);
-    gs_table_free(&d->prints);
-    gs_table_free(&d->converted);
-    gs_stored_close(&d->stored);
-    gs_type_free(&d->type);
-    gs_digest_map_free(&d->last_rows);
-    gs_digest_map_free(&d->keyless);
-    free(d->name);
-    free(d->is_kept);
+    gs_printed_batch_free(&d->batch);
+    free(d->is_last);
+    free(d->known);
     free(d->changes);
-    free(d->has_key);
-    free(d->stored_print);
-    free(d->order);
+    free(d->is_kept);
+    free(d->legacy);
 }
 
 gs_status gs_drop_redundant(struct ArrowArrayStream *changed, const char *folder, const char *name,
@@ -320,7 +287,7 @@ gs_status gs_find_changes(uint8_t **changes, int64_t *row_count, const char *fol
     gs_status status = detect(&d, NULL, false, folder, name, batch, options, error);
     if (status == GS_OK) {
         *changes = d.changes;
-        *row_count = d.prints.row_count;
+        *row_count = d.batch.prints.count;
         d.changes = NULL;
     }
     free_detector(&d);

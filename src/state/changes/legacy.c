@@ -1,5 +1,7 @@
 #include "state/changes/legacy.h"
 
+#include <stdlib.h>
+
 #include "arrow/cell_format.h"
 #include "text/number/number.h"
 
@@ -51,17 +53,62 @@ static bool has_only_numbers(const gs_type *type)
     return true;
 }
 
-gs_status gs_legacy_fingerprints(gs_digest digests[GS_LEGACY_SPELLINGS], gs_slice *slice, const size_t *order,
-                                 int64_t row, gs_error *error)
+static bool has_floats(const gs_type *type)
 {
-    for (int as_float = 0; as_float <= has_only_numbers(slice->type); as_float++) {
-        slice->speller.text.size = 0;
-        for (size_t i = 0; i < slice->type->child_count; i++) {
-            gs_cell cell = gs_slice_cell(slice, order[i], row);
-            if (!gs_cell_is_missing(cell))
-                GS_TRY(spell_cell(&slice->speller, cell, as_float, error));
-        }
-        digests[as_float] = digests[1] = gs_md5(gs_buffer_text(&slice->speller.text));
+    for (const gs_type *column = type->children; column < type->children + type->child_count; column++)
+        if (column->kind == GS_KIND_FLOAT)
+            return true;
+    return false;
+}
+
+typedef struct printer {
+    gs_legacy_print *prints;
+    const uint8_t *wanted;
+    size_t *order;
+    size_t spelling_count;
+    bool floats_first;
+} printer;
+
+static gs_status print_row(char hex[GS_DIGEST_HEX_SIZE], gs_slice *slice, const size_t *order, int64_t row,
+                           bool as_float, gs_error *error)
+{
+    slice->speller.text.size = 0;
+    for (size_t i = 0; i < slice->type->child_count; i++) {
+        gs_cell cell = gs_slice_cell(slice, order[i], row);
+        if (!gs_cell_is_missing(cell))
+            GS_TRY(spell_cell(&slice->speller, cell, as_float, error));
+    }
+    gs_digest_to_hex(hex, gs_md5(gs_buffer_text(&slice->speller.text)), false);
+    return gs_buffer_check(&slice->speller.text, error);
+}
+
+static gs_status print_slice(void *context, gs_slice *slice, gs_error *error)
+{
+    const printer *p = context;
+    for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
+        char (*hex)[GS_DIGEST_HEX_SIZE] = p->prints[at].spellings;
+        for (size_t i = 0; p->wanted[at] && i < p->spelling_count; i++)
+            GS_TRY(print_row(hex[i], slice, p->order, row, (i == 0) == p->floats_first, error));
+        if (p->spelling_count == 1)
+            memcpy(hex[1], hex[0], sizeof *hex);
     }
     return GS_OK;
+}
+
+gs_status gs_legacy_fingerprints(gs_legacy_print *prints, const gs_table *rows, const uint8_t *wanted,
+                                 const gs_host *host, gs_error *error)
+{
+    gs_type type = {0};
+    printer p = {.prints = prints, .wanted = wanted};
+    gs_status status = gs_type_copy_plain(&type, &rows->type, NULL, error);
+    if (status == GS_OK)
+        status = gs_sort_fields(&p.order, &type, error);
+    if (status == GS_OK) {
+        p.spelling_count = has_only_numbers(&type) ? GS_LEGACY_SPELLINGS : 1;
+        p.floats_first = has_only_numbers(&type) && has_floats(&type);
+        status = gs_walk_table((gs_walk){.host = host, .type = &type, .context = &p, .work = print_slice}, rows, error);
+    }
+    free(p.order);
+    gs_type_free(&type);
+    return status;
 }

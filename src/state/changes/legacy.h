@@ -9,8 +9,13 @@
 /* That package takes a row as one pandas Series, so a frame of numbers alone may have had its integers spelled 1.0. */
 #define GS_LEGACY_SPELLINGS 2
 
-/* `order` is that of gs_sort_fields. */
-gs_status gs_legacy_fingerprints(gs_digest digests[GS_LEGACY_SPELLINGS], gs_slice *slice, const size_t *order,
-                                 int64_t row, gs_error *error);
+/* In hex. The first is the one that the package would write for these very columns. */
+typedef struct gs_legacy_print {
+    char spellings[GS_LEGACY_SPELLINGS][GS_DIGEST_HEX_SIZE];
+} gs_legacy_print;
+
+/* Sets the prints of the rows whose byte in `wanted` is not 0. */
+gs_status gs_legacy_fingerprints(gs_legacy_print *prints, const gs_table *rows, const uint8_t *wanted,
+                                 const gs_host *host, gs_error *error);
 
 #endif

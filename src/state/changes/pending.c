@@ -3,45 +3,17 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
-#include "publish/transaction.h"
 #include "state/snapshot/merge.h"
 
-#define MARKER_WORD "pending-"
-
-typedef struct state {
-    gs_table rows;
-    bool is_whole; /* The rows replace the file's. */
-    bool use_csv;
-    gs_habits habits;
-} state;
-
-typedef struct entry {
-    struct entry *next;
-    char *stem; /* The real path of the snapshot, up to the dot after its name. */
-    gs_strings keys;
-    gs_lock marker;
-    state now, saved;
-    bool is_saved;
-} entry;
+#define MARKER_WORD ".pending-"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned lock_depth;
-static entry *entries;
-
-void gs_pending_lock(void)
-{
-    if (lock_depth++ == 0)
-        pthread_mutex_lock(&mutex);
-}
-
-void gs_pending_unlock(void)
-{
-    if (--lock_depth == 0)
-        pthread_mutex_unlock(&mutex);
-}
+static gs_pending *entries;
+static bool needs_sweep, forgets_histories;
 
 /* A child that ends well must not make its parent's fingerprints final. */
 static void forget_in_child(void)
@@ -56,256 +28,310 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
-/* Leaves the marker for the next run, unless it was released. */
-static void remove_entry(entry **place)
+gs_short_path gs_pending_marker(const gs_pending *p)
 {
-    entry *e = *place;
-    *place = e->next;
-    gs_lock_abandon(&e->marker);
-    gs_table_free(&e->now.rows);
-    gs_table_free(&e->saved.rows);
-    gs_strings_free(&e->keys);
-    free(e->stem);
-    free(e);
+    return gs_path_format("%s/.%s" MARKER_WORD "%s", p->folder, p->name, gs_owner_id(p->owner));
 }
 
-/* Whoever empties or removes the folder means to forget its fingerprints. */
-static bool drop_if_orphan(entry **place)
+static void forget_marks(gs_pending *p)
 {
-    bool is_orphan = access((*place)->marker.path, F_OK) != 0;
-    if (is_orphan)
-        remove_entry(place);
-    return is_orphan;
+    gs_digest_map_free(&p->marks);
+    p->last_put = NULL;
 }
 
-static void drop_orphans(void)
+static void sweep_batches(gs_pending *p)
 {
-    for (entry **place = &entries; *place;)
-        if (!drop_if_orphan(place))
-            place = &(*place)->next;
+    p->last = NULL;
+    for (gs_pending_batch **place = &p->first, *batch; (batch = *place);) {
+        if (batch->is_removed) {
+            *place = batch->next;
+            forget_marks(p);
+            gs_table_free(&batch->rows);
+            gs_prints_free(&batch->prints);
+            free(batch);
+        } else {
+            p->last = batch;
+            place = &batch->next;
+        }
+    }
+    if (p->first || !p->owner)
+        return;
+    if (p->was_committed)
+        unlink(gs_pending_marker(p).text);
+    gs_owner_release(p->owner);
+    p->owner = NULL;
 }
 
-static gs_status find_stem(char **stem, const char *folder, const char *name, gs_error *error)
+static void free_entry(gs_pending *p)
 {
-    char real[PATH_MAX];
-    if (!realpath(*folder ? folder : ".", real))
-        return gs_fail_errno(error, "cannot use the folder %s", folder);
-    return gs_path_inside(stem, real, name, ".", error);
+    gs_history_free(&p->history);
+    gs_strings_free(&p->keys);
+    free(p->folder);
+    free(p->name);
+    free(p);
 }
 
-static bool has_stem(const entry *e, const char *real_folder, const char *name)
+static void sweep(void)
 {
-    gs_text file = gs_text_of(gs_path_name(e->stem));
-    file.size--; /* The stem's dot. */
-    return gs_path_compare_names(file, gs_text_of(name)) == 0 && strcmp(gs_path_parent(e->stem).text, real_folder) == 0;
+    for (gs_pending **place = &entries, *p; (p = *place);) {
+        sweep_batches(p);
+        if (p->first || !forgets_histories) {
+            place = &p->next;
+        } else {
+            *place = p->next;
+            free_entry(p);
+        }
+    }
+    needs_sweep = forgets_histories = false;
+}
+
+void gs_pending_lock(void)
+{
+    if (lock_depth++ == 0)
+        pthread_mutex_lock(&mutex);
+}
+
+void gs_pending_unlock(void)
+{
+    if (lock_depth == 1 && needs_sweep)
+        sweep();
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&mutex);
+}
+
+void gs_pending_forget_histories(void)
+{
+    needs_sweep = forgets_histories = true;
+}
+
+gs_pending *gs_pending_first(void)
+{
+    return entries;
+}
+
+void gs_pending_remove(gs_pending *p, gs_pending_batch *batch, bool is_committed)
+{
+    batch->is_removed = needs_sweep = true;
+    p->was_committed = is_committed;
+    p->last_put = NULL;
+}
+
+void gs_pending_remove_row(gs_pending *p, gs_pending_batch *batch, int64_t row)
+{
+    batch->prints.marks[row] = GS_NO_MARK;
+    p->last_put = NULL;
+}
+
+bool gs_pending_has_batches(gs_pending *p)
+{
+    bool is_marked = p->owner && access(gs_pending_marker(p).text, F_OK) == 0;
+    GS_EACH_BATCH (batch, p) {
+        if (is_marked)
+            return true;
+        gs_pending_remove(p, batch, false);
+    }
+    return false;
+}
+
+static int compare_with(const gs_pending *p, const char *real_folder, const char *name)
+{
+    int order = strcmp(p->folder, real_folder);
+    return order ? order : gs_path_compare_names(gs_text_of(p->name), gs_text_of(name));
+}
+
+/* Where the entry is, or belongs. */
+static gs_pending **find_place(const char *real_folder, const char *name)
+{
+    gs_pending **place = &entries;
+    while (*place && compare_with(*place, real_folder, name) < 0)
+        place = &(*place)->next;
+    return place;
 }
 
 /* Allocates nothing: a lack of memory must not pass for a lack of pending rows. */
-static entry *find_entry(const char *folder, const char *name)
+gs_pending *gs_pending_find(const char *folder, const char *name)
 {
     char real[PATH_MAX];
     if (!entries || !realpath(*folder ? folder : ".", real))
         return NULL;
-    entry **place = &entries;
-    while (*place && !has_stem(*place, real, name))
-        place = &(*place)->next;
-    return *place && !drop_if_orphan(place) ? *place : NULL;
+    gs_pending *p = *find_place(real, name);
+    return p && compare_with(p, real, name) == 0 && gs_pending_has_batches(p) ? p : NULL;
 }
 
-bool gs_pending_exists(const char *folder, const char *name)
+static gs_status report_lost(const gs_pending *p, const gs_host *host, gs_error *error)
 {
-    return find_entry(folder, name) != NULL;
+    gs_strings names = {0};
+    gs_short_path prefix = gs_path_format(".%s" MARKER_WORD, p->name);
+    gs_status status = gs_path_list(&names, p->folder, error);
+    bool were_lost = false;
+    for (size_t i = 0; i < names.count; i++)
+        if (gs_text_starts_with(gs_text_of(names.items[i]), gs_text_of(prefix.text)) &&
+            !gs_owner_lives(p->folder, names.items[i] + strlen(prefix.text)))
+            were_lost |= unlink(gs_path_format("%s/%s", p->folder, names.items[i]).text) == 0;
+    if (were_lost)
+        gs_host_warn(host, "%s/%s.snapshot: an earlier run did not finish, so the rows that it took are sent again",
+                     p->folder, p->name);
+    gs_strings_free(&names);
+    return status;
 }
 
-static gs_snapshot_options options_of(const entry *e, const gs_host *host)
+static gs_status insert_entry(gs_pending **place, const char *real_folder, const char *name, gs_error *error)
 {
-    return (gs_snapshot_options){.host = host,
-                                 .habits = e->now.habits,
-                                 .keys = (const char *const *)e->keys.items,
-                                 .key_count = e->keys.count,
-                                 .use_csv = e->now.use_csv,
-                                 .overwrite = e->now.is_whole};
+    gs_pending *p;
+    GS_TRY(gs_allocate(p, 1, error));
+    if (gs_string_copy(&p->folder, real_folder, error) != GS_OK || gs_string_copy(&p->name, name, error) != GS_OK) {
+        free_entry(p);
+        return error->status;
+    }
+    gs_path_spell_name(p->name);
+    p->next = *place;
+    *place = p;
+    return GS_OK;
 }
 
-static gs_status open_empty(gs_stored *stored, const gs_snapshot_options *options, gs_error *error)
+static gs_status set_keys(gs_pending *p, const gs_snapshot_options *options, gs_error *error)
 {
-    *stored = (gs_stored){0};
-    return gs_stored_open(stored, NULL, options, error);
+    bool is_same = p->keys.count == options->key_count;
+    for (size_t i = 0; i < p->keys.count && is_same; i++)
+        is_same = strcmp(p->keys.items[i], options->keys[i]) == 0;
+    if (is_same)
+        return GS_OK;
+    if (gs_pending_has_batches(p))
+        gs_host_warn(options->host, "%s: the key has changed, so the rows taken under the last one will be sent again",
+                     p->name);
+    GS_EACH_BATCH (batch, p)
+        gs_pending_remove(p, batch, false);
+    gs_history_free(&p->history);
+    gs_strings_free(&p->keys);
+    for (size_t i = 0; i < options->key_count; i++)
+        GS_TRY(gs_strings_add(&p->keys, gs_text_of(options->keys[i]), error));
+    return GS_OK;
 }
 
-static gs_status load_with(const entry *e, gs_stored *stored, const char *folder, const char *name,
-                           const gs_snapshot_options *options, gs_error *error)
-{
-    gs_snapshot_options merging = options_of(e, options->host);
-    GS_TRY(e->now.is_whole ? open_empty(stored, options, error)
-                           : gs_stored_load(stored, folder, name, &e->now.rows, options, error));
-    if (!stored->path)
-        GS_TRY(gs_stored_target(&stored->path, folder, name, e->now.use_csv, error));
-    stored->is_loaded = true;
-    return gs_merge_into(stored, &e->now.rows, stored->path, &merging, error);
-}
-
-gs_status gs_pending_load(gs_stored *stored, const char *folder, const char *name, const gs_table *batch,
+gs_status gs_pending_open(gs_pending **pending, const char *folder, const char *name,
                           const gs_snapshot_options *options, gs_error *error)
 {
-    gs_pending_lock();
-    const entry *e = find_entry(folder, name);
-    gs_status status = e ? load_with(e, stored, folder, name, options, error) : GS_OK;
-    gs_pending_unlock();
-    return e ? status : gs_stored_load(stored, folder, name, batch, options, error);
+    char real[PATH_MAX];
+    folder = *folder ? folder : ".";
+    GS_TRY(gs_path_make_folders(gs_path_format("%s/.", folder).text, error));
+    if (!realpath(folder, real))
+        return gs_fail_errno(error, "cannot use the folder %s", folder);
+    gs_pending **place = find_place(real, name);
+    if (!*place || compare_with(*place, real, name) != 0)
+        GS_TRY(insert_entry(place, real, name, error));
+    gs_pending *p = *pending = *place;
+    p->use_csv = options->use_csv;
+    p->habits = options->habits;
+    if (!gs_pending_has_batches(p))
+        GS_TRY(report_lost(p, options->host, error));
+    return set_keys(p, options, error);
 }
 
-static gs_status new_entry(entry *e, const char *folder, const char *name, const gs_snapshot_options *options,
-                           gs_error *error)
+static gs_status create_marker(gs_pending *p, gs_error *error)
 {
-    GS_TRY(gs_path_make_folders(gs_path_format("%s/.", *folder ? folder : ".").text, error));
-    GS_TRY(find_stem(&e->stem, folder, name, error));
-    GS_TRY(gs_type_nest(&e->now.rows.type, GS_KIND_STRUCT, 0, error));
-    gs_short_path marker = gs_path_format("%s/.%s" MARKER_WORD "%s", gs_path_parent(e->stem).text,
-                                          gs_path_name(e->stem), gs_unique_name_new().text);
-    return gs_lock_take(&e->marker, marker.text, options->host, error);
+    gs_owner_release(p->owner);
+    p->owner = NULL;
+    needs_sweep = true; /* Lets go of the owner if no batch follows. */
+    p->was_committed = true;
+    GS_TRY(gs_owner_take(&p->owner, gs_path_format("%s/%s", p->folder, p->name).text, error));
+    return gs_file_create(gs_pending_marker(p).text, GS_TEXT(""), error);
 }
 
-static gs_status add_rows(entry *e, const gs_table *rows, const gs_snapshot_options *options, gs_error *error)
+gs_status gs_pending_add(gs_pending *p, gs_table *rows, gs_prints *prints, gs_error *error)
 {
-    gs_stored merged = {.is_loaded = true};
-    gs_strings keys = {0};
-    gs_snapshot_options merging = {.host = options->host, .keys = options->keys, .key_count = options->key_count};
-    gs_status status = gs_table_filter(&merged.table, &e->now.rows, &e->now.rows.type, NULL, options->host, error);
-    if (status == GS_OK)
-        status = gs_merge_into(&merged, rows, gs_path_format("%ssnapshot", e->stem).text, &merging, error);
-    for (size_t i = 0; i < options->key_count && status == GS_OK; i++)
-        status = gs_strings_add(&keys, gs_text_of(options->keys[i]), error);
-    if (status == GS_OK) {
-        gs_table_free(&e->now.rows);
-        gs_strings_free(&e->keys);
-        e->now = (state){merged.table, e->now.is_whole, options->use_csv, options->habits};
-        e->keys = keys;
-        merged.table = (gs_table){0};
+    gs_pending_batch *batch;
+    if (!gs_pending_has_batches(p))
+        GS_TRY(create_marker(p, error));
+    GS_TRY(gs_allocate(batch, 1, error));
+    *batch =
+        (gs_pending_batch){.rows = *rows, .prints = *prints, .job = gs_job_identity(), .thread = gs_thread_number()};
+    *rows = (gs_table){0};
+    *prints = (gs_prints){0};
+    *(p->last ? &p->last->next : &p->first) = batch;
+    p->last = batch;
+    return GS_OK;
+}
+
+gs_status gs_pending_marks(const gs_digest_map **marks, gs_pending *p, gs_error *error)
+{
+    if (!p->last_put)
+        forget_marks(p);
+    for (gs_pending_batch *batch = p->last_put ? p->last_put->next : p->first; batch; batch = batch->next) {
+        if (!batch->is_removed)
+            GS_TRY(gs_prints_put_marks(&p->marks, &batch->prints, error));
+        p->last_put = batch;
+    }
+    *marks = &p->marks;
+    return GS_OK;
+}
+
+gs_snapshot_options gs_pending_options(const gs_pending *p, const gs_table *rows, const gs_host *host)
+{
+    static const char *const by_print[] = {GS_HASH_COLUMN};
+    /* One of hotglue's fingerprints may stand for several rows. */
+    bool is_by_print = p->keys.count == 0 && gs_type_find(&rows->type, GS_OWN_HASH_COLUMN) == SIZE_MAX;
+    return (gs_snapshot_options){.host = host,
+                                 .habits = p->habits,
+                                 .keys = is_by_print ? by_print : (const char *const *)p->keys.items,
+                                 .key_count = is_by_print ? 1 : p->keys.count,
+                                 .use_csv = p->use_csv};
+}
+
+static gs_status add_live_rows(gs_table *run, const gs_pending_batch *batch, const gs_host *host, gs_error *error)
+{
+    uint8_t *keep;
+    gs_table live = {0};
+    GS_TRY(gs_allocate(keep, batch->prints.count, error));
+    for (int64_t row = 0; row < batch->prints.count; row++)
+        keep[row] = batch->prints.marks[row] != GS_NO_MARK;
+    gs_status status = gs_table_filter(&live, &batch->rows, &batch->rows.type, keep, host, error);
+    for (size_t i = 0; i < gs_table_batch_count(&live) && status == GS_OK; i++) {
+        struct ArrowArray rows;
+        gs_shared *shared = gs_table_batch(&live, i);
+        if ((status = gs_shared_slice_batch(&rows, shared, 0, gs_shared_array(shared)->length, error)) == GS_OK)
+            status = gs_table_add(run, &rows, error);
+    }
+    gs_table_free(&live);
+    free(keep);
+    return status;
+}
+
+/* Moves a run of batches of one type to the end of `rows`. */
+static gs_status end_run(gs_table *rows, gs_table *run, const gs_pending *p, const gs_host *host, gs_error *error)
+{
+    gs_stored merged = {.is_loaded = true, .table = *rows};
+    gs_status status = GS_OK;
+    if (rows->row_count == 0) {
+        merged.table = *run;
+        *run = *rows;
     } else {
-        gs_strings_free(&keys);
+        status = gs_merge_into(&merged, run, p->name, &(gs_snapshot_options){.host = host}, error);
     }
+    *rows = merged.table;
+    merged.table = (gs_table){0};
     gs_stored_close(&merged);
+    gs_table_free(run);
+    *run = (gs_table){0};
     return status;
 }
 
-gs_status gs_pending_add(const char *folder, const char *name, const gs_table *rows, const gs_snapshot_options *options,
-                         gs_error *error)
+gs_status gs_pending_collect(gs_table *rows, const gs_pending *p, const void *writer, const gs_host *host,
+                             gs_error *error)
 {
-    entry *e = find_entry(folder, name);
-    if (e)
-        return add_rows(e, rows, options, error);
-    GS_TRY(gs_allocate(e, 1, error));
-    gs_status status = new_entry(e, folder, name, options, error);
-    if (status == GS_OK)
-        status = add_rows(e, rows, options, error);
-    e->next = entries;
-    entries = e;
-    if (status != GS_OK) {
-        gs_lock_release(&e->marker);
-        remove_entry(&entries);
-    }
-    return status;
-}
-
-/* The caller's frame may change, or its library be gone, before the rows are written. */
-static gs_status copy_cells(void *context, gs_slice *slice, gs_error *error)
-{
-    struct ArrowArray batch;
-    gs_status status = gs_batch_init(&batch, slice->count, slice->type->child_count, error);
-    for (size_t column = 0; column < slice->type->child_count && status == GS_OK; column++) {
-        for (int64_t row = 0; row < slice->count; row++)
-            gs_builder_append_cell(&slice->builders[column], gs_slice_cell(slice, column, row));
-        status = gs_builder_finish(batch.children[column], &slice->builders[column], error);
-    }
-    if (status == GS_OK)
-        return gs_table_add(context, &batch, error);
-    gs_array_release(&batch);
-    return status;
-}
-
-gs_status gs_pending_replace(const char *folder, const char *name, const gs_table *rows,
-                             const gs_snapshot_options *options, gs_error *error)
-{
-    entry *e = find_entry(folder, name);
-    if (!e)
-        return gs_fail(error, GS_ERROR_NOT_FOUND, "%s was emptied while a snapshot was written to it", folder);
-    gs_table copy = {0};
-    gs_status status = gs_type_copy_plain(&copy.type, &rows->type, NULL, error);
-    if (status == GS_OK)
-        status = gs_walk_table(
-            (gs_walk){.host = options->host, .type = &copy.type, .context = &copy, .consume = copy_cells}, rows, error);
-    gs_table_free(status == GS_OK ? &e->now.rows : &copy);
-    if (status == GS_OK)
-        e->now = (state){copy, true, options->use_csv, options->habits};
-    return status;
-}
-
-gs_status gs_pending_report_lost(const char *folder, const char *name, const gs_host *host, gs_error *error)
-{
-    char *stem;
-    gs_strings names = {0};
-    GS_TRY(gs_path_inside(&stem, folder, name, ".", error));
-    gs_short_path parent = gs_path_parent(stem), prefix = gs_path_format(".%s" MARKER_WORD, gs_path_name(stem));
-    gs_status status = gs_path_list(&names, parent.text, error);
-    bool were_lost = false;
-    for (size_t i = 0; i < names.count; i++) {
-        gs_lock marker = {0};
-        if (gs_text_starts_with(gs_text_of(names.items[i]), gs_text_of(prefix.text)))
-            gs_lock_try(&marker, gs_path_format("%s/%s", parent.text, names.items[i]).text, &(gs_error){0});
-        were_lost |= marker.path != NULL;
-        gs_lock_release(&marker);
-    }
-    if (were_lost)
-        gs_host_warn(host, "%ssnapshot: an earlier run did not finish, so the rows that it took are sent again", stem);
-    gs_strings_free(&names);
-    free(stem);
-    return status;
-}
-
-gs_status gs_pending_write(const gs_host *host, gs_error *error)
-{
-    drop_orphans();
-    for (const entry *e = entries; e; e = e->next) {
-        gs_snapshot_options options = options_of(e, host);
-        const char *file = gs_path_name(e->stem);
-        gs_short_path name = gs_path_format("%.*s", (int)strlen(file) - 1, file);
-        GS_TRY(gs_merge_file(NULL, gs_path_parent(e->stem).text, name.text, &e->now.rows, &options, error));
-        /* With the rows, so that a kill in between brings no false warning. */
-        GS_TRY(gs_transaction_remove(e->marker.path, error));
-    }
-    return GS_OK;
-}
-
-void gs_pending_finish(void)
-{
-    while (entries)
-        remove_entry(&entries);
-}
-
-gs_status gs_pending_save(gs_error *error)
-{
-    for (entry *e = entries; e; e = e->next) {
-        gs_table_free(&e->saved.rows);
-        e->saved = e->now;
-        e->saved.rows = (gs_table){0};
-        GS_TRY(gs_table_filter(&e->saved.rows, &e->now.rows, &e->now.rows.type, NULL, NULL, error));
-        e->is_saved = true;
-    }
-    return GS_OK;
-}
-
-void gs_pending_restore(void)
-{
-    for (entry **place = &entries, *e; (e = *place);) {
-        if (!e->is_saved) {
-            remove_entry(place);
+    gs_table run = {0};
+    gs_status status = GS_OK;
+    GS_EACH_BATCH (batch, p) {
+        if (status != GS_OK || (writer && batch->writer != writer))
             continue;
-        }
-        gs_table_free(&e->now.rows);
-        e->now = e->saved;
-        e->saved = (state){0};
-        e->is_saved = false;
-        place = &e->next;
+        if (run.type.child_count > 0 && !gs_type_equal(&run.type, &batch->rows.type))
+            status = end_run(rows, &run, p, host, error);
+        if (status == GS_OK && run.type.child_count == 0)
+            status = gs_type_copy(&run.type, &batch->rows.type, NULL, error);
+        if (status == GS_OK)
+            status = add_live_rows(&run, batch, host, error);
     }
+    if (status == GS_OK)
+        return end_run(rows, &run, p, host, error);
+    gs_table_free(&run);
+    return status;
 }

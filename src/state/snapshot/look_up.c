@@ -1,6 +1,6 @@
 /* Looking values up in a snapshot, as for the ids that a target reported. */
 #include "base/memory.h"
-#include "state/changes/pending.h"
+#include "state/changes/edit.h"
 #include "state/snapshot/result.h"
 #include "state/snapshot/widen.h"
 

@@ -4,8 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "publish/stage.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "state/snapshot/stored.h"
 
 static gs_status copy_file(const char *draft, const char *current, gs_error *error)
@@ -29,8 +28,7 @@ gs_status gs_snapshot_prepare_write(char **draft, const char *path, const gs_hos
     gs_short_path hidden =
         gs_path_format("%.*s.%s.%s" GS_STRANDED_SUFFIX, (int)(name - path), path, name, gs_unique_name_new().text);
     GS_TRY(gs_path_make_folders(path, error));
-    GS_TRY(gs_stages_recover(gs_path_parent(path).text, host, error));
-    GS_TRY(gs_transaction_find(&current, path, error));
+    GS_TRY(gs_publish_resolve(&current, path, host, error));
     gs_status status = current ? gs_file_exists(&exists, current, error) : GS_OK;
     if (status == GS_OK && exists)
         status = copy_file(hidden.text, current, error);
@@ -41,7 +39,7 @@ gs_status gs_snapshot_prepare_write(char **draft, const char *path, const gs_hos
 static gs_status publish(const char *draft, const char *path, gs_error *error)
 {
     GS_TRY(gs_file_sync_path(draft, path, error));
-    return gs_transaction_replace(draft, path, error);
+    return gs_publish_replace(draft, path, error);
 }
 
 gs_status gs_snapshot_finish_write(const char *draft, const char *path, const gs_host *host, gs_error *error)

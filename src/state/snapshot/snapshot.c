@@ -1,7 +1,7 @@
 /* The public calls that read and write one snapshot. */
 #include "base/memory.h"
 #include "base/path.h"
-#include "state/changes/pending.h"
+#include "state/changes/edit.h"
 #include "state/snapshot/merge.h"
 #include "state/snapshot/result.h"
 
@@ -33,10 +33,7 @@ gs_status gs_snapshot_path(char **path, const char *folder, const char *name, co
 {
     gs_stored stored = {0};
     *path = NULL;
-    gs_pending_lock();
-    bool is_pending = gs_pending_exists(folder, name);
-    gs_pending_unlock();
-    gs_status status = is_pending ? GS_OK : gs_stored_find(&stored, folder, name, host, error);
+    gs_status status = gs_pending_exists(folder, name) ? GS_OK : gs_stored_find(&stored, folder, name, host, error);
     if (status == GS_OK && !stored.is_csv)
         status = gs_stored_open(&stored, NULL, &defaults, error);
     if (status == GS_OK && !stored.is_stranded && !gs_type_holds(&stored.table.type, GS_KIND_JSON))
@@ -66,12 +63,9 @@ gs_status gs_snapshot_merge(gs_snapshot *merged, const char *folder, const char 
     options = options ? options : &defaults;
     /* Before any lock, since a lazy batch may read this very snapshot. */
     gs_status status = gs_table_collect(&rows, batch, error);
-    gs_pending_lock();
-    bool is_pending = status == GS_OK && gs_pending_exists(folder, name);
-    if (is_pending)
+    if (status == GS_OK && gs_pending_exists(folder, name))
         status = merge_pending(wanted, &stored, folder, name, &rows, options, error);
-    gs_pending_unlock();
-    if (status == GS_OK && !is_pending)
+    else if (status == GS_OK)
         status = gs_merge_file(wanted, folder, name, &rows, options, error);
     gs_table_free(&rows);
     result.is_csv = options->use_csv;

@@ -8,8 +8,7 @@
 #include "base/memory.h"
 #include "parquet/pandas.h"
 #include "parquet/port.h"
-#include "publish/stage.h"
-#include "publish/transaction.h"
+#include "publish/publish.h"
 #include "state/snapshot/metadata.h"
 #include "state/snapshot/stored_csv.h"
 #include "write/formats.h"
@@ -38,7 +37,7 @@ gs_status gs_stored_lock(gs_lock *lock, const char *folder, const char *name, co
     char *stem;
     *lock = (gs_lock){0};
     GS_TRY(gs_path_inside(&stem, folder, name, ".snapshot", error));
-    gs_status status = gs_transaction_lock(lock, stem, host, error);
+    gs_status status = gs_publish_lock(lock, stem, host, error);
     free(stem);
     return status;
 }
@@ -46,11 +45,10 @@ gs_status gs_stored_lock(gs_lock *lock, const char *folder, const char *name, co
 gs_status gs_stored_find(gs_stored *stored, const char *folder, const char *name, const gs_host *host, gs_error *error)
 {
     *stored = (gs_stored){.host = host};
-    GS_TRY(gs_stages_recover(*folder ? folder : ".", host, error));
     for (size_t i = 0; i < GS_COUNT(files); i++) {
         char *target;
         GS_TRY(gs_path_inside(&target, folder, name, files[i].suffix, error));
-        gs_status status = gs_transaction_find(&stored->path, target, error);
+        gs_status status = gs_publish_resolve(&stored->path, target, host, error);
         free(target);
         GS_TRY(status);
         if (stored->path && stat(stored->path, &stored->found) == 0) {
@@ -215,7 +213,7 @@ gs_status gs_stored_remove_others(const char *kept, bool is_csv, const gs_host *
         gs_short_path path = gs_path_format("%.*s%s", stem_size, kept, files[i].suffix);
         /* A Parquet file hides the CSV, so its removal is what publishes that. The others no longer count. */
         bool publishes = i == 0 && (access(path.text, F_OK) == 0 || errno != ENOENT);
-        gs_status status = gs_transaction_remove(path.text, error);
+        gs_status status = gs_publish_remove(path.text, error);
         if (status == GS_OK && publishes)
             gs_file_sync_folder(path.text);
         if (status != GS_OK && i == 0)

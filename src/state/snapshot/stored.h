@@ -8,8 +8,7 @@
 
 #include "arrow/table.h"
 #include "base/names.h"
-#include "publish/draft.h"
-#include "publish/lock.h"
+#include "publish/publish.h"
 #include "state/key.h"
 #include "state/snapshot/metadata.h"
 

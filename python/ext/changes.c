@@ -1,0 +1,96 @@
+/* Change detection. */
+#include "binding.h"
+
+typedef struct request {
+    struct ArrowArrayStream rows;
+    char *folder;
+    const char *name;
+    gs_strings keys;
+    gs_snapshot_options options;
+} request;
+
+static gs_status respell(struct ArrowArrayStream *rows, void *function, gs_error *error)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *table = PyObject_CallNoArgs(function);
+    gs_status status = table && gs_py_take_stream(rows, table) ? GS_OK : gs_py_keep_exception(error);
+    Py_XDECREF(table);
+    PyGILState_Release(gil);
+    return status;
+}
+
+static void free_request(request *r)
+{
+    gs_strings_free(&r->keys);
+    free(r->folder);
+}
+
+static bool parse_request(request *r, PyObject *arguments)
+{
+    PyObject *table, *respeller;
+    gs_snapshot_options *o = &r->options;
+    int use_csv = 0;
+    *r = (request){0};
+    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O|pO&", &table, gs_py_to_path, &r->folder, gs_py_to_name, &r->name,
+                          gs_py_to_dialect, &o->habits, gs_py_to_strings, &r->keys, &respeller, &use_csv,
+                          gs_py_to_optional_name, &o->acknowledged))
+        return false;
+    o->host = gs_py_host(o->habits);
+    o->keys = (const char *const *)r->keys.items;
+    o->key_count = r->keys.count;
+    o->use_csv = use_csv;
+    o->respell = respeller == Py_None ? NULL : respell;
+    o->respell_context = respeller;
+    if (!r->folder)
+        PyErr_SetString(PyExc_TypeError, "expected a path, not None");
+    else if (gs_py_take_stream(&r->rows, table))
+        return true;
+    free_request(r);
+    return false;
+}
+
+static PyObject *find_changes(PyObject *module, PyObject *arguments)
+{
+    request r;
+    uint8_t *changes = NULL;
+    int64_t count;
+    gs_error error;
+    gs_status status;
+    if (!parse_request(&r, arguments))
+        return NULL;
+    GS_PY_CALL(status, gs_find_changes(&changes, &count, r.folder, r.name, &r.rows, &r.options, &error));
+    PyObject *result = status == GS_OK ? PyBytes_FromStringAndSize((const char *)changes, count) : gs_py_raise(&error);
+    gs_free(changes);
+    free_request(&r);
+    return result;
+}
+
+static PyObject *commit_fingerprints(PyObject *module, PyObject *at_exit)
+{
+    gs_error error;
+    gs_status status;
+    const gs_host *host = gs_py_host(GS_HABITS_ARROW);
+    GS_PY_CALL(status, (at_exit == Py_True ? gs_fingerprints_commit_at_exit : gs_fingerprints_commit)(host, &error));
+    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+}
+
+static PyObject *withdraw_fingerprints(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    static char *names[] = {"", "name", "everything", NULL};
+    const char *cause, *name = NULL;
+    int everything = 0;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "s|$zp", names, &cause, &name, &everything))
+        return NULL;
+    const gs_host *host = gs_py_host(GS_HABITS_ARROW);
+    gs_py_scope scope = gs_py_enter_core();
+    gs_fingerprints_withdraw(everything ? GS_WITHDRAW_ALL : GS_WITHDRAW_UNEXPORTED, name, cause, host);
+    gs_py_leave_core(scope);
+    Py_RETURN_NONE;
+}
+
+PyMethodDef gs_py_change_functions[] = {
+    {"find_changes", find_changes, METH_VARARGS, NULL},
+    {"commit_fingerprints", commit_fingerprints, METH_O, NULL},
+    GS_PY_METHOD("withdraw_fingerprints", withdraw_fingerprints),
+    {NULL},
+};

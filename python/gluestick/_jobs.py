@@ -1,0 +1,182 @@
+"""Jobs, and telling the core how a run fares, on which its pending fingerprints depend."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+from weakref import WeakSet
+
+from gluestick import _core
+from gluestick.errors import GluestickError
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+_takers: WeakSet[threading.Thread] = WeakSet()  # The threads that have called drop_redundant.
+_last_uncaught: object = None
+_thread_hook: object = None
+
+
+class Job:
+    """What `job()` gives to its `with` block."""
+
+    def path(self, path: str | os.PathLike[str]) -> str:
+        """Where a file that the job has written can be read before it is published."""
+        return _core.job_path(path)
+
+
+@contextmanager
+def job() -> Iterator[Job]:
+    """Publish the block's exports, snapshots and fingerprints together when it ends, or none of them.
+
+    An exception drops them all, unless it is `sys.exit(0)`. Threads and tasks that the block starts are part of the
+    job; others are not.
+    """
+    _notice_uncaught_exception()
+    _carry_jobs_into_threads()
+    outer, handle = _core.current_job.get(), _core.begin_job()
+    try:
+        _core.current_job.set(handle)
+        try:
+            yield Job()
+        except SystemExit as ending:
+            if ending.code in (None, 0):
+                _core.withdraw_fingerprints("the job was left by sys.exit")
+                _core.commit_job(handle)
+            raise
+        _core.commit_job(handle)
+    finally:
+        _core.abort_job(handle)
+        _core.current_job.set(outer)
+
+
+def commit() -> None:
+    """Make the fingerprints of `drop_redundant` final now: this thread's, and others' that have been exported.
+
+    Inside a `job()` they wait for its end.
+    """
+    _notice_uncaught_exception()
+    _core.commit_fingerprints(False)
+
+
+def _run_in(handle: _core.JobHandle | None, work: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> _Result:
+    # It is left set, so that the thread is still in the job when its failure is reported.
+    _core.current_job.set(handle)
+    result = work(*args, **kwargs)
+    if handle is not None:
+        _core.finish_job_share(handle)
+    return result
+
+
+@cache
+def _carry_jobs_into_threads() -> None:
+    """A thread starts with an empty context, and Python has no hook there. A pool's threads serve many jobs."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+
+    @wraps(start)
+    def start_in_job(self: threading.Thread) -> None:
+        handle, run = _core.current_job.get(), self.run
+
+        def run_in_job() -> None:
+            vars(self).pop("run", None)  # It would keep the thread in a cycle.
+            _run_in(handle, run)
+
+        if handle is not None:
+            vars(self)["run"] = run_in_job
+        start(self)
+
+    @wraps(submit)
+    def submit_in_job(self: ThreadPoolExecutor, work: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if type(self).__name__ == "InterpreterPoolExecutor":  # It pickles its work.
+            return submit(self, work, *args, **kwargs)
+        return submit(self, _run_in, _core.current_job.get(), work, *args, **kwargs)
+
+    threading.Thread.start = start_in_job  # type: ignore[method-assign]
+    ThreadPoolExecutor.submit = submit_in_job  # type: ignore[method-assign,assignment]
+
+
+def reporting_failure(parameter: str) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
+    """For an export, which can fail before it reaches the core. `parameter`, its second, is the output's name."""
+
+    def decorate(export: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+        @wraps(export)
+        def reporting(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
+            try:
+                return export(*args, **kwargs)
+            except BaseException:
+                name = args[1] if len(args) > 1 else kwargs.get(parameter)
+                is_name = isinstance(name, str) and name.isprintable()
+                _core.withdraw_fingerprints("an export failed", name=str(name) if is_name else None)
+                raise
+
+        return reporting
+
+    return decorate
+
+
+def _notice_uncaught_exception() -> None:
+    """Python leaves the last one in `sys`, and so does a notebook, which goes on after it."""
+    global _last_uncaught
+    uncaught = getattr(sys, "last_value", None)
+    if uncaught is not None and uncaught is not _last_uncaught:
+        _core.withdraw_fingerprints("an exception was not caught", everything=True)
+    _last_uncaught = uncaught
+
+
+def _watch_threads() -> None:
+    global _thread_hook
+    earlier = threading.excepthook
+    if earlier is _thread_hook:
+        return
+
+    def withdraw_and_report(failure: threading.ExceptHookArgs) -> None:
+        _core.withdraw_fingerprints("a thread failed")
+        earlier(failure)
+
+    threading.excepthook = _thread_hook = withdraw_and_report
+
+
+@cache
+def _watch_pools() -> None:
+    """A pool keeps a task's exception in its future, where nobody may ever look."""
+    from concurrent.futures import Future
+
+    set_exception = Future.set_exception
+
+    @wraps(set_exception)
+    def withdraw_and_set(self: Future[Any], exception: BaseException | None) -> None:
+        if threading.current_thread() in _takers:
+            _core.withdraw_fingerprints("a thread failed")
+        set_exception(self, exception)
+
+    Future.set_exception = withdraw_and_set  # type: ignore[method-assign]
+
+
+def watch_for_failures() -> None:
+    """To be called before fingerprints are taken."""
+    _notice_uncaught_exception()
+    _watch_threads()
+    if threading.current_thread() is not threading.main_thread():
+        _takers.add(threading.current_thread())
+        _watch_pools()
+
+
+@atexit.register
+def _commit_at_exit() -> None:
+    _notice_uncaught_exception()
+    if any(thread.daemon and thread.is_alive() for thread in threading.enumerate() if thread in _takers):
+        _core.withdraw_fingerprints("a daemon thread has not finished")
+    try:
+        _core.commit_fingerprints(True)
+    except GluestickError as error:
+        import logging
+
+        logging.getLogger("gluestick").error("the next run will send this run's rows again: %s", error)

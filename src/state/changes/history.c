@@ -1,0 +1,211 @@
+#include "state/changes/history.h"
+
+#include <stdatomic.h>
+
+#include "base/host.h"
+#include "state/snapshot/widen.h"
+
+#define ROWS_A_PASS 1000000
+
+typedef struct pass {
+    gs_key key;
+    gs_history *history;
+    const gs_prints *wanted;
+    const gs_digest_map *last_rows;
+    gs_mark *found;
+    bool indexes;
+    atomic_bool has_lower_case, has_keyless;
+} pass;
+
+typedef struct match {
+    int64_t row;
+    gs_mark mark;
+} match;
+
+static gs_status match_rows(void *context, gs_slice *slice, gs_error *error)
+{
+    pass *p = context;
+    gs_prints stored;
+    gs_mark flags = 0;
+    bool has_keyless = false;
+    GS_TRY(gs_slice_read_prints(&stored, slice, p->key, error));
+    slice->kept.size = 0;
+    for (int64_t row = 0; row < stored.count; row++) {
+        match m = {p->indexes ? -1 : gs_prints_find(p->last_rows, &stored, row), stored.marks[row]};
+        flags |= m.mark;
+        has_keyless |= !stored.identities[row].is_set;
+        if (m.row >= 0)
+            gs_buffer_append(&slice->kept, &m, sizeof m);
+    }
+    if (flags & GS_MARK_LOWER_CASE)
+        p->has_lower_case = true;
+    if (has_keyless)
+        p->has_keyless = true;
+    return gs_buffer_check(&slice->kept, error);
+}
+
+/* In order, so that the last row of a key counts. */
+static gs_status note_matches(void *context, gs_slice *slice, gs_error *error)
+{
+    pass *p = context;
+    const match *matches = (const match *)(const void *)slice->kept.data;
+    gs_prints stored = gs_slice_prints(slice);
+    for (size_t i = 0; i < slice->kept.size / sizeof *matches; i++)
+        p->found[matches[i].row] = matches[i].mark;
+    p->history->row_count += slice->count;
+    return p->indexes ? gs_prints_put_marks(&p->history->marks, &stored, error) : GS_OK;
+}
+
+static gs_status run_pass(pass *p, const gs_stored *stored, gs_error *error)
+{
+    gs_history *h = p->history;
+    gs_walk walk = {.host = stored->host,
+                    .type = &h->united,
+                    .source = stored->path,
+                    .context = p,
+                    .work = match_rows,
+                    .consume = note_matches};
+    p->indexes = h->pass_count > 0 && h->pass_count * ROWS_A_PASS >= h->row_count;
+    if (p->indexes)
+        GS_TRY(gs_digest_map_reserve(&h->marks, (size_t)h->row_count, error));
+    h->row_count = 0;
+    gs_status status = gs_stored_rows(&walk.input, stored, (gs_key){0}, error);
+    if (status == GS_OK)
+        status = gs_walk_run(&walk, true, error);
+    gs_walk_close(&walk);
+    GS_TRY(status);
+    h->pass_count++;
+    h->is_indexed = p->indexes;
+    h->has_keyless = p->has_keyless;
+    /* hotglue's package writes a file for an empty batch too, and never with our metadata. */
+    h->is_shared = p->has_lower_case || gs_type_find(&stored->table.type, GS_OWN_HASH_COLUMN) != SIZE_MAX ||
+                   (h->row_count == 0 && stored->notes.unique.count == 0);
+    return GS_OK;
+}
+
+/* An empty batch may have left a file with any columns. */
+static gs_status check_columns(const gs_stored *stored, gs_key key, gs_error *error)
+{
+    const gs_type *type = &stored->table.type;
+    gs_key hash = {&(const char *){GS_HASH_COLUMN}, 1};
+    if (gs_key_check(key, type, stored->path, "a key", error) == GS_OK &&
+        gs_key_check(hash, type, stored->path, "where fingerprints are kept", error) == GS_OK)
+        return GS_OK;
+    gs_error missing = *error;
+    gs_input input;
+    int64_t ready = 0;
+    gs_status status = gs_stored_rows(&input, stored, (gs_key){0}, error);
+    if (status == GS_OK)
+        status = gs_input_peek(&ready, &input, error);
+    gs_input_close(&input);
+    return ready > 0 ? (*error = missing).status : status;
+}
+
+static gs_status open_stored(gs_history *h, gs_stored *stored, gs_history_query query, gs_key key, gs_error *error)
+{
+    gs_snapshot_options options = {
+        .host = query.options->host, .habits = query.options->habits, .keys = key.names, .key_count = key.count};
+    GS_TRY(gs_stored_open(stored, query.table, &options, error));
+    if (h->pass_count > 0)
+        return GS_OK;
+    GS_TRY(check_columns(stored, key, error));
+    GS_TRY(gs_type_copy(&h->asked, &query.table->type, NULL, error));
+    GS_TRY(gs_widen(&h->united, stored, query.table, &options, error));
+    if (h->united.children[gs_type_find(&h->united, GS_HASH_COLUMN)].kind != GS_KIND_TEXT)
+        return gs_fail(error, GS_ERROR_DATA, "%s: the fingerprints are not text", stored->path);
+    return GS_OK;
+}
+
+static bool keys_keep_their_kinds(const gs_history *h, gs_key key)
+{
+    for (size_t i = 0; i < key.count; i++) {
+        const gs_type *asked = &h->asked.children[gs_type_find(&h->asked, key.names[i])];
+        if (asked->kind != h->united.children[gs_type_find(&h->united, key.names[i])].kind)
+            return false;
+    }
+    return true;
+}
+
+static gs_status search(pass *p, const gs_stored *stored, gs_error *error)
+{
+    const gs_history *h = p->history;
+    if (!h->is_indexed)
+        GS_TRY(run_pass(p, stored, error));
+    for (int64_t row = 0; row < p->wanted->count; row++) {
+        if (h->is_indexed)
+            p->found[row] = gs_prints_find(&h->marks, p->wanted, row);
+        else if (!p->wanted->identities[row].is_set) /* It may be in the batch twice. */
+            p->found[row] = p->found[gs_prints_find(p->last_rows, p->wanted, row)];
+    }
+    return GS_OK;
+}
+
+static bool has_keys(const gs_prints *prints)
+{
+    int64_t row = 0;
+    while (row < prints->count && !prints->identities[row].is_set)
+        row++;
+    return row < prints->count;
+}
+
+static gs_status find_in(gs_mark *found, gs_history *h, gs_stored *stored, gs_history_query query, gs_error *error)
+{
+    gs_key key = {query.options->keys, query.options->key_count};
+    pass p = {.key = key, .history = h, .wanted = query.prints, .last_rows = query.last_rows, .found = found};
+    if (!h->is_indexed)
+        GS_TRY(open_stored(h, stored, query, key, error));
+    if (keys_keep_their_kinds(h, key) || !has_keys(query.prints))
+        return search(&p, stored, error);
+
+    gs_prints converted = {0};
+    gs_digest_map last_rows = {0};
+    p.wanted = &converted;
+    p.last_rows = &last_rows;
+    gs_status status = gs_prints_read(&converted, query.table, &h->united, key, stored->host, error);
+    if (status == GS_OK)
+        status = gs_prints_index(&last_rows, NULL, &converted, error);
+    if (status == GS_OK)
+        status = search(&p, stored, error);
+    gs_digest_map_free(&last_rows);
+    gs_prints_free(&converted);
+    return status;
+}
+
+/* No lock is held, so a writer may replace the file meanwhile. */
+static bool was_replaced(const gs_stored *stored, gs_stamp before)
+{
+    before.is_settled = true;
+    return !gs_stamp_is_current(before, gs_stamp_of(stored->path));
+}
+
+gs_status gs_history_find(gs_mark *found, gs_history *history, gs_history_query query, gs_error *error)
+{
+    for (;;) {
+        gs_stored stored;
+        for (int64_t row = 0; row < query.prints->count; row++)
+            found[row] = GS_NO_MARK;
+        gs_status status = gs_stored_find(&stored, query.folder, query.name, query.options->host, error);
+        gs_stamp stamp = stored.path ? gs_stamp_of(stored.path) : (gs_stamp){0};
+        if (!gs_stamp_is_current(history->stamp, stamp) || !gs_type_equal(&history->asked, &query.table->type))
+            gs_history_free(history);
+        history->stamp = stamp;
+        if (status == GS_OK && stored.path)
+            status = find_in(found, history, &stored, query, error);
+        bool is_stale =
+            stored.path && status != GS_ERROR_HOST && status != GS_ERROR_CANCELLED && was_replaced(&stored, stamp);
+        gs_stored_close(&stored);
+        if (status != GS_OK || is_stale)
+            gs_history_free(history);
+        if (!is_stale)
+            return status;
+        GS_TRY(gs_host_check(query.options->host, error));
+    }
+}
+
+void gs_history_free(gs_history *history)
+{
+    gs_type_free(&history->asked);
+    gs_type_free(&history->united);
+    gs_digest_map_free(&history->marks);
+    *history = (gs_history){0};
+}
