@@ -12,6 +12,8 @@ static void check_array(const struct ArrowArray *array, const gs_type *type, gs_
         const char *buffer = array->buffers[i];
         REQUIRE(!buffer || (buffer >= bytes.data && buffer <= bytes.data + bytes.size));
     }
+    if (type->kind == GS_KIND_INT)
+        REQUIRE((const char *)array->buffers[1] + array->length * type->width <= bytes.data + bytes.size);
     if (type->kind == GS_KIND_DICTIONARY) {
         check_array(array->dictionary, type->children, bytes);
         return;

@@ -1,5 +1,5 @@
-/* The batches of an IPC stream as Arrow arrays, without a copy. The framing is checked; the values are trusted,
- * as those of any Arrow C stream are. */
+/* The batches of an IPC stream as Arrow arrays, without a copy. The framing and the sizes are checked; the values,
+ * offsets among them, are trusted, as those of any Arrow C stream are. */
 #include "ipc.h"
 
 #define ENTRY_SIZE 16 /* A node is a length and a count of nulls; a buffer is a start and a size. */
@@ -36,6 +36,19 @@ static gs_text take_buffer(message *m)
     return m->flat.is_broken ? (gs_text){m->body.data, 0} : (gs_text){m->body.data + start, size};
 }
 
+/* The bytes that a buffer must have, as far as the length tells. */
+static int64_t least_size(const struct ArrowArray *array, const gs_type *type, size_t buffer)
+{
+    int64_t length = array->length, bit_size = (length + 7) / 8;
+    if (buffer == 0)
+        return array->null_count > 0 ? bit_size : 0;
+    if (buffer > 1 || length == 0)
+        return 0;
+    if (type->layout == GS_LAYOUT_FIXED)
+        return gs_type_storage(type) == GS_KIND_BOOLEAN ? bit_size : length * type->width;
+    return type->layout == GS_LAYOUT_VIEWS ? length * (int64_t)sizeof(gs_view) : (length + 1) * (type->layout == GS_LAYOUT_OFFSETS_64 ? 8 : 4);
+}
+
 static void let_go_of_slab(void *slab)
 {
     gs_slab_release(slab);
@@ -60,19 +73,21 @@ static gs_status read_array(struct ArrowArray *array, const gs_type *type, messa
     bool has_views = type->layout == GS_LAYOUT_VIEWS;
     size_t node = take_entry(m, &m->nodes, ENTRY_SIZE), fixed_count = gs_ipc_buffer_count(type);
     size_t view_count = has_views ? (size_t)gs_flat_number(&m->flat, take_entry(m, &m->view_buffer_counts, 8), 8) : 0;
-    if (m->flat.is_broken || view_count > m->buffers.count)
+    int64_t length = gs_flat_number(&m->flat, node, 8);
+    if (m->flat.is_broken || view_count > m->buffers.count || length < 0 || length > INT32_MAX)
         return gs_fail_ipc(error);
 
     /* The last buffer of views lists the sizes of the others. That list lies in spare places after it. */
     size_t count = fixed_count + view_count + has_views;
     _Static_assert(sizeof(void *) == sizeof(int64_t), "a size takes the place of a pointer");
     gs_slab_retain(r->holder);
-    GS_TRY(gs_array_init(array, gs_flat_number(&m->flat, node, 8), count + view_count, type->child_count,
+    GS_TRY(gs_array_init(array, length, count + view_count, type->child_count,
                          let_go_of_slab, r->holder, error));
     array->n_buffers = (int64_t)count;
     array->null_count = type->kind == GS_KIND_NULL ? array->length : gs_flat_number(&m->flat, node + 8, 8);
     for (size_t i = 0; i < fixed_count + view_count; i++) {
         gs_text buffer = take_buffer(m);
+        m->flat.is_broken |= (int64_t)buffer.size < least_size(array, type, i);
         array->buffers[i] = i > 0 || array->null_count > 0 ? buffer.data : NULL;
         if (i >= fixed_count)
             memcpy(&array->buffers[count + i - fixed_count], &buffer.size, sizeof buffer.size);
@@ -115,13 +130,15 @@ static gs_status add_batch(gs_table *table, reader *r, message *m, size_t header
 {
     open_batch(m, header);
     int64_t length = gs_flat_get(&m->flat, header, GS_IPC_BATCH_LENGTH, 8, 0);
-    if (length == 0)
-        return GS_OK;
+    if (length <= 0 || length > INT32_MAX)
+        return length == 0 ? GS_OK : gs_fail_ipc(error);
     struct ArrowArray batch;
     gs_status status = gs_batch_init(&batch, length, table->type.child_count, error);
     r->next_dictionary = 0;
-    for (size_t i = 0; i < table->type.child_count && status == GS_OK; i++)
+    for (size_t i = 0; i < table->type.child_count && status == GS_OK; i++) {
         status = read_array(batch.children[i], &table->type.children[i], m, r, error);
+        m->flat.is_broken |= batch.children[i]->length != length;
+    }
     if (status == GS_OK)
         return gs_table_add(table, &batch, error);
     gs_array_release(&batch);
