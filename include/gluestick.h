@@ -21,6 +21,7 @@
 #include "gluestick/changes.h"
 #include "gluestick/commands.h"
 #include "gluestick/job.h"
+#include "gluestick/join.h"
 #include "gluestick/mapping.h"
 #include "gluestick/partition.h"
 #include "gluestick/read.h"

@@ -1,8 +1,6 @@
 /* The Parquet port, on node/src/parquet.ts. */
 #include <unistd.h>
 
-#include "gluestick/join.h"
-
 #include "base/memory.h"
 #include "binding.h"
 #include "ipc/ipc.h"

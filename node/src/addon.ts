@@ -123,6 +123,15 @@ interface Addon {
   mappingTables(call: { mapping: Json }): string[];
   mapRows(call: { rows: Rows; mapping: Json; tableNames: Names; tables: Rows[]; keepColumns: boolean }): DataFrame;
 
+  /** Loads if it is given a format, and else checks. */
+  readSinger(call: {
+    path?: string;
+    descriptor?: number;
+    maxProblems: number | null;
+    rootDir?: string;
+    format?: string;
+  }): Json;
+
   columnFormats(call: { rows: Rows }): string[];
 
   parseValue(call: { text: string }): unknown;

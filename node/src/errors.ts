@@ -27,3 +27,22 @@ export function blamingData<Result>(place: string, work: () => Result): Result {
     throw new GluestickError(`${place}: ${cause instanceof Error ? cause.message : cause}`, "DATA", { cause });
   }
 }
+
+/**
+ * A misspelt option would otherwise have no effect. The compiler sees to it that `known` lists them all.
+ * @internal
+ */
+export function refuseUnknown<Options extends object>(
+  call: string,
+  options: Options,
+  known: NoInfer<Record<keyof Options, true>>,
+): void {
+  if (typeof options !== "object" || options === null || Array.isArray(options)) {
+    throw new GluestickError(`the options of ${call} must be an object`, "ARGUMENT");
+  }
+  for (const [name, value] of Object.entries(options)) {
+    if (value === undefined || Object.hasOwn(known, name)) continue;
+    const names = Object.keys(known).sort().join(", ");
+    throw new GluestickError(`${call} has no option ${JSON.stringify(name)}; it takes ${names}`, "ARGUMENT");
+  }
+}

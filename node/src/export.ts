@@ -2,11 +2,12 @@
 import pl, { type DataFrame } from "nodejs-polars";
 import { addon, type CoreExportOptions } from "./addon";
 import { columnsOfFormat } from "./casts";
+import { refuseUnknown } from "./errors";
 import { columnsOf, withColumns } from "./frames";
 import { reportingFailure } from "./jobs";
 import { Scan } from "./reader";
 import { collected, type Table, toRows } from "./rows";
-import type { SingerHeaderMap } from "./schemas";
+import type { JsonSchema } from "./types";
 import { toJson } from "./values";
 
 export type ExportFormat = "singer" | "csv" | "json" | "jsonl" | "parquet";
@@ -17,7 +18,7 @@ interface SharedOptions {
   /** Keep nested values as JSON values, not as JSON text. The default is true for `toExport`, false for `toSinger`. */
   allowObjects?: boolean;
   /** Convert the values to this schema, instead of inferring one from all rows. */
-  schema?: SingerHeaderMap | null;
+  schema?: JsonSchema | null;
   /** Write the nulls at the top level of a record. By default they are omitted. */
   keepNullFields?: boolean;
   /** Where those are omitted, omit nested ones too. */
@@ -51,6 +52,26 @@ export interface ExportOptions extends SharedOptions {
   escapeFormulas?: boolean;
 }
 
+const SHARED = {
+  keys: true,
+  allowObjects: true,
+  schema: true,
+  keepNullFields: true,
+  trimNestedNulls: true,
+  coerceBooleanNulls: true,
+  targetStateFields: true,
+  targetStateIncludeHash: true,
+} as const;
+const OF_SINGER = { ...SHARED, filename: true, catalogStream: true, recursiveTyping: true } as const;
+const OF_EXPORT = {
+  ...SHARED,
+  exportFormat: true,
+  outputFilePrefix: true,
+  reservedVariables: true,
+  stringifyObjects: true,
+  escapeFormulas: true,
+} as const;
+
 function sharedOptions(options: SharedOptions): Partial<CoreExportOptions> {
   const { keys, schema, keepNullFields, trimNestedNulls, coerceBooleanNulls } = options;
   const fields = [options.targetStateFields ?? []].flat();
@@ -80,6 +101,7 @@ function zonesAsText(frame: DataFrame): DataFrame {
 
 /** Appends one SCHEMA, a RECORD for each row and one STATE to a Singer file. A call that fails adds nothing. */
 export function toSinger(table: Table, stream: string, outputDir: string, options: SingerOptions = {}): void {
+  refuseUnknown("toSinger", options, OF_SINGER);
   reportingFailure(stream, () => appendSinger(table, stream, outputDir, options));
 }
 
@@ -101,6 +123,7 @@ function appendSinger(table: Table, stream: string, outputDir: string, options: 
  * one step. `keys` default to those of the input stream of the same name.
  */
 export function toExport(table: Table, name: string, outputDir: string, options: ExportOptions = {}): void {
+  refuseUnknown("toExport", options, OF_EXPORT);
   reportingFailure(name, () => exportTable(table, name, outputDir, options));
 }
 

@@ -8,11 +8,10 @@ export type { Table } from "./rows";
 export {
   genSingerHeader,
   getCatalogSchema,
-  type JsonSchema,
   localizeDatetime,
-  type SingerHeaderMap,
   toSingerSchema,
 } from "./schemas";
+export * from "./singer";
 export { type MergeOptions, readSnapshots, snapshotRecords } from "./snapshots";
 export {
   arrayToDictReducer,
@@ -26,4 +25,5 @@ export {
   type Reducer,
   type TupleConfig,
 } from "./transform";
+export type * from "./types";
 export { buildStringFormatVariables, deepConvertDatetimes, formatStrSafely, getIndexSafely, parseObjs } from "./values";

@@ -3,20 +3,8 @@ import pl, { type DataFrame, type Series } from "nodejs-polars";
 import { addon } from "./addon";
 import { castColumns, choosesSecond, columnsOfFormat, DATE_TIME, schemaOf, TEXT } from "./casts";
 import { indexOfColumn, nativeOf, toPieces, withColumns } from "./frames";
+import type { JsonSchema, SingerHeaderMap, SingerSchema } from "./types";
 import { toJson } from "./values";
-
-export interface JsonSchema {
-  type?: string | string[];
-  format?: string;
-  properties?: Record<string, JsonSchema>;
-  items?: JsonSchema;
-  [keyword: string]: unknown;
-}
-
-/** The schema of a stream's records. */
-export interface SingerHeaderMap extends JsonSchema {
-  properties: Record<string, JsonSchema>;
-}
 
 /** The `type` and `properties` of a stream's schema in `catalog.json`, with references inlined. */
 export function getCatalogSchema(stream: string): SingerHeaderMap {
@@ -24,7 +12,7 @@ export function getCatalogSchema(stream: string): SingerHeaderMap {
 }
 
 /** The schema of values like this one. Every type allows null, and an array's `items` fit all of its items. */
-export function toSingerSchema(value: unknown): JsonSchema {
+export function toSingerSchema(value: unknown): SingerSchema {
   return JSON.parse(addon.schemaOfValue({ value: toJson(value) }));
 }
 
@@ -37,11 +25,11 @@ export function toSingerSchema(value: unknown): JsonSchema {
 export function genSingerHeader(
   frame: DataFrame,
   allowObjects: boolean,
-  schema?: SingerHeaderMap | null,
+  schema?: JsonSchema | null,
   catalogSchema = false,
   recursiveTyping = true,
 ): [DataFrame, SingerHeaderMap] {
-  if (schema && !catalogSchema) return [frame, schema];
+  if (schema && !catalogSchema) return [frame, schema as SingerHeaderMap];
   const header = JSON.parse(addon.schemaOfRows({ rows: toPieces(frame), allowObjects, recursiveTyping }));
   const names = columnsOfFormat(frame, allowObjects ? /^t[ds]/ : /^t[ds]|^\+/).map(([column]) => column.name);
   const spelled = withColumns(frame, castColumns(frame, names, { schema: schemaOf(names, TEXT) }));

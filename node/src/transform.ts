@@ -4,7 +4,7 @@ import { addon, type OfColumn } from "./addon";
 import { castColumns } from "./casts";
 import { GluestickError } from "./errors";
 import { columnsOf, nativeOf, piecesOfColumns, takeRows, withColumns, withoutColumns } from "./frames";
-import type { JsonSchema } from "./schemas";
+import type { JsonSchema } from "./types";
 import { toJson } from "./values";
 
 /** Says how an array of objects becomes one object. */

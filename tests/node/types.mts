@@ -17,3 +17,20 @@ if (frame && scan) {
 
 export const count: number = await gs.job(async () => 1);
 export const isBadData = (error: unknown) => error instanceof gs.GluestickError && error.code === "DATA";
+
+// @ts-expect-error: rows are no table.
+gs.toExport([{ id: 1 }], "users", "out");
+
+// As scripts for hotglue's package write them.
+const id: gs.SingerSchema = { type: "integer" };
+export const types: gs.TypeMapping = { id };
+export const dtypes: gs.PolarsSchema = { id: pl.Int64 };
+export const isObject: boolean = gs.getCatalogSchema("users").type.includes("object");
+export const idTypes = (catalog: gs.Catalog) =>
+  catalog.streams.map((s: gs.CatalogStream) => s.schema.properties.id.type);
+
+interface Own {
+  properties: { id: { anyOf: object[] } };
+}
+export const exportOwn = (table: gs.Table, own: Own) => gs.toExport(table, "users", "out", { schema: own });
+export const loaded: number | undefined = gs.loadSinger(process.stdin, "job").streams.users?.records;

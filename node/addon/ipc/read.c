@@ -46,7 +46,8 @@ static int64_t least_size(const struct ArrowArray *array, const gs_type *type, s
         return 0;
     if (type->layout == GS_LAYOUT_FIXED)
         return gs_type_storage(type) == GS_KIND_BOOLEAN ? bit_size : length * type->width;
-    return type->layout == GS_LAYOUT_VIEWS ? length * (int64_t)sizeof(gs_view) : (length + 1) * (type->layout == GS_LAYOUT_OFFSETS_64 ? 8 : 4);
+    return type->layout == GS_LAYOUT_VIEWS ? length * (int64_t)sizeof(gs_view)
+                                           : (length + 1) * (type->layout == GS_LAYOUT_OFFSETS_64 ? 8 : 4);
 }
 
 static void let_go_of_slab(void *slab)
@@ -81,8 +82,7 @@ static gs_status read_array(struct ArrowArray *array, const gs_type *type, messa
     size_t count = fixed_count + view_count + has_views;
     _Static_assert(sizeof(void *) == sizeof(int64_t), "a size takes the place of a pointer");
     gs_slab_retain(r->holder);
-    GS_TRY(gs_array_init(array, length, count + view_count, type->child_count,
-                         let_go_of_slab, r->holder, error));
+    GS_TRY(gs_array_init(array, length, count + view_count, type->child_count, let_go_of_slab, r->holder, error));
     array->n_buffers = (int64_t)count;
     array->null_count = type->kind == GS_KIND_NULL ? array->length : gs_flat_number(&m->flat, node + 8, 8);
     for (size_t i = 0; i < fixed_count + view_count; i++) {
