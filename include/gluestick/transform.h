@@ -17,6 +17,10 @@ typedef struct gs_transform_options {
     gs_habits habits;
     /* Also return the parsed values, ahead of the new columns and under the column's own name. */
     bool keep_values;
+    /* The first rows suggest the new columns, and if a later one does not fit them all are read again. So `rows` is
+     * kept in memory, unless this is a second stream of the same rows, which the call then takes. Not for
+     * gs_compress_rows. */
+    struct ArrowArrayStream *same_rows;
 
     /* For gs_explode_to_rows: how many levels of objects inside an item are flattened. The default is 1. */
     bool has_max_level;

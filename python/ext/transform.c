@@ -16,25 +16,28 @@ typedef gs_status (*reshape_fn)(struct ArrowArrayStream *result, request *r, gs_
 static PyObject *reshape(reshape_fn call, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"table",     "column",      "dialect", "keep_values", "max_level", "reduce_arrays",
-                            "key_field", "value_field", "keys",    "names",       NULL};
+                            "key_field", "value_field", "keys",    "names",       "same_rows", NULL};
     request r = {.options = {.has_max_level = true, .max_level = 1}};
     gs_transform_options *o = &r.options;
-    PyObject *table, *result = NULL;
+    PyObject *table, *again = NULL, *result = NULL;
+    struct ArrowArrayStream same_rows = {0};
     int keeps = 0, reduces = 0;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO&|$pipzzO&O&", names, &table, &r.column, gs_py_to_dialect,
-                                     &o->habits, &keeps, &o->max_level, &reduces, &o->key_field, &o->value_field,
-                                     gs_py_to_strings, &r.keys, gs_py_to_strings, &r.names))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO&|$pipzzO&O&O", names, &table, &r.column,
+                                     gs_py_to_dialect, &o->habits, &keeps, &o->max_level, &reduces, &o->key_field,
+                                     &o->value_field, gs_py_to_strings, &r.keys, gs_py_to_strings, &r.names, &again))
         return NULL;
     o->host = gs_py_host(o->habits);
     o->keep_values = keeps;
     o->reduce_arrays = reduces;
-    if (gs_py_take_stream(&r.rows, table)) {
+    o->same_rows = again ? &same_rows : NULL;
+    if ((!again || gs_py_take_stream(&same_rows, again)) && gs_py_take_stream(&r.rows, table)) {
         struct ArrowArrayStream rows;
         gs_error error;
         gs_status status;
         GS_PY_CALL(status, call(&rows, &r, &error));
         result = gs_py_rows_result(status, &rows, &error);
     }
+    gs_stream_release(&same_rows);
     gs_strings_free(&r.keys);
     gs_strings_free(&r.names);
     return result;

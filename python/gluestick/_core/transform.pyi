@@ -4,7 +4,13 @@ from typing import Any
 from .tables import ArrowStream, Dialect, Rows
 
 def explode_to_rows(
-    table: ArrowStream, column: str, dialect: Dialect, *, keep_values: bool, max_level: int
+    table: ArrowStream,
+    column: str,
+    dialect: Dialect,
+    *,
+    keep_values: bool,
+    max_level: int,
+    same_rows: ArrowStream = ...,
 ) -> Rows: ...
 def explode_to_columns(
     table: ArrowStream,
@@ -16,9 +22,16 @@ def explode_to_columns(
     reduce_arrays: bool,
     key_field: str | None,
     value_field: str | None,
+    same_rows: ArrowStream = ...,
 ) -> Rows: ...
 def pair_to_columns(
-    table: ArrowStream, column: str, dialect: Dialect, *, keys: Iterable[str], names: Iterable[str]
+    table: ArrowStream,
+    column: str,
+    dialect: Dialect,
+    *,
+    keys: Iterable[str],
+    names: Iterable[str],
+    same_rows: ArrowStream = ...,
 ) -> Rows: ...
 def parse_column(table: ArrowStream, column: str, dialect: Dialect) -> Rows: ...
 def compress_rows(table: ArrowStream, column: str, dialect: Dialect, *, keys: Iterable[str]) -> Rows: ...

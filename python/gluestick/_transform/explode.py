@@ -88,8 +88,8 @@ def _spread(
     cells = _by_the_caller(column.to_list(), label, parser, reducer) if parser or reducer else library.to_column(column)
     if parser or reducer or library.holds_objects(column):
         cells = placeholders.hide(cells, as_nested_text=True)
-    rows = call(_core.rows_from_columns([label], (cells,), len(frame)), label, library.DIALECT, **options)
-    return placeholders.restore(library.to_frame(rows))
+    rows, same_rows = (_core.rows_from_columns([label], (cells,), len(frame)) for _ in range(2))
+    return placeholders.restore(library.to_frame(call(rows, label, library.DIALECT, same_rows=same_rows, **options)))
 
 
 def _open(df: object, column_name: Any) -> Any:

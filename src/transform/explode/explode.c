@@ -81,12 +81,12 @@ static gs_status walk_to_rows(gs_spread_task *task, const gs_node *value, gs_buf
     return GS_OK;
 }
 
-static gs_status put_members(gs_spread_task *task, const gs_node *object, gs_error *error)
+static gs_status put_members(gs_spread_task *task, const gs_node *object, bool replaces, gs_error *error)
 {
     gs_text key;
     gs_node value;
     for (gs_cursor members = gs_node_enter(object); gs_cursor_next_member(&key, &value, &members);)
-        GS_TRY(gs_spread_put(task, key, &value, true, error));
+        GS_TRY(gs_spread_put(task, key, &value, replaces, error));
     return GS_OK;
 }
 
@@ -98,7 +98,7 @@ static gs_status reduce_item(gs_spread_task *task, const gs_node *item, gs_buffe
     if (!gs_node_is_object(item))
         return refuse(item, name, "is an item that is not an object", error);
     if (!options->key_field || !options->value_field)
-        return put_members(task, item, error);
+        return put_members(task, item, true, error);
     gs_node key = gs_node_find(item, gs_text_of(options->key_field));
     gs_node value = gs_node_find(item, gs_text_of(options->value_field));
     if (gs_node_is_null(&key))
@@ -114,7 +114,7 @@ static gs_status walk_to_columns(gs_spread_task *task, const gs_node *value, gs_
                                  gs_error *error)
 {
     if (gs_node_is_object(value))
-        return put_members(task, value, error);
+        return put_members(task, value, !value->json, error); /* Only an Arrow map can repeat a key. */
     if (!gs_node_is_array(value))
         return gs_node_is_null(value) ? GS_OK : refuse(value, path, "is not an object", error);
     gs_node item;

@@ -11,6 +11,11 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
         }
         if (!more.release)
             return GS_OK;
+        replay->row_count += more.length;
+        if (replay->is_last_pass) {
+            *batch = more;
+            return GS_OK;
+        }
         GS_TRY(gs_table_add(&replay->kept, &more, error));
     }
     gs_shared *kept = gs_table_batch(&replay->kept, replay->next_batch++);
@@ -38,4 +43,5 @@ void gs_replay_free(gs_replay *replay)
 {
     gs_table_free(&replay->kept);
     gs_input_close(&replay->input);
+    *replay = (gs_replay){0};
 }

@@ -11,6 +11,8 @@ typedef struct gs_replay {
     gs_table kept;  /* Without a type. */
     gs_error fault; /* The input's, which each pass meets in the same place. */
     size_t next_batch;
+    bool is_last_pass; /* What it reads need not be kept. */
+    int64_t row_count; /* Read so far. */
 } gs_replay;
 
 /* Runs the driver from the first row. */

@@ -53,33 +53,6 @@ static gs_status fail_guess(gs_error *error)
     return gs_fail(error, GS_ERROR_DATA, "a value is unlike those of the first rows");
 }
 
-gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error)
-{
-    const gs_paths *known = is_building(task) ? &task->whole->found : &task->found;
-    size_t index = gs_names_find_near(&known->paths, path, task->guess);
-    if (GS_UNLIKELY(index == GS_NO_INDEX))
-        GS_TRY(is_building(task) ? fail_guess(error) : gs_paths_add(&index, &task->found, path, error));
-    task->guess = index + 1;
-    size_t room = (index + 1) * sizeof(held);
-    if (GS_UNLIKELY(room > task->held.size) && !gs_buffer_append_zeros(&task->held, room - task->held.size))
-        return gs_fail_memory(error);
-
-    held *place = (held *)(void *)task->held.data + index;
-    if (!place->is_set)
-        gs_buffer_append(&task->set, &index, sizeof index);
-    else if (gs_node_is_null(value) && !(replaces && value->json)) /* A struct's null may be a field it never had. */
-        return GS_OK;
-    else if (!replaces && !gs_node_is_null(&place->value))
-        return gs_fail(error, GS_ERROR_DATA, "two values have the path %s", GS_QUOTE(path));
-    *place = (held){*value, true};
-    return GS_OK;
-}
-
-void gs_spread_keep(gs_spread_task *task, const gs_node *value)
-{
-    task->kept = (held){*value, true};
-}
-
 /* Gaps are filled late, so a row costs only as much as the values it has. */
 static void pad(gs_builder *column, int64_t length)
 {
@@ -87,8 +60,8 @@ static void pad(gs_builder *column, int64_t length)
         gs_builder_append_nulls(column, (size_t)(length - gs_builder_length(column)));
 }
 
-static gs_status append_value(gs_spread_task *task, size_t column, const gs_path_stats *found, const gs_node *value,
-                              gs_error *error)
+GS_ALWAYS_INLINE gs_status append_value(gs_spread_task *task, size_t column, const gs_path_stats *found,
+                                        const gs_node *value, gs_error *error)
 {
     const spreading *whole = task->whole;
     if (whole->is_guess && !gs_path_stats_cover(found, value, whole->dialect))
@@ -101,6 +74,44 @@ static gs_status append_value(gs_spread_task *task, size_t column, const gs_path
         return gs_builder_append_json(&rows->children[column], value->json, error);
     gs_builder_append_cell(&rows->children[column], value->cell);
     return GS_OK;
+}
+
+static gs_status fail_repeat(gs_text path, gs_error *error)
+{
+    return gs_fail(error, GS_ERROR_DATA, "two values have the path %s", GS_QUOTE(path));
+}
+
+gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error)
+{
+    const gs_paths *known = is_building(task) ? &task->whole->found : &task->found;
+    size_t index = gs_names_find_near(&known->paths, path, task->guess);
+    if (GS_UNLIKELY(index == GS_NO_INDEX))
+        GS_TRY(is_building(task) ? fail_guess(error) : gs_paths_add(&index, &task->found, path, error));
+    task->guess = index + 1;
+    if (is_building(task) && !replaces) { /* It can go straight to its column. */
+        size_t column = task->whole->first_path + index;
+        if (GS_UNLIKELY(gs_builder_length(&task->rows->children[column]) > gs_builder_length(task->rows)))
+            return gs_node_is_null(value) ? GS_OK : fail_repeat(path, error);
+        return append_value(task, column, gs_paths_at(known, index), value, error);
+    }
+    size_t room = (index + 1) * sizeof(held);
+    if (GS_UNLIKELY(room > task->held.size) && !gs_buffer_append_zeros(&task->held, room - task->held.size))
+        return gs_fail_memory(error);
+
+    held *place = (held *)(void *)task->held.data + index;
+    if (!place->is_set)
+        gs_buffer_append(&task->set, &index, sizeof index);
+    else if (gs_node_is_null(value) && !(replaces && value->json)) /* A struct's null may be a field it never had. */
+        return GS_OK;
+    else if (!replaces && !gs_node_is_null(&place->value))
+        return fail_repeat(path, error);
+    *place = (held){*value, true};
+    return GS_OK;
+}
+
+void gs_spread_keep(gs_spread_task *task, const gs_node *value)
+{
+    task->kept = (held){*value, true};
 }
 
 gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
@@ -263,7 +274,7 @@ static gs_status infer_and_build(spreading *whole, gs_error *error)
                         .free_state = free_task,
                         .state_size = sizeof(gs_spread_task)};
     GS_TRY(gs_replay_drive(whole->source, driver, error));
-    if (whole->source->kept.row_count == 0)
+    if (whole->source->row_count == 0)
         GS_TRY(infer_from_type(whole, error));
     if (spread->expects_keys)
         GS_TRY(add_expected_keys(whole, error));
@@ -272,6 +283,7 @@ static gs_status infer_and_build(spreading *whole, gs_error *error)
     driver.consume = NULL;
     driver.into = &whole->result;
     driver.builds = true;
+    whole->source->is_last_pass = !whole->is_guess || spread->options->same_rows;
     return gs_replay_drive(whole->source, driver, error);
 }
 
@@ -283,7 +295,7 @@ static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_er
     if (status == GS_OK)
         gs_host_info(whole.spread->options->host, whole.started,
                      "%s: %" PRId64 " rows in, %" PRId64 " out, %zu new columns", whole.spread->column,
-                     whole.source->kept.row_count, whole.result.row_count, whole.found.paths.count);
+                     whole.source->row_count, whole.result.row_count, whole.found.paths.count);
     gs_paths_free(&whole.found);
     gs_table_free(&whole.result);
     return status;
@@ -292,15 +304,20 @@ static gs_status attempt(struct ArrowArrayStream *result, spreading whole, gs_er
 gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream *rows, const gs_spread *spread,
                         gs_error *error)
 {
+    struct ArrowArrayStream *same_rows = spread->options->same_rows;
     gs_replay source = {0};
     spreading whole = {.spread = spread, .source = &source, .started = gs_clock_now(), .is_guess = true};
     gs_status status = gs_input_open_table(&source.input, rows, error);
-    if (status == GS_OK) {
-        status = attempt(result, whole, error);
+    if (status == GS_OK && (status = attempt(result, whole, error)) == GS_ERROR_DATA) {
         whole.is_guess = false;
-        if (status == GS_ERROR_DATA)
+        if (same_rows)
+            gs_replay_free(&source);
+        status = same_rows ? gs_input_open_table(&source.input, same_rows, error) : GS_OK;
+        if (status == GS_OK)
             status = attempt(result, whole, error);
     }
+    if (same_rows)
+        gs_stream_release(same_rows);
     gs_replay_free(&source);
     return status;
 }

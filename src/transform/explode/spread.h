@@ -28,7 +28,8 @@ typedef struct gs_spread {
 gs_status gs_spread_run(struct ArrowArrayStream *result, struct ArrowArrayStream *rows, const gs_spread *spread,
                         gs_error *error);
 
-/* Gives a column its value in the current row. A second one is an error, unless it `replaces` the first. */
+/* Gives a column its value in the current row. A second one is an error, unless it `replaces` the first, as all of
+ * that row's then must. */
 gs_status gs_spread_put(gs_spread_task *task, gs_text path, const gs_node *value, bool replaces, gs_error *error);
 
 /* The same for the column that keeps the source's name. */
