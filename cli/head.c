@@ -19,19 +19,6 @@ typedef struct preview {
     gs_buffer spelled;
 } preview;
 
-static const char *type_name(const gs_type *type)
-{
-    static const char *const names[] = {
-        [GS_KIND_NULL] = "null",     [GS_KIND_BOOLEAN] = "boolean",     [GS_KIND_INT] = "integer",
-        [GS_KIND_UINT] = "integer",  [GS_KIND_FLOAT] = "number",        [GS_KIND_DECIMAL] = "decimal",
-        [GS_KIND_DATE] = "date",     [GS_KIND_TIME] = "time",           [GS_KIND_TIMESTAMP] = "date-time",
-        [GS_KIND_TEXT] = "string",   [GS_KIND_DURATION] = "duration",   [GS_KIND_JSON] = "json",
-        [GS_KIND_BYTES] = "bytes",   [GS_KIND_LIST] = "array",          [GS_KIND_MAP] = "object",
-        [GS_KIND_STRUCT] = "object", [GS_KIND_EXTENSION] = "extension",
-    };
-    return names[gs_type_values(type)->kind];
-}
-
 static cli_alignment alignment(const gs_type *type)
 {
     gs_kind kind = gs_type_values(type)->kind;
@@ -47,7 +34,7 @@ static void add_header(cli_table *table, const gs_type *type)
     for (size_t i = 0; i < type->child_count; i++)
         cli_table_add_string(table, gs_type_name(&type->children[i]), alignment(&type->children[i]));
     for (size_t i = 0; i < type->child_count; i++)
-        cli_table_add_string(table, type_name(&type->children[i]), alignment(&type->children[i]));
+        cli_table_add_string(table, gs_type_describe(&type->children[i]), alignment(&type->children[i]));
 }
 
 /* Null is blank, so that it differs from the text "null"; empty text is a pair of quotes. */

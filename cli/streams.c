@@ -1,11 +1,10 @@
 /* gluestick streams */
 #include <inttypes.h>
+#include <strings.h>
 
-#include "base/path.h"
 #include "command.h"
 #include "display.h"
 #include "text/json/write.h"
-#include "write/keys.h"
 
 typedef struct stream {
     const char *name;
@@ -14,6 +13,16 @@ typedef struct stream {
     gs_strings keys;
 } stream;
 
+static void write_strings(gs_buffer *out, const gs_strings *strings)
+{
+    gs_buffer_append_char(out, '[');
+    for (size_t i = 0; i < strings->count; i++) {
+        gs_json_write_comma(out);
+        gs_json_write_string(out, gs_text_of(strings->items[i]));
+    }
+    gs_buffer_append_char(out, ']');
+}
+
 static gs_status print_json(const stream *s, gs_error *error)
 {
     gs_buffer line = {0};
@@ -21,9 +30,9 @@ static gs_status print_json(const stream *s, gs_error *error)
     gs_json_write_key(&line, GS_TEXT("stream"));
     gs_json_write_string(&line, gs_text_of(s->name));
     gs_json_write_key(&line, GS_TEXT("files"));
-    gs_keys_write(&line, s->files);
+    write_strings(&line, s->files);
     gs_buffer_printf(&line, ",\"size\":%" PRId64 ",\"keys\":", s->size);
-    gs_keys_write(&line, &s->keys);
+    write_strings(&line, &s->keys);
     gs_buffer_append_char(&line, '}');
     gs_status status = gs_buffer_check(&line, error);
     if (status == GS_OK)
@@ -36,7 +45,7 @@ static const char *format_of(const gs_strings *files)
 {
     size_t parquet_count = 0;
     for (size_t i = 0; i < files->count; i++)
-        parquet_count += gs_path_has_extension(files->items[i], ".parquet");
+        parquet_count += strcasecmp(strrchr(files->items[i], '.'), ".parquet") == 0;
     return parquet_count == 0 ? "csv" : parquet_count == files->count ? "parquet" : "csv, parquet";
 }
 

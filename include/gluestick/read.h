@@ -27,6 +27,12 @@ GS_API gs_status gs_reader_keys(gs_strings *keys, const gs_reader *reader, const
 /* The key-value pairs of the stream's first file, as a JSON object. CSV has none. */
 GS_API gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *stream, gs_error *error);
 
+/* The same for any file. */
+GS_API gs_status gs_file_metadata(char **json, const char *path, gs_error *error);
+
+/* Whether the root's catalog gives the stream a schema. */
+GS_API gs_status gs_reader_has_schema(bool *has_schema, const gs_reader *reader, const char *stream, gs_error *error);
+
 /* The `type` and `properties` of a stream's schema in the root's catalog, as JSON with references inlined. */
 GS_API gs_status gs_catalog_schema(char **json, const char *root, const char *stream, gs_error *error);
 
@@ -56,20 +62,29 @@ typedef struct gs_read_options {
     /* Stop after this many rows, if `has_row_limit`. */
     bool has_row_limit;
     int64_t row_limit;
-    /* CSV only. 0 finds the separator; the encoding is a name that iconv knows, and defaults to UTF-8. */
+    /* CSV only. 0 finds the separator; the encoding is a name that the host's `decode` knows, and defaults to UTF-8. */
     char separator;
     const char *encoding;
     gs_date_order date_order;
     /* Keep every digit of every number: a column that a double would change at all holds arrow.json numbers. Without
      * this, it is decimal if the change is within the scale of its `multipleOf`, or else within six decimals. */
     bool exact_numbers;
+    /* In place of the reader's, unless it is NULL. It is copied, as that one was. */
+    const gs_host *host;
 } gs_read_options;
 
 /* Reads a whole stream into memory. Faster than a scan, which must first make sure of its column types. */
 GS_API gs_status gs_read(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
                          const gs_read_options *options, gs_error *error);
 
-/* A stream whose column types are settled, ready to be read in flat memory, any number of times. */
+/* Like gs_read, but leaves `rows` released if they would be just those of the Parquet files as their port reads them,
+ * one after another. A host reads those faster by itself. */
+GS_API gs_status gs_read_unless_verbatim(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
+                                  const gs_read_options *options, gs_error *error);
+
+/* A stream whose column types are settled, ready to be read in flat memory, any number of times.
+ *
+ * It holds no file open. If one has been replaced or changed when its rows are read, that is GS_ERROR_DATA. */
 typedef struct gs_scan gs_scan;
 
 /* Passes over the columns whose type depends on their values. Bad rows are reported when they are read. */

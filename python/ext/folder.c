@@ -1,9 +1,7 @@
 /* Folder: the streams of a job, and the calls that read them. */
 #include "binding.h"
 
-#include "catalog/catalog.h"
 #include "dask/partition.h"
-#include "read/reader.h"
 
 typedef struct folder_object {
     PyObject_HEAD
@@ -36,6 +34,7 @@ static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
                                      &separator, &o->encoding, &r->infer_text, &r->findings, gs_py_to_date_order,
                                      &o->date_order))
         return false;
+    o->host = gs_py_host(o->habits); /* With the Parquet port of the library that the rows are for. */
     o->catalog_types = catalog_types;
     o->parse_nested = parse_nested;
     o->on_bad_cell = sets_aside ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
@@ -54,14 +53,6 @@ static PyObject *end_request(request *r, PyObject *result)
     gs_strings_free(&r->paths);
     gs_strings_free(&r->columns);
     return result;
-}
-
-/* The same streams, with the Parquet port of the library that the rows are for. */
-static gs_reader reader_for(const folder_object *self, gs_habits habits)
-{
-    gs_reader reader = *self->reader;
-    reader.host = *gs_py_host(habits);
-    return reader;
 }
 
 static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
@@ -131,13 +122,9 @@ static PyObject *folder_metadata(folder_object *self, PyObject *arguments, PyObj
     char *path, *json;
     if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_path, &path))
         return NULL;
-    gs_buffer text = {0};
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_parquet_metadata(&text, path ? path : "", &error));
-    if (status == GS_OK)
-        status = gs_buffer_take_string(&json, &text, &error);
-    gs_buffer_free(&text);
+    GS_PY_CALL(status, gs_file_metadata(&json, path ? path : "", &error));
     free(path);
     return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
 }
@@ -145,14 +132,12 @@ static PyObject *folder_metadata(folder_object *self, PyObject *arguments, PyObj
 static PyObject *folder_has_schema(folder_object *self, PyObject *arguments, PyObject *keywords)
 {
     const char *stream;
-    gs_catalog *catalog;
+    bool found;
     gs_error error;
     if (!PyArg_ParseTuple(arguments, "s", &stream))
         return NULL;
-    if (gs_catalog_open(&catalog, self->reader->root, &error) != GS_OK)
+    if (gs_reader_has_schema(&found, self->reader, stream, &error) != GS_OK)
         return gs_py_raise(&error);
-    bool found = gs_json_is(gs_json_get(gs_catalog_entry(catalog, gs_text_of(stream)), "schema"), GS_JSON_OBJECT);
-    gs_catalog_close(catalog);
     return PyBool_FromLong(found);
 }
 
@@ -162,11 +147,10 @@ static PyObject *folder_read(folder_object *self, PyObject *arguments, PyObject 
     struct ArrowArrayStream given, rows;
     if (!parse_request(&r, arguments, keywords) || (r.table && !gs_py_take_stream(&given, r.table)))
         return end_request(&r, NULL);
-    gs_reader reader = reader_for(self, r.options.habits);
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, r.table ? gs_cast(&rows, &given, &reader, r.stream, &r.options, r.infer_text, &error)
-                               : gs_read(&rows, &reader, r.stream, &r.options, &error));
+    GS_PY_CALL(status, r.table ? gs_cast(&rows, &given, self->reader, r.stream, &r.options, r.infer_text, &error)
+                               : gs_read(&rows, self->reader, r.stream, &r.options, &error));
     return end_request(&r, gs_py_rows_result(status, &rows, &error));
 }
 
@@ -175,11 +159,10 @@ static PyObject *folder_read_unless_verbatim(folder_object *self, PyObject *argu
     request r;
     if (!parse_request(&r, arguments, keywords))
         return end_request(&r, NULL);
-    gs_reader reader = reader_for(self, r.options.habits);
     struct ArrowArrayStream rows;
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_read_unless_verbatim(&rows, &reader, r.stream, &r.options, &error));
+    GS_PY_CALL(status, gs_read_unless_verbatim(&rows, self->reader, r.stream, &r.options, &error));
     return end_request(&r, status == GS_OK && !rows.release ? Py_NewRef(Py_None)
                                                             : gs_py_rows_result(status, &rows, &error));
 }
@@ -189,11 +172,10 @@ static PyObject *folder_scan(folder_object *self, PyObject *arguments, PyObject 
     request r;
     if (!parse_request(&r, arguments, keywords))
         return end_request(&r, NULL);
-    gs_reader reader = reader_for(self, r.options.habits);
     gs_scan *scan;
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_scan_open(&scan, &reader, r.stream, &r.options, &error));
+    GS_PY_CALL(status, gs_scan_open(&scan, self->reader, r.stream, &r.options, &error));
     return end_request(&r, status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error));
 }
 

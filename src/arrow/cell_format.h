@@ -12,6 +12,9 @@ gs_status gs_cell_write_text(gs_buffer *out, gs_cell cell, gs_error *error);
 /* Appends any cell as JSON. `trim_nulls` leaves out the null members and items of nested values. */
 gs_status gs_cell_write_json(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_error *error);
 
+/* What users call a type: "integer", "date-time", "object". */
+const char *gs_type_describe(const gs_type *type);
+
 /* The error for a value that JSON cannot hold. */
 #define gs_fail_infinity(error) gs_fail(error, GS_ERROR_DATA, "an infinity cannot be written as JSON")
 

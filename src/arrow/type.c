@@ -125,3 +125,16 @@ void gs_type_free(gs_type *type)
     free(type->metadata);
     *type = (gs_type){0};
 }
+
+const char *gs_type_describe(const gs_type *type)
+{
+    static const char *const names[] = {
+        [GS_KIND_NULL] = "null",     [GS_KIND_BOOLEAN] = "boolean",     [GS_KIND_INT] = "integer",
+        [GS_KIND_UINT] = "integer",  [GS_KIND_FLOAT] = "number",        [GS_KIND_DECIMAL] = "decimal",
+        [GS_KIND_DATE] = "date",     [GS_KIND_TIME] = "time",           [GS_KIND_TIMESTAMP] = "date-time",
+        [GS_KIND_TEXT] = "string",   [GS_KIND_DURATION] = "duration",   [GS_KIND_JSON] = "json",
+        [GS_KIND_BYTES] = "bytes",   [GS_KIND_LIST] = "array",          [GS_KIND_MAP] = "object",
+        [GS_KIND_STRUCT] = "object", [GS_KIND_EXTENSION] = "extension",
+    };
+    return names[gs_type_values(type)->kind];
+}

@@ -3,9 +3,8 @@
  * Stats travel as a JSON array, with an item for each column that needs them. */
 #include "partition/read.h"
 
-#include <sys/stat.h>
-
 #include "base/memory.h"
+#include "base/stamp.h"
 #include "catalog/document.h"
 #include "partition/stats_json.h"
 #include "read/pass.h"
@@ -71,12 +70,14 @@ gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *r
         return gs_fail(error, GS_ERROR_ARGUMENT, "a stream that is read in partitions takes no row limit");
     gs_partitioned_stream *s;
     GS_TRY(gs_allocate(s, 1, error));
-    gs_reader opener = *reader;
+    gs_read_options opening = options ? *options : (gs_read_options){0};
+    gs_host host = opening.host ? *opening.host : reader->host, quiet = host;
+    opening.host = &quiet;
     if (findings) /* The first opening has given the warnings. */
-        opener.host.warn = NULL;
-    gs_status status = gs_plan_open(&s->plan, &opener, stream, options, NULL, false, error);
+        quiet.warn = NULL;
+    gs_status status = gs_plan_open(&s->plan, reader, stream, &opening, NULL, false, error);
     if (status == GS_OK) {
-        s->plan->host = reader->host;
+        s->plan->host = host;
         status = take_findings(s, findings, error);
     }
     if (status == GS_OK)
@@ -102,24 +103,24 @@ bool gs_partitioned_is_settled(const gs_partitioned_stream *stream)
     return true;
 }
 
-gs_status gs_partitioned_file_size(int64_t *size, const gs_partitioned_stream *stream, size_t file, gs_error *error)
+gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file, gs_error *error)
 {
-    struct stat found;
     if (file >= stream->plan->part_count)
         return gs_fail(error, GS_ERROR_ARGUMENT, "the stream has no file number %zu", file);
-    if (stat(stream->plan->parts[file].path, &found) != 0)
-        return gs_fail_errno(error, "cannot read %s", stream->plan->parts[file].path);
-    *size = found.st_size;
-    return GS_OK;
+    const gs_pin *pin = &stream->plan->parts[file].pin;
+    gs_pin_await_tick(pin);
+    /* Not the pin's inode, which another machine may number otherwise. */
+    *whole = (gs_partition){.file = file, .file_size = pin->size, .file_changed = gs_stamp_of(pin->path).changed};
+    return gs_pin_check(pin, -1, error);
 }
 
 static gs_status narrow(gs_part *part, const gs_partitioned_stream *stream, gs_partition to, gs_error *error)
 {
-    int64_t size;
-    GS_TRY(gs_partitioned_file_size(&size, stream, to.file, error));
+    gs_partition now;
+    GS_TRY(gs_partitioned_whole_file(&now, stream, to.file, error));
     *part = stream->plan->parts[to.file];
-    if (size != to.file_size)
-        return gs_fail(error, GS_ERROR_DATA, "%s changed after it was split into partitions", part->path);
+    if (now.file_size != to.file_size || now.file_changed != to.file_changed)
+        return gs_fail(error, GS_ERROR_DATA, "%s was replaced or changed after the read began", part->path);
     if (to.end == 0)
         return GS_OK;
     bool can_be_split = part->kind != GS_PART_CSV || !part->csv.is_decoded;

@@ -10,6 +10,7 @@ struct gs_partitioned_stream {
 };
 
 /* Fails if the stream has no such file. */
-gs_status gs_partitioned_file_size(int64_t *size, const gs_partitioned_stream *stream, size_t file, gs_error *error);
+/* A file as it now is, as one partition. */
+gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file, gs_error *error);
 
 #endif

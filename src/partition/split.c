@@ -74,8 +74,8 @@ gs_status gs_partitioned_split(gs_partition **partitions, size_t *count, const g
 {
     if (size < 1)
         return gs_fail(error, GS_ERROR_ARGUMENT, "the size of a partition is at least one byte");
-    cutter c = {.open = {.file = file}, .size = size};
-    GS_TRY(gs_partitioned_file_size(&c.open.file_size, stream, file, error));
+    cutter c = {.size = size};
+    GS_TRY(gs_partitioned_whole_file(&c.open, stream, file, error));
     gs_status status = cut(&c, stream->plan, &stream->plan->parts[file], error);
     gs_buffer_append(&c.done, &c.open, sizeof c.open);
     if (status == GS_OK)

@@ -1,4 +1,6 @@
 /* The pass that casts a plan's rows into batches. */
+#include <inttypes.h>
+
 #include "base/host.h"
 #include "base/memory.h"
 #include "read/pass.h"
@@ -24,6 +26,7 @@ typedef struct rows_pass {
     gs_buffer rejects;
     gs_names recorded;
     size_t reject_count;
+    int64_t row_count, started;
 } rows_pass;
 
 static bool passes_through(const rows_pass *r, const gs_read_task *task, size_t i)
@@ -129,6 +132,7 @@ static gs_status queue_batch(void *context, void *slot, gs_error *error)
         return GS_OK;
     gs_buffer_append_text(&r->rejects, gs_buffer_text(&task->rejects));
     r->reject_count += task->bad_cells.size / sizeof(gs_bad_cell_note);
+    r->row_count += task->result.length;
     struct ArrowArray *place = gs_buffer_extend(&r->ready, sizeof *place);
     if (!place)
         return gs_fail_memory(error);
@@ -144,6 +148,17 @@ static size_t ready_count(const rows_pass *r)
 static struct ArrowArray *ready_at(const rows_pass *r, size_t index)
 {
     return (struct ArrowArray *)(void *)r->ready.data + index;
+}
+
+/* A look at the header, a cast, a partition and a scan for another call of the library are no reads of the user's. */
+static void log_read(const rows_pass *r)
+{
+    const gs_scan *plan = r->plan;
+    const char *path = plan->part_count > 0 ? plan->parts->path : NULL;
+    if (!path || plan->row_limit == 0 || plan->whole || plan->is_lean || !(plan->stream || plan->is_whole))
+        return;
+    gs_host_info(&plan->host, r->started, "%s: %" PRId64 " row%s read from %zu file%s", plan->stream ? plan->stream : path,
+                 r->row_count, r->row_count == 1 ? "" : "s", plan->part_count, plan->part_count == 1 ? "" : "s");
 }
 
 /* No batch is handed on before its rejects are recorded. */
@@ -162,6 +177,8 @@ static gs_status read_ahead(rows_pass *r, gs_error *error)
     if (path && r->pass.is_done && r->reject_count > 0)
         gs_host_warn(host, "%zu bad cell%s became null; see %s", r->reject_count, r->reject_count == 1 ? "" : "s",
                      path);
+    if (r->pass.is_done && r->failure == GS_OK)
+        log_read(r);
     /* Only bad data can wait its turn: a host's failure must reach it before it is called again. */
     if (r->failure != GS_OK && r->failure != GS_ERROR_DATA) {
         *error = r->error;
@@ -212,6 +229,7 @@ static gs_status open_rows_pass(rows_pass *r, const char *const *names, size_t n
     }
     GS_TRY(gs_pass_open(&r->pass, plan, columns, count, error));
     GS_TRY(gs_allocate(r->shown, count, error));
+    r->started = plan->is_whole ? plan->opened : gs_clock_now();
     r->pass.work = cast_task;
     r->pass.consume = queue_batch;
     r->sets_aside = plan->on_bad_cell == GS_BAD_CELL_NULL;

@@ -33,8 +33,9 @@ static gs_status add_files(gs_scan *plan, const gs_reader *reader, const char *s
 static gs_status take_options(gs_scan *plan, const gs_reader *reader, const char *stream,
                               const gs_read_options *options, gs_error *error)
 {
-    if (reader)
-        plan->host = reader->host;
+    if (options->host || reader)
+        plan->host = options->host ? *options->host : reader->host;
+    plan->opened = gs_clock_now();
     plan->habits = options->habits;
     plan->on_bad_cell = options->on_bad_cell;
     plan->row_limit = options->has_row_limit ? options->row_limit : INT64_MAX;
@@ -46,6 +47,7 @@ static gs_status take_options(gs_scan *plan, const gs_reader *reader, const char
     plan->date_order = options->date_order;
     GS_TRY(gs_date_order_resolve(&plan->date_order, error));
     GS_TRY(gs_host_threads(&plan->threads, &plan->host, error));
+    GS_TRY(gs_string_copy(&plan->stream, stream, error));
     GS_TRY(gs_string_copy(&plan->encoding, options->encoding, error));
     if (options->on_bad_cell != GS_BAD_CELL_NULL || !reader || !stream)
         return GS_OK;
@@ -178,6 +180,7 @@ void gs_scan_free(gs_scan *scan)
         gs_stats_free(&scan->columns[i].stats);
     free(scan->parts);
     free(scan->columns);
+    free(scan->stream);
     free(scan->encoding);
     free(scan->rejects_path);
     gs_names_free(&scan->names);

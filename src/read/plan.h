@@ -37,6 +37,8 @@ struct gs_scan {
     bool is_projected;
     bool is_whole; /* All batches go to the host at once, so they can be small enough for the cache. */
     bool is_lean;  /* Batches are small, and are not cut from slabs. */
+    char *stream; /* For the log. NULL for files of no stream. */
+    int64_t opened; /* When, by gs_clock_now. */
     char *encoding;
     char *rejects_path;
 

@@ -1,8 +1,5 @@
 #include "read/reader.h"
 
-#include <unistd.h>
-
-#include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/utf8.h"
@@ -10,31 +7,6 @@
 #include "catalog/document.h"
 #include "parquet/footer.h"
 #include "text/json/write.h"
-
-static gs_status open_reader(gs_reader *reader, const char *input, const char *root, gs_error *error)
-{
-    char here[PATH_MAX];
-    /* A process whose directory was removed can still read by absolute paths. */
-    GS_TRY(gs_string_copy(&reader->base, getcwd(here, sizeof here), error));
-    GS_TRY(gs_string_copy(&reader->given_root, gs_root(root), error));
-    GS_TRY(gs_path_absolute(&reader->root, reader->given_root, reader->base, error));
-    GS_TRY(input ? gs_string_copy(&reader->input, input, error)
-                 : gs_path_join(&reader->input, reader->given_root, "sync-output", error));
-    return gs_discover_streams(reader, error);
-}
-
-gs_status gs_reader_open(gs_reader **reader, const char *input, const char *root, const gs_host *host, gs_error *error)
-{
-    GS_TRY(gs_allocate(*reader, 1, error));
-    if (host)
-        (*reader)->host = *host;
-    gs_status status = open_reader(*reader, input, root, error);
-    if (status != GS_OK) {
-        gs_reader_free(*reader);
-        *reader = NULL;
-    }
-    return status;
-}
 
 void gs_reader_free(gs_reader *reader)
 {
@@ -87,21 +59,25 @@ static gs_status read_footer(gs_footer *footer, const char *path, gs_error *erro
     return is_parquet ? gs_footer_read(footer, path, error) : GS_OK;
 }
 
-gs_status gs_parquet_metadata(gs_buffer *json, const char *path, gs_error *error)
+gs_status gs_file_metadata(char **json, const char *path, gs_error *error)
 {
     gs_footer footer;
     gs_text key, value;
+    gs_buffer text = {0};
     gs_status status = read_footer(&footer, path, error);
-    gs_buffer_append_char(json, '{');
+    gs_buffer_append_char(&text, '{');
     for (gs_thrift_cursor pairs = gs_footer_pairs(&footer); gs_footer_next_pair(&key, &value, &pairs);) {
         if (gs_utf8_valid_size(key) == key.size && gs_utf8_valid_size(value) == value.size) {
-            gs_json_write_key(json, key);
-            gs_json_write_string(json, value);
+            gs_json_write_key(&text, key);
+            gs_json_write_string(&text, value);
         }
     }
-    gs_buffer_append_char(json, '}');
+    gs_buffer_append_char(&text, '}');
     gs_footer_free(&footer);
-    return status == GS_OK ? gs_buffer_check(json, error) : status;
+    if (status == GS_OK)
+        status = gs_buffer_take_string(json, &text, error);
+    gs_buffer_free(&text);
+    return status;
 }
 
 static gs_short_path first_file(const gs_reader *reader, const gs_strings *files)
@@ -116,12 +92,16 @@ gs_status gs_reader_metadata(char **json, const gs_reader *reader, const char *s
     if (!files)
         return gs_fail(error, GS_ERROR_NOT_FOUND, "%s has no file of the stream %s", reader->input,
                        GS_QUOTE_STRING(stream));
-    gs_buffer text = {0};
-    gs_status status = gs_parquet_metadata(&text, first_file(reader, files).text, error);
-    if (status == GS_OK)
-        status = gs_buffer_take_string(json, &text, error);
-    gs_buffer_free(&text);
-    return status;
+    return gs_file_metadata(json, first_file(reader, files).text, error);
+}
+
+gs_status gs_reader_has_schema(bool *has_schema, const gs_reader *reader, const char *stream, gs_error *error)
+{
+    gs_catalog *catalog;
+    GS_TRY(gs_catalog_open(&catalog, reader->root, error));
+    *has_schema = gs_json_is(gs_json_get(gs_catalog_entry(catalog, gs_text_of(stream)), "schema"), GS_JSON_OBJECT);
+    gs_catalog_close(catalog);
+    return GS_OK;
 }
 
 static gs_status read_parquet_keys(gs_strings *keys, const char *path, gs_error *error)

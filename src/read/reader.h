@@ -21,19 +21,11 @@ gs_status gs_discover_streams(gs_reader *reader, gs_error *error);
 /* gs_reader_keys, for the input folder under `root`. */
 gs_status gs_default_keys(gs_strings *keys, const char *root, const char *stream, const gs_host *host, gs_error *error);
 
-/* Like gs_read, but leaves `rows` released if they would be just those of the Parquet files as their port reads them,
- * one after another. A host reads those faster by itself. */
-gs_status gs_read_unless_verbatim(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
-                                  const gs_read_options *options, gs_error *error);
-
 /* Like gs_scan_open, with small batches, for a caller that lets go of each at once.
  *
- * One that can start over may pass `is_guess`, which is set if the survey was skipped because the types nearly always
+ * One that can start over may pass `is_guess`, which is set if inference was skipped because the types nearly always
  * turn out right without it. A wrong guess is GS_ERROR_DATA when its row is read. */
 gs_status gs_scan_open_lean(gs_scan **scan, bool *is_guess, const gs_reader *reader, const char *stream,
                             const gs_read_options *options, gs_error *error);
-
-/* Appends a Parquet file's key-value pairs as a JSON object. */
-gs_status gs_parquet_metadata(gs_buffer *json, const char *path, gs_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 """Dask frames are held to what pandas frames give. The last tests run on a cluster, the others in this process."""
 
+import gzip
 import csv
 import datetime as dt
 import io
@@ -193,7 +194,7 @@ def test_a_file_that_changed_is_refused(job):
     job.csv("s.csv", "a\n1\n2\n")
     frame = gs.DaskReader().get("s", blocksize=1)
     job.csv("s.csv", "a\n100\n200\n")
-    with pytest.raises(gs.DataError, match="changed after it was split"):
+    with pytest.raises(gs.DataError, match="replaced or changed"):
         frame.compute()
     assert gs.DaskReader().get("s", blocksize=1)["a"].sum().compute() == 300
 
@@ -353,3 +354,21 @@ def test_a_worker_killed_midway_duplicates_nothing(job, on_cluster, client):
     assert 0 < int(killed.read_text()) < on_cluster.npartitions
     client.wait_for_workers(2, timeout=60)  # A cluster that is closed while it replaces a worker can hang.
     assert victim not in client.run(os.getpid).values()
+
+
+def test_a_worker_refuses_a_file_that_was_replaced_by_one_of_its_size(job):
+    from gluestick._dask import reading
+
+    (job.root / "twin.csv").write_text("b,a\n3,4\n")
+    job.csv("s.csv", "a,b\n1,2\n")
+    frame = gs.DaskReader().get("s")
+    (job.root / "twin.csv").replace(job.input / "s.csv")
+    reading._open.cache_clear()  # As in a process that has not opened the stream yet.
+    with pytest.raises(gs.DataError, match="replaced or changed"):
+        frame.compute(scheduler="sync")
+
+
+def test_gzipped_csv_is_one_partition(job):
+    job.csv("s.csv.gz", gzip.compress(b"a\n" + b"1\n" * 1000))
+    frame = gs.DaskReader().get("s", blocksize=10)
+    assert (frame.npartitions, frame["a"].sum().compute(scheduler="sync")) == (1, 1000)

@@ -1,6 +1,7 @@
 """Which files a read takes, how it decodes them, and what it does when they change."""
 
 import gzip
+import logging
 import os
 from functools import partial
 
@@ -160,3 +161,21 @@ def test_a_hyphenated_file_joins_a_stream_that_declares_its_columns(job, extensi
     write(job.input / f"orders-items.{extension}", {"id": [3], "sku": ["x"]})
     assert list(gs.Reader()) == ["orders", "orders-items"]
     assert gs.Reader().get("orders")["id"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("extension", ["csv", "parquet"])
+@pytest.mark.parametrize("is_cut_by_host", [False, True])
+def test_a_read_logs_one_line(job, kind, caplog, extension, is_cut_by_host):
+    write(job.input / f"s-1.{extension}", {"a": ["secret", "b"]})
+    options = {"comment": "#", "usecols": ["a"]} if kind.name == "pandas" else {"comment_prefix": "#"}
+    with caplog.at_level(logging.INFO, "gluestick"):
+        kind.read("s", **options if is_cut_by_host else {})
+    assert [message.split(" (")[0] for message in caplog.messages] == ["s: 2 rows read from 1 file"]
+
+
+@pytest.mark.parametrize("reader", [gs.PolarsReader, gs.PLLazyFrameReader])
+def test_the_polars_readers_refuse_other_file_types(job, cells, reader):
+    job.csv("s.json", "a\n1\n")
+    with pytest.raises(ValueError, match=r"Unsupported file type: .*s\.json"):
+        reader(job.input / "s.json").get("s")
+    assert cells(reader().get_csv("s", job.input / "s.json")) == {"a": [1]}

@@ -36,10 +36,10 @@ static void stream_dealloc(PyObject *self)
 static int to_partition(PyObject *object, void *partition)
 {
     Py_ssize_t file;
-    long long file_size, start, end, first;
-    if (!PyArg_Parse(object, "(nLLLL)", &file, &file_size, &start, &end, &first))
+    long long file_size, start, end, first, changed;
+    if (!PyArg_Parse(object, "(nLLLLL)", &file, &file_size, &start, &end, &first, &changed))
         return 0;
-    *(gs_partition *)partition = (gs_partition){(size_t)file, file_size, start, end, first};
+    *(gs_partition *)partition = (gs_partition){(size_t)file, file_size, start, end, first, changed};
     return 1;
 }
 
@@ -47,8 +47,8 @@ static PyObject *from_partitions(const gs_partition *partitions, size_t count)
 {
     PyObject *list = PyList_New((Py_ssize_t)count);
     for (const gs_partition *p = partitions; list && p < partitions + count; p++) {
-        PyObject *item = Py_BuildValue("nLLLL", (Py_ssize_t)p->file, (long long)p->file_size, (long long)p->start,
-                                       (long long)p->end, (long long)p->first);
+        PyObject *item = Py_BuildValue("nLLLLL", (Py_ssize_t)p->file, (long long)p->file_size, (long long)p->start,
+                                       (long long)p->end, (long long)p->first, (long long)p->file_changed);
         if (item)
             PyList_SET_ITEM(list, p - partitions, item);
         else

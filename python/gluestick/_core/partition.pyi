@@ -4,7 +4,7 @@ from typing import TypeAlias, final
 from .tables import ArrowStream, Scan
 
 # The members of gs_partition.
-Partition: TypeAlias = tuple[int, int, int, int, int]
+Partition: TypeAlias = tuple[int, int, int, int, int, int]
 
 @final
 class PartitionedStream:

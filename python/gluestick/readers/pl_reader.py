@@ -11,6 +11,7 @@ from gluestick._frames import Kind
 from gluestick._reading import OnBadCell, Source
 from gluestick._snapshots import finish_snapshot_write, prepare_snapshot_write
 from gluestick._transform import cast_df_from_schema, map_pd_type_to_polars
+from gluestick.errors import ArgumentError
 from gluestick.reader import Reader
 
 __all__ = [
@@ -41,6 +42,9 @@ class PolarsReader(Reader):
         **kwargs: Any,
     ) -> Any:
         """As `Reader.get`, but with catalog types by default, and with the reading options of Polars."""
+        for path in self._paths(stream):
+            if not path.lower().endswith((".csv", ".csv.gz", ".parquet")):
+                raise ArgumentError(f"Unsupported file type: {path}; get_csv reads a file of any name as CSV")
         return super().get(
             stream,
             default,
