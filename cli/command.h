@@ -46,7 +46,7 @@ typedef struct cli_command {
     gs_status (*run)(cli_console *console, const cli_arguments *arguments, gs_error *error);
 } cli_command;
 
-extern const cli_command cli_export, cli_load, cli_map, cli_check, cli_streams, cli_head;
+extern const cli_command cli_export, cli_load, cli_map, cli_check, cli_diff, cli_streams, cli_head;
 
 /* Takes --name VALUE, --name=VALUE, -n VALUE and -nVALUE anywhere among the operands, up to a "--". */
 gs_status cli_arguments_parse(cli_arguments *arguments, const cli_command *command, size_t count, char *const *words,

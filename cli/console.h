@@ -9,6 +9,7 @@
 typedef struct cli_console {
     gs_host host; /* Whose callbacks lead here. */
     bool is_quiet;
+    bool has_found_difference; /* Which is no failure, but has an exit status of its own. */
     double started;
 
     /* The progress bar. */

@@ -16,13 +16,16 @@
 enum exit_status {
     EXIT_DONE = 0,
     EXIT_BAD_DATA = 1,
+    EXIT_DIFFERENT = 1,
     EXIT_USAGE = 2,
     EXIT_NOT_FOUND = 3,
     EXIT_SYSTEM = 4,
+    EXIT_CORRUPT = 5,     /* Bad data for diff, whose 1 is taken. */
     EXIT_BY_SIGNAL = 128, /* Plus the signal's number, as shells report it. */
 };
 
-static const cli_command *const commands[] = {&cli_export, &cli_load, &cli_map, &cli_check, &cli_streams, &cli_head};
+static const cli_command *const commands[] = {&cli_export, &cli_load,    &cli_map, &cli_check,
+                                              &cli_diff,   &cli_streams, &cli_head};
 
 static gs_status find_command(const cli_command **found, const char *name, gs_error *error)
 {
@@ -66,7 +69,7 @@ static gs_status run_words(const cli_command **command, cli_console *console, si
                            gs_error *error)
 {
     if (count == 0)
-        return gs_fail(error, GS_ERROR_ARGUMENT, "name a command: export, load, map, check, streams or head");
+        return gs_fail(error, GS_ERROR_ARGUMENT, "name a command: export, load, map, check, diff, streams or head");
     if (is_either(words[0], "--version", "-V")) {
         printf("gluestick %s\n", gs_version());
         return GS_OK;
@@ -111,7 +114,7 @@ static int report_failure(cli_console *console, const cli_command *command, cons
         raise(cli_stop_signal());
         return EXIT_BY_SIGNAL + cli_stop_signal();
     default:
-        return EXIT_BAD_DATA;
+        return command == &cli_diff ? EXIT_CORRUPT : EXIT_BAD_DATA;
     }
 }
 
@@ -148,5 +151,7 @@ int cli_main(size_t count, char *const *words, gs_host host)
     gs_status status = run_words(&command, &console, count, words, &error);
     cli_progress_end(&console);
     gs_status flushed = cli_flush(status == GS_OK ? &error : &late_error);
-    return status == GS_OK && flushed == GS_OK ? EXIT_DONE : report_failure(&console, command, &error);
+    if (status != GS_OK || flushed != GS_OK)
+        return report_failure(&console, command, &error);
+    return console.has_found_difference ? EXIT_DIFFERENT : EXIT_DONE;
 }

@@ -14,10 +14,10 @@
 
 /* Some whole rows of one file. */
 typedef struct gs_partition {
-    size_t file;        /* Its place among the stream's files. */
-    int64_t file_size;  /* A file that has another size by the time it is read is refused. */
-    int64_t start, end; /* Bytes of CSV or row groups of Parquet. An `end` of 0 means the whole file. */
-    int64_t first;      /* The CSV line or the Parquet row at `start`. */
+    size_t file;          /* Its place among the stream's files. */
+    int64_t file_size;    /* A file that has another size by the time it is read is refused. */
+    int64_t start, end;   /* Bytes of CSV or row groups of Parquet. An `end` of 0 means the whole file. */
+    int64_t first;        /* The CSV line or the Parquet row at `start`. */
     int64_t file_changed; /* So is one whose status last changed at another time. */
 } gs_partition;
 
@@ -29,7 +29,8 @@ GS_API gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_re
 GS_API void gs_partitioned_free(gs_partitioned_stream *stream);
 
 /* Cuts a file into one or more partitions of about `size` bytes, for gs_free. A larger CSV file is passed over once,
- * since only that tells a row's end from a line end in quotes; gzipped or in another encoding than UTF-8, it stays whole. */
+ * since only that tells a row's end from a line end in quotes; gzipped or in another encoding than UTF-8, it stays
+ * whole. */
 GS_API gs_status gs_partitioned_split(gs_partition **partitions, size_t *count, const gs_partitioned_stream *stream,
                                       size_t file, int64_t size, gs_error *error);
 

@@ -80,7 +80,7 @@ GS_API gs_status gs_read(struct ArrowArrayStream *rows, const gs_reader *reader,
 /* Like gs_read, but leaves `rows` released if they would be just those of the Parquet files as their port reads them,
  * one after another. A host reads those faster by itself. */
 GS_API gs_status gs_read_unless_verbatim(struct ArrowArrayStream *rows, const gs_reader *reader, const char *stream,
-                                  const gs_read_options *options, gs_error *error);
+                                         const gs_read_options *options, gs_error *error);
 
 /* A stream whose column types are settled, ready to be read in flat memory, any number of times.
  *

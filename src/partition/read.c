@@ -103,7 +103,8 @@ bool gs_partitioned_is_settled(const gs_partitioned_stream *stream)
     return true;
 }
 
-gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file, gs_error *error)
+gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file,
+                                    gs_error *error)
 {
     if (file >= stream->plan->part_count)
         return gs_fail(error, GS_ERROR_ARGUMENT, "the stream has no file number %zu", file);

@@ -11,6 +11,7 @@ struct gs_partitioned_stream {
 
 /* Fails if the stream has no such file. */
 /* A file as it now is, as one partition. */
-gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file, gs_error *error);
+gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file,
+                                    gs_error *error);
 
 #endif

@@ -157,8 +157,9 @@ static void log_read(const rows_pass *r)
     const char *path = plan->part_count > 0 ? plan->parts->path : NULL;
     if (!path || plan->row_limit == 0 || plan->whole || plan->is_lean || !(plan->stream || plan->is_whole))
         return;
-    gs_host_info(&plan->host, r->started, "%s: %" PRId64 " row%s read from %zu file%s", plan->stream ? plan->stream : path,
-                 r->row_count, r->row_count == 1 ? "" : "s", plan->part_count, plan->part_count == 1 ? "" : "s");
+    gs_host_info(&plan->host, r->started, "%s: %" PRId64 " row%s read from %zu file%s",
+                 plan->stream ? plan->stream : path, r->row_count, r->row_count == 1 ? "" : "s", plan->part_count,
+                 plan->part_count == 1 ? "" : "s");
 }
 
 /* No batch is handed on before its rejects are recorded. */

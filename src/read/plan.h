@@ -35,9 +35,9 @@ struct gs_scan {
     gs_date_order date_order;
     int64_t row_limit;
     bool is_projected;
-    bool is_whole; /* All batches go to the host at once, so they can be small enough for the cache. */
-    bool is_lean;  /* Batches are small, and are not cut from slabs. */
-    char *stream; /* For the log. NULL for files of no stream. */
+    bool is_whole;  /* All batches go to the host at once, so they can be small enough for the cache. */
+    bool is_lean;   /* Batches are small, and are not cut from slabs. */
+    char *stream;   /* For the log. NULL for files of no stream. */
     int64_t opened; /* When, by gs_clock_now. */
     char *encoding;
     char *rejects_path;

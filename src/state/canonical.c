@@ -87,31 +87,38 @@ static void spell_double(gs_buffer *out, double value)
         gs_buffer_commit(out, format_double(room, value));
 }
 
-static void spell_json(gs_speller *s, const gs_json *value)
+static void spell_json_scalar(gs_buffer *out, const gs_json *value)
 {
     double number;
+    if (value->kind != GS_JSON_NUMBER)
+        gs_json_write(out, value);
+    else if (gs_double_parse(&number, gs_json_text(value)) == GS_NUMBER_OK)
+        spell_double(out, number);
+    else
+        gs_buffer_append_text(out, gs_json_text(value));
+}
+
+void gs_spell_json(gs_speller *s, const gs_json *value, gs_json_spelling spelling)
+{
     size_t first = member_count(s);
     if (value->kind == GS_JSON_OBJECT) {
         GS_JSON_EACH_MEMBER (key, value)
-            push_member(s, (member){.name = gs_json_text(key), .value = key + 1});
+            if (!spelling.omits_null_members || key[1].kind != GS_JSON_NULL)
+                push_member(s, (member){.name = gs_json_text(key), .value = key + 1});
         for (size_t i = first, end = open_object(s, first); i < end; i++) {
             gs_json_write_key(&s->text, member_at(s, i)->name);
-            spell_json(s, member_at(s, i)->value);
+            gs_spell_json(s, member_at(s, i)->value, spelling);
         }
         close_object(s, first);
     } else if (value->kind == GS_JSON_ARRAY) {
         gs_buffer_append_char(&s->text, '[');
         GS_JSON_EACH_ITEM (item, value) {
             gs_json_write_comma(&s->text);
-            spell_json(s, item);
+            gs_spell_json(s, item, spelling);
         }
         gs_buffer_append_char(&s->text, ']');
-    } else if (value->kind != GS_JSON_NUMBER) {
-        gs_json_write(&s->text, value);
-    } else if (gs_double_parse(&number, gs_json_text(value)) == GS_NUMBER_OK) {
-        spell_double(&s->text, number);
     } else {
-        gs_buffer_append_text(&s->text, gs_json_text(value));
+        spelling.write_scalar(&s->text, value);
     }
 }
 
@@ -122,7 +129,7 @@ static gs_status spell_json_cell(gs_speller *s, gs_cell cell, bool is_plain, gs_
     if (is_plain && value->kind == GS_JSON_STRING && !(value->flags & GS_JSON_SURROGATE))
         gs_buffer_append_text(&s->text, gs_json_text(value));
     else
-        spell_json(s, value);
+        gs_spell_json(s, value, (gs_json_spelling){spell_json_scalar, false});
     return GS_OK;
 }
 

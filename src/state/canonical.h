@@ -23,6 +23,14 @@ gs_status gs_spell_plain(gs_speller *speller, gs_cell cell, gs_error *error);
  * in an array without a dictionary. The label lies in a gs_buffer. A value that fails leaves its place in `count`. */
 gs_status gs_spell_column(gs_speller *spellers, size_t *count, gs_text label, gs_cell first, gs_error *error);
 
+typedef struct gs_json_spelling {
+    void (*write_scalar)(gs_buffer *out, const gs_json *value);
+    bool omits_null_members;
+} gs_json_spelling;
+
+/* A parsed value with sorted members, for a caller that has its own spelling of the rest. */
+void gs_spell_json(gs_speller *speller, const gs_json *value, gs_json_spelling spelling);
+
 void gs_speller_free(gs_speller *speller);
 
 /* The indexes of a struct's fields, by the bytes of their names. For free(). */

@@ -1,8 +1,8 @@
 """Dask frames are held to what pandas frames give. The last tests run on a cluster, the others in this process."""
 
-import gzip
 import csv
 import datetime as dt
+import gzip
 import io
 import os
 import signal

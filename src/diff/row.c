@@ -1,0 +1,226 @@
+#include "diff/row.h"
+
+#include "text/number/numeral.h"
+
+#define ROW_HEAD_BYTES (sizeof(gs_digest) + sizeof(uint32_t))
+#define FIELD_HEAD_BYTES (sizeof(uint16_t) + sizeof(uint32_t))
+
+static void write_container(gs_row_writer *w, char tag, const gs_json *value)
+{
+    gs_buffer *out = &w->skimmer->output;
+    w->speller.text.size = 0;
+    gs_spell_json(&w->speller, value, (gs_json_spelling){gs_diff_write_scalar, w->shape->omits_nulls});
+    gs_buffer_append_char(out, tag);
+    gs_buffer_append_text(out, gs_buffer_text(&w->speller.text));
+    out->failed |= w->speller.text.failed;
+}
+
+/* NULL for text that is no value. */
+static const gs_json *parse(gs_row_writer *w, gs_json_parser *parser, gs_text text, gs_json_dialect dialect)
+{
+    const gs_json *value;
+    gs_error error;
+    gs_status status = gs_json_parse(&value, parser, text, dialect, &error);
+    w->skimmer->output.failed |= status == GS_ERROR_MEMORY;
+    return status == GS_OK ? value : NULL;
+}
+
+/* False unless the text is a number or a boolean as CSV files spell them. 007 is neither. */
+static bool write_untyped(gs_row_writer *w, gs_text text)
+{
+    gs_buffer *out = &w->skimmer->output;
+    if (gs_text_equal_any_case(text, GS_TEXT("true")) || gs_text_equal_any_case(text, GS_TEXT("false"))) {
+        gs_buffer_append_char(out, GS_DIFF_JSON);
+        gs_buffer_append_string(out, gs_to_lower(text.data[0]) == 't' ? "true" : "false");
+        return true;
+    }
+    gs_numeral n;
+    size_t sign = text.data[0] == '-';
+    if (text.size == sign || !gs_is_digit(text.data[sign]) || !gs_is_digit(text.data[text.size - 1]) ||
+        (text.data[sign] == '0' && text.size > sign + 1 && gs_is_digit(text.data[sign + 1])) ||
+        !gs_numeral_split(&n, text) || (n.has_point && n.fraction.size == 0))
+        return false;
+    gs_buffer_append_char(out, GS_DIFF_JSON);
+    gs_diff_write_number(out, text);
+    return true;
+}
+
+static void write_text(gs_row_writer *w, gs_text text)
+{
+    const gs_row_shape *shape = w->shape;
+    if (text.size >= 2 && (text.data[0] == '{' || text.data[0] == '[')) {
+        const gs_json *value = parse(w, &w->speller.parser, text, GS_JSON_OR_PYTHON);
+        if (value) {
+            write_container(w, shape->is_untyped || shape->has_nested_text ? GS_DIFF_JSON : GS_DIFF_JSON_TEXT, value);
+            return;
+        }
+    }
+    if (shape->is_untyped && write_untyped(w, text))
+        return;
+    char room[GS_DATETIME_ROOM];
+    gs_buffer_append_char(&w->skimmer->output, GS_DIFF_STRING);
+    gs_buffer_append_text(&w->skimmer->output, gs_diff_respell_time(room, text));
+}
+
+bool gs_row_begin(gs_row_writer *w)
+{
+    w->start = w->skimmer->output.size;
+    w->next_field = 0;
+    w->is_shuffled = false;
+    w->skimmer->serial++;
+    w->marks = gs_skimmer_marks(w->skimmer, w->shape->names.count);
+    return w->marks && gs_buffer_extend(&w->skimmer->output, ROW_HEAD_BYTES);
+}
+
+void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
+{
+    gs_buffer *out = &w->skimmer->output;
+    bool is_null =
+        value->kind == GS_JSON_NULL || (value->kind == GS_JSON_STRING && value->size == 0 && w->shape->is_untyped);
+    size_t start = out->size;
+    w->marks[field] = (gs_field_mark){w->skimmer->serial, start, 0};
+    if (w->shape->ignored.data[field] || (is_null && w->shape->omits_nulls) || !gs_buffer_extend(out, FIELD_HEAD_BYTES))
+        return;
+    if (is_null) {
+        gs_buffer_append_char(out, GS_DIFF_NULL);
+    } else if (value->kind == GS_JSON_STRING || value->flags & GS_JSON_INFINITE) {
+        write_text(w, gs_json_text(value));
+    } else if (value->kind == GS_JSON_OBJECT || value->kind == GS_JSON_ARRAY) {
+        write_container(w, GS_DIFF_JSON, value);
+    } else {
+        gs_buffer_append_char(out, GS_DIFF_JSON);
+        gs_diff_write_scalar(out, value);
+    }
+    uint16_t number = (uint16_t)field;
+    uint32_t size = (uint32_t)(out->size - start - FIELD_HEAD_BYTES);
+    memcpy(out->data + start, &number, sizeof number);
+    memcpy(out->data + start + sizeof number, &size, sizeof size);
+    w->marks[field].size = out->size - start;
+    w->is_shuffled |= field < w->next_field;
+    w->next_field = field + 1;
+}
+
+gs_status gs_row_add_cell(gs_row_writer *w, size_t field, gs_cell cell, gs_error *error)
+{
+    gs_json plain = {.kind = GS_JSON_NULL};
+    const gs_json *value = &plain;
+    bool has_value = !gs_cell_is_missing(cell);
+    if (has_value && cell.type->kind == GS_KIND_TEXT) {
+        plain = (gs_json){
+            .text = gs_cell_text(cell).data, .size = (uint32_t)gs_cell_text(cell).size, .kind = GS_JSON_STRING};
+    } else if (has_value) {
+        /* Through JSON, so that a value has one spelling in every format. */
+        gs_buffer *json = &w->cell.text;
+        json->size = 0;
+        GS_TRY(gs_spell_value(&w->cell, cell, error));
+        GS_TRY(gs_buffer_check(json, error));
+        GS_TRY(gs_json_parse(&value, &w->skimmer->parser, gs_buffer_text(json), GS_JSON_OR_PYTHON, error));
+    }
+    gs_row_add_json(w, field, value);
+    return GS_OK;
+}
+
+static void sort_fields(gs_row_writer *w, size_t start, size_t size)
+{
+    gs_buffer *out = &w->skimmer->output;
+    char *sorted = gs_buffer_reserve(out, size), *at = sorted;
+    if (!sorted)
+        return;
+    for (const gs_field_mark *mark = w->marks; mark < w->marks + w->shape->names.count; mark++) {
+        if (mark->serial == w->skimmer->serial) {
+            memcpy(at, out->data + mark->start, mark->size);
+            at += mark->size;
+        }
+    }
+    memcpy(out->data + start, sorted, size);
+}
+
+void gs_row_end(gs_row_writer *w)
+{
+    gs_buffer *out = &w->skimmer->output;
+    size_t start = w->start + ROW_HEAD_BYTES;
+    uint32_t size = (uint32_t)(out->size - start);
+    if (w->is_shuffled && !out->failed)
+        sort_fields(w, start, size);
+    gs_digest digest = gs_siphash((gs_text){out->data + start, size});
+    memcpy(out->data + w->start, &digest, sizeof digest);
+    memcpy(out->data + w->start + sizeof digest, &size, sizeof size);
+}
+
+void gs_row_writer_free(gs_row_writer *w)
+{
+    gs_speller_free(&w->speller);
+    gs_speller_free(&w->cell);
+}
+
+static const char *skim_field(gs_row_writer *w, size_t field, const char *at)
+{
+    gs_json plain = {.kind = GS_JSON_STRING};
+    const gs_json *value = &plain;
+    gs_text text = {at, 0};
+    const char *end;
+    if (*at == '"') {
+        end = gs_skim_text(&text, at, w->skimmer);
+    } else if (*at == '{' || *at == '[') {
+        end = gs_skim_value(at, GS_RECORD_DEPTH);
+        value = end ? parse(w, &w->skimmer->parser, gs_text_between(at, end), GS_JSON_STRICT) : NULL;
+    } else {
+        gs_json_kind kind;
+        end = gs_skim_bare(&kind, at);
+        text.size = end ? (size_t)(end - at) : 0;
+        plain = (gs_json){.kind = (uint8_t)kind, .flags = *at == 't' ? GS_JSON_TRUE : 0};
+    }
+    if (!end || !value)
+        return NULL;
+    plain.text = text.data;
+    plain.size = (uint32_t)text.size;
+    plain.span = 1;
+    gs_row_add_json(w, field, value);
+    return end;
+}
+
+static const char *skim_fields(gs_row_writer *w, const char *at)
+{
+    size_t field = GS_NO_INDEX;
+    for (bool has_more = gs_skim_first(&at, '}'); has_more; has_more = gs_skim_next(&at)) {
+        at = gs_key_index_skim_key(&field, &w->shape->index, at, w->skimmer);
+        if (!at || field == GS_NO_INDEX || w->marks[field].serial == w->skimmer->serial)
+            return NULL;
+        if (!(at = skim_field(w, field, at)))
+            return NULL;
+    }
+    gs_row_end(w);
+    return *at == '}' && !w->skimmer->output.failed ? at + 1 : NULL;
+}
+
+const char *gs_row_skim(const gs_row_shape *shape, const char *at, gs_skimmer *skimmer)
+{
+    gs_row_writer w = {.shape = shape, .skimmer = skimmer};
+    const char *end = gs_row_begin(&w) ? skim_fields(&w, at) : NULL;
+    gs_row_writer_free(&w);
+    return end;
+}
+
+gs_diff_row gs_take_row(gs_text *rows)
+{
+    gs_diff_row row;
+    uint32_t size;
+    memcpy(&row.digest, rows->data, sizeof row.digest);
+    memcpy(&size, rows->data + sizeof row.digest, sizeof size);
+    row.fields = (gs_text){rows->data + ROW_HEAD_BYTES, size};
+    *rows = gs_text_from(*rows, ROW_HEAD_BYTES + size);
+    return row;
+}
+
+gs_diff_field gs_take_field(gs_text *fields)
+{
+    if (fields->size == 0)
+        return (gs_diff_field){GS_NO_INDEX, GS_TEXT("")};
+    uint16_t number;
+    uint32_t size;
+    memcpy(&number, fields->data, sizeof number);
+    memcpy(&size, fields->data + sizeof number, sizeof size);
+    gs_diff_field field = {number, {fields->data + FIELD_HEAD_BYTES, size}};
+    *fields = gs_text_from(*fields, FIELD_HEAD_BYTES + size);
+    return field;
+}

@@ -1,0 +1,31 @@
+/* The spelling in which values are compared: a tag, then text. It is that of fingerprints, but that it keeps every
+ * digit of a number, and has one form for the text of a date-time. */
+#ifndef GS_DIFF_VALUE_H
+#define GS_DIFF_VALUE_H
+
+#include "text/datetime/datetime.h"
+#include "text/json/json.h"
+
+enum gs_diff_tag {
+    GS_DIFF_NULL = 'n',
+    GS_DIFF_JSON = 'j',      /* A number, a boolean, an object or an array. */
+    GS_DIFF_STRING = 's',    /* Without quotes or escapes. */
+    GS_DIFF_JSON_TEXT = 't', /* An object or an array that was written inside a string. */
+};
+
+/* Appends a number of JSON's grammar without an exponent or needless zeros. */
+void gs_diff_write_number(gs_buffer *out, gs_text text);
+
+/* An ISO date-time as exports spell it, with any nanoseconds. Other text stays as it is. */
+gs_text gs_diff_respell_time(char room[GS_DATETIME_ROOM], gs_text text);
+
+/* Appends anything but an object or an array as JSON, by those two. */
+void gs_diff_write_scalar(gs_buffer *out, const gs_json *value);
+
+/* Whether two values differ only by members that are null in one and absent from the other, at any depth. */
+gs_status gs_values_differ_by_nulls(bool *result, gs_text one, gs_text other, gs_error *error);
+
+/* Appends a value as JSON. */
+void gs_value_write_json(gs_buffer *out, gs_text value);
+
+#endif
