@@ -12,7 +12,7 @@ enum { LISTS_ALL_FIELDS = 1, IS_MAP = 2, HAS_ITEMS = 4, HAS_OTHERS = 8 };
 /* A record and a column lie above the deepest value. */
 #define MOST_DEPTH (GS_MAX_DEPTH + 2)
 
-static void write_place(gs_buffer *out, const gs_json_stats *seen)
+static void write_place(gs_buffer *out, const gs_stats *seen)
 {
     const int64_t numbers[NUMBER_COUNT] = {
         [KINDS] = seen->kinds,
@@ -33,7 +33,7 @@ static void write_place(gs_buffer *out, const gs_json_stats *seen)
     for (size_t i = 0; i < seen->names.count; i++) {
         gs_json_write_comma(out);
         gs_json_write_loose_string(out, seen->names.items[i]);
-        write_place(out, gs_json_stats_field_at(seen, i));
+        write_place(out, gs_stats_field_at(seen, i));
     }
     if (seen->items)
         write_place(out, seen->items);
@@ -41,7 +41,7 @@ static void write_place(gs_buffer *out, const gs_json_stats *seen)
         write_place(out, seen->others);
 }
 
-void gs_json_stats_write(gs_buffer *out, const gs_json_stats *seen)
+void gs_stats_write(gs_buffer *out, const gs_stats *seen)
 {
     gs_buffer_append_char(out, '[');
     write_place(out, seen);
@@ -63,7 +63,7 @@ static const gs_json *take(cursor *c)
     return c->next < c->end ? c->next++ : NULL;
 }
 
-static gs_status read_place(gs_json_stats *seen, cursor *c, int depth, gs_error *error)
+static gs_status read_place(gs_stats *seen, cursor *c, int depth, gs_error *error)
 {
     int64_t numbers[NUMBER_COUNT];
     for (size_t i = 0; i < NUMBER_COUNT; i++)
@@ -84,24 +84,24 @@ static gs_status read_place(gs_json_stats *seen, cursor *c, int depth, gs_error 
     size_t guess = 0;
     for (int64_t i = 0; i < numbers[FIELD_COUNT]; i++) {
         const gs_json *name = take(c);
-        gs_json_stats *field;
+        gs_stats *field;
         if (!gs_json_is(name, GS_JSON_STRING))
             return gs_fail_foreign(error);
-        GS_TRY(gs_json_stats_field(&field, seen, gs_json_text(name), &guess, error));
+        GS_TRY(gs_stats_field(&field, seen, gs_json_text(name), &guess, error));
         GS_TRY(read_place(field, c, depth + 1, error));
     }
     if (numbers[FLAGS] & HAS_ITEMS) {
-        GS_TRY(gs_json_stats_ensure(&seen->items, error));
+        GS_TRY(gs_stats_ensure(&seen->items, error));
         GS_TRY(read_place(seen->items, c, depth + 1, error));
     }
     if (numbers[FLAGS] & HAS_OTHERS) {
-        GS_TRY(gs_json_stats_ensure(&seen->others, error));
+        GS_TRY(gs_stats_ensure(&seen->others, error));
         GS_TRY(read_place(seen->others, c, depth + 1, error));
     }
     return GS_OK;
 }
 
-gs_status gs_json_stats_read(gs_json_stats *seen, const gs_json *written, gs_error *error)
+gs_status gs_stats_read(gs_stats *seen, const gs_json *written, gs_error *error)
 {
     if (!gs_json_is(written, GS_JSON_ARRAY))
         return gs_fail_foreign(error);

@@ -1,14 +1,14 @@
-/* A gs_json_stats as JSON, for another process to merge with its own. */
+/* A gs_stats as JSON, for another process to merge with its own. */
 #ifndef GS_PARTITION_STATS_JSON_H
 #define GS_PARTITION_STATS_JSON_H
 
-#include "value/json_stats.h"
+#include "value/stats.h"
 
 /* Appends one flat array, so that values nested to the limit still make JSON that is within it. */
-void gs_json_stats_write(gs_buffer *out, const gs_json_stats *seen);
+void gs_stats_write(gs_buffer *out, const gs_stats *seen);
 
-/* Fills a zeroed gs_json_stats, which must be freed also after a failure. */
-gs_status gs_json_stats_read(gs_json_stats *seen, const gs_json *written, gs_error *error);
+/* Fills a zeroed gs_stats, which must be freed also after a failure. */
+gs_status gs_stats_read(gs_stats *seen, const gs_json *written, gs_error *error);
 
 /* For other parts of such a message. NULL, like any value that is no count, gives false. */
 bool gs_json_to_count(int64_t *count, const gs_json *value);

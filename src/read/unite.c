@@ -67,12 +67,12 @@ static gs_text respell(uniter *u, gs_text name, const gs_names *header)
 /* Adds a header cell under a name of its own, made as the frame library would make it. */
 static gs_status add_distinct(gs_names *names, uniter *u, gs_text name, const gs_names *header, gs_error *error)
 {
-    bool is_polars = u->plan->habits == GS_HABITS_POLARS;
+    const gs_dialect *dialect = gs_dialect_of(u->plan->habits);
     gs_buffer *made = &u->scratch;
     made->size = 0;
     gs_buffer_append_text(made, name);
-    if (name.size == 0 && !is_polars)
-        gs_buffer_printf(made, "Unnamed: %zu", names->count);
+    if (name.size == 0 && dialect->unnamed_prefix)
+        gs_buffer_printf(made, "%s%zu", dialect->unnamed_prefix, names->count);
     size_t stem = made->size;
     for (size_t copy = 0; !made->failed && (gs_names_find(names, gs_buffer_text(made)) != GS_NO_INDEX ||
                                             (copy > 0 && gs_names_find(header, gs_buffer_text(made)) != GS_NO_INDEX));
@@ -80,10 +80,7 @@ static gs_status add_distinct(gs_names *names, uniter *u, gs_text name, const gs
         /* Counting on from here keeps a header of one repeated name from taking quadratic time. */
         size_t number = copy < 100 ? copy : names->count + copy;
         made->size = stem;
-        if (is_polars)
-            gs_buffer_printf(made, "_duplicated_%zu", number);
-        else
-            gs_buffer_printf(made, ".%zu", number + 1);
+        gs_buffer_printf(made, "%s%zu", dialect->repeat_infix, dialect->first_repeat + number);
     }
     GS_TRY(gs_buffer_check(made, error));
     return gs_names_add(NULL, names, gs_buffer_text(made), error);

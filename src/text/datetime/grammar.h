@@ -1,4 +1,4 @@
-/* Every accepted spelling of a date-time, read a character at a time. */
+/* Every accepted form of a date-time, read a character at a time. */
 #ifndef GS_TEXT_DATETIME_GRAMMAR_H
 #define GS_TEXT_DATETIME_GRAMMAR_H
 

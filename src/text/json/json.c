@@ -213,34 +213,34 @@ static const char *read_set(gs_json_reader *reader, const char *at, size_t index
     return at;
 }
 
-/* Turns a key that is no string into one, spelled as json.dumps does. False for a container. */
-static bool spell_bare_key(gs_json *key)
+/* Turns a key that is no string into one, written as json.dumps does. False for a container. */
+static bool name_bare_key(gs_json *key)
 {
-    gs_text spelling = gs_json_text(key);
+    gs_text name = gs_json_text(key);
     if (key->kind == GS_JSON_ARRAY || key->kind == GS_JSON_OBJECT)
         return false;
     if (key->kind == GS_JSON_NULL)
-        spelling = key->flags & GS_JSON_NAN ? GS_TEXT("NaN") : GS_TEXT("null");
+        name = key->flags & GS_JSON_NAN ? GS_TEXT("NaN") : GS_TEXT("null");
     else if (key->kind == GS_JSON_BOOLEAN)
-        spelling = key->flags & GS_JSON_TRUE ? GS_TEXT("true") : GS_TEXT("false");
+        name = key->flags & GS_JSON_TRUE ? GS_TEXT("true") : GS_TEXT("false");
     else if (key->flags & GS_JSON_INFINITE)
-        spelling = key->text[0] == '-' ? GS_TEXT("-Infinity") : GS_TEXT("Infinity");
-    *key = (gs_json){spelling.data, (uint32_t)spelling.size, 1, GS_JSON_STRING, GS_JSON_PLAIN | GS_JSON_BARE_KEY};
+        name = key->text[0] == '-' ? GS_TEXT("-Infinity") : GS_TEXT("Infinity");
+    *key = (gs_json){name.data, (uint32_t)name.size, 1, GS_JSON_STRING, GS_JSON_PLAIN | GS_JSON_BARE_KEY};
     return true;
 }
 
-/* Whether `key`, the last of its object so far, repeats an earlier one. `seen` is a one-hash Bloom filter of those,
+/* Whether `key`, the last of its object so far, repeats an earlier one. `filter` is a one-hash Bloom filter of those,
  * which spares most keys any comparison. */
-GS_ALWAYS_INLINE bool repeats_key(uint64_t *seen, const gs_json *object, const gs_json *key)
+GS_ALWAYS_INLINE bool repeats_key(uint64_t *filter, const gs_json *object, const gs_json *key)
 {
     const unsigned char *text = (const unsigned char *)key->text;
     uint32_t size = key->size;
     uint64_t bit = UINT64_C(1) << (size ? (size * 9 + text[0] + text[size - 1] * 5u) % 64 : 0);
-    if (*seen & bit)
+    if (*filter & bit)
         for (const gs_json *earlier = object + 1; earlier < key; earlier += 1 + earlier[1].span)
             if (earlier->size == size && gs_text_equal(gs_json_text(earlier), gs_json_text(key)))
                 return true;
-    *seen |= bit;
+    *filter |= bit;
     return false;
 }
 
@@ -248,7 +248,7 @@ static const char *read_members(gs_json_reader *reader, const char *at, int dept
 {
     size_t index = reader->count - 1;
     uint32_t size = 0;
-    uint64_t seen = 0;
+    uint64_t filter = 0;
     bool may_have_duplicates = false;
     for (; *at != '}'; size++) {
         const char *key_start = at;
@@ -263,9 +263,9 @@ static const char *read_members(gs_json_reader *reader, const char *at, int dept
             return gs_json_fail_at(reader, at, "expected \":\"");
         }
         gs_json *key = &reader->values[key_index];
-        if (GS_UNLIKELY(key->kind != GS_JSON_STRING) && !(gs_json_allow_python(reader) && spell_bare_key(key)))
+        if (GS_UNLIKELY(key->kind != GS_JSON_STRING) && !(gs_json_allow_python(reader) && name_bare_key(key)))
             return gs_json_fail_at(reader, key_start, "a container cannot be a key");
-        if (size >= FEW_KEYS || repeats_key(&seen, &reader->values[index], key))
+        if (size >= FEW_KEYS || repeats_key(&filter, &reader->values[index], key))
             may_have_duplicates = true;
         if (!(at = read_value(reader, skip_space(reader, at + 1), depth)) || !(at = read_separator(reader, at, '}')))
             return NULL;

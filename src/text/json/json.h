@@ -25,7 +25,7 @@ enum gs_json_flag {
     GS_JSON_NAN = 8,       /* A null that was written NaN or nan. */
     GS_JSON_INFINITE = 16, /* A number written Infinity or inf, whose text is "inf" or "-inf". */
     GS_JSON_TUPLE = 32,    /* An array that was a Python tuple. */
-    GS_JSON_BARE_KEY = 64, /* A key that was a number, a boolean or None, held as its JSON spelling. */
+    GS_JSON_BARE_KEY = 64, /* A key that was a number, a boolean or None, held as its JSON text. */
 };
 
 /* Values lie in one array in document order: a container, then all that it holds. An object holds a key (a string),

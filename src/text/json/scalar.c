@@ -1,4 +1,4 @@
-/* Numbers in every spelling, rewritten in JSON's, and the words that stand for values. */
+/* Numbers in every notation, rewritten in JSON's, and the words that stand for values. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -8,11 +8,11 @@
 typedef enum origin { STANDARD, JSON_MODULE, PYTHON } origin;
 
 typedef struct word {
-    char spelling[sizeof "Infinity"];
+    char text[sizeof "Infinity"];
     uint8_t size, origin, kind, flags;
 } word;
 
-#define WORD(spelling, origin, kind, flags) {spelling, sizeof(spelling) - 1, origin, kind, flags}
+#define WORD(text, origin, kind, flags) {text, sizeof(text) - 1, origin, kind, flags}
 
 static const word words[] = {
     WORD("null", STANDARD, GS_JSON_NULL, 0),
@@ -34,7 +34,7 @@ GS_ALWAYS_INLINE const char *match_word(gs_json *value, gs_json_reader *reader, 
 #pragma GCC unroll 16
     for (size_t i = 0; i < GS_COUNT(words); i++) {
         const word *candidate = &words[i];
-        if (memcmp(at, candidate->spelling, candidate->size) != 0)
+        if (memcmp(at, candidate->text, candidate->size) != 0)
             continue;
         if (candidate->origin != STANDARD && reader->is_strict)
             return NULL;

@@ -13,7 +13,7 @@ typedef enum gs_number_result {
     GS_NUMBER_TOO_LONG, /* A whole number, written out, that the type cannot hold exactly. */
 } gs_number_result;
 
-/* Reads any decimal spelling of a whole number: 7, +7, 007, 7.0, 7., 7e0, 0.7e1. 7.5 is invalid.
+/* Reads any decimal form of a whole number: 7, +7, 007, 7.0, 7., 7e0, 0.7e1. 7.5 is invalid.
  * Past 64 bits it is too long, or invalid if it has an exponent. */
 gs_number_result gs_int64_parse(int64_t *value, gs_text text);
 

@@ -1,4 +1,4 @@
-/* The grammar of a decimal number, for the code that reads one and the code that respells one. */
+/* The grammar of a decimal number, for the code that reads one and the code that rewrites one. */
 #ifndef GS_TEXT_NUMBER_NUMERAL_H
 #define GS_TEXT_NUMBER_NUMERAL_H
 

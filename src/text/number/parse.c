@@ -1,4 +1,4 @@
-/* The padded parsers take the common spellings without a branch on length, and leave the rest to the general ones. */
+/* The padded parsers take the common forms without a branch on length, and leave the rest to the general ones. */
 #include "text/number/number.h"
 
 #include <float.h>
@@ -302,7 +302,7 @@ GS_ALWAYS_INLINE size_t load_around_point(uint64_t *first, uint64_t *second, con
     return point;
 }
 
-/* Takes an exponent off the end of the text if it is spelled as programs print it, as in 1.5e-07. */
+/* Takes an exponent off the end of the text if it is written as programs print it, as in 1.5e-07. */
 GS_ALWAYS_INLINE int take_exponent(const char *start, size_t *size)
 {
     if (*size <= 4 || GS_LIKELY(start[*size - 4] != 'e'))

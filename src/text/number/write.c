@@ -74,7 +74,7 @@ static uint64_t take_eight_digits(uint32_t *limbs, size_t count)
 }
 
 /* Writes the digits backwards from `end`, using up the limbs. Zero has no digits. */
-static gs_text spell_limbs(char *end, uint32_t *limbs, size_t count)
+static gs_text format_limbs(char *end, uint32_t *limbs, size_t count)
 {
     char *start = end;
     while (count > 0) {
@@ -100,7 +100,7 @@ void gs_decimal_write(gs_buffer *out, const void *value, size_t width, int scale
         negate(limbs, count);
     }
     char room[MOST_DIGITS];
-    gs_text digits = spell_limbs(room + sizeof room, limbs, count);
+    gs_text digits = format_limbs(room + sizeof room, limbs, count);
 
     if (scale <= 0) {
         append_digits_or_zero(out, digits);
