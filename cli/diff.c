@@ -1,6 +1,4 @@
 /* gluestick diff */
-#include "gluestick/diff.h"
-
 #include "base/memory.h"
 #include "command.h"
 #include "display.h"

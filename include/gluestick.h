@@ -20,6 +20,7 @@
 #include "gluestick/base.h"
 #include "gluestick/changes.h"
 #include "gluestick/commands.h"
+#include "gluestick/diff.h"
 #include "gluestick/job.h"
 #include "gluestick/join.h"
 #include "gluestick/mapping.h"

@@ -137,6 +137,6 @@ gs_parquet_port gs_js_parquet_port(gs_js *js);
 
 extern const gs_js_function gs_js_read_functions[], gs_js_export_functions[], gs_js_value_functions[],
     gs_js_snapshot_functions[], gs_js_transform_functions[], gs_js_type_functions[], gs_js_singer_functions[],
-    gs_js_change_functions[], gs_js_job_functions[];
+    gs_js_change_functions[], gs_js_job_functions[], gs_js_diff_functions[];
 
 #endif

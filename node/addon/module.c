@@ -4,9 +4,9 @@
 #include "binding.h"
 
 static const gs_js_function *const function_lists[] = {
-    gs_js_read_functions,     gs_js_export_functions,    gs_js_value_functions,
-    gs_js_snapshot_functions, gs_js_transform_functions, gs_js_type_functions,
-    gs_js_singer_functions,   gs_js_change_functions,    gs_js_job_functions,
+    gs_js_read_functions,      gs_js_export_functions, gs_js_value_functions,  gs_js_snapshot_functions,
+    gs_js_transform_functions, gs_js_type_functions,   gs_js_singer_functions, gs_js_change_functions,
+    gs_js_job_functions,       gs_js_diff_functions,
 };
 
 static void throw_error(gs_js *js, const gs_error *error)

@@ -134,6 +134,15 @@ interface Addon {
 
   columnFormats(call: { rows: Rows }): string[];
 
+  diff(call: {
+    oldPath: string;
+    newPath: string;
+    ignore?: Names;
+    key?: Names;
+    nullIsAbsent?: boolean;
+    examples?: number;
+  }): [report: Json, text: string];
+
   parseValue(call: { text: string }): unknown;
   spellInstant(call: { milliseconds: number }): string;
 }

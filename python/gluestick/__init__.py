@@ -15,6 +15,7 @@ from gluestick import (
     utils,
 )
 from gluestick._changes import drop_redundant, get_row_hash
+from gluestick._diff import Diff, diff
 from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
 from gluestick._export_by_kind import (
     pandas_df_to_export,
@@ -96,6 +97,7 @@ __all__ = [
     "CustomValidationError",
     "DaskReader",
     "DataError",
+    "Diff",
     "FileError",
     "GluestickError",
     "LimitError",
@@ -118,6 +120,7 @@ __all__ = [
     "commit",
     "compress_rows_to_col",
     "deep_convert_datetimes",
+    "diff",
     "drop_redundant",
     "enforce_exploded_col_types",
     "establish_directories",

@@ -1,7 +1,7 @@
 /* The streams of a comparison, their fields and their keys. */
 #include "base/memory.h"
 #include "diff/comparison.h"
-#include "state/changes/pending.h"
+#include "state/changes/prints.h"
 
 gs_status gs_diff_stream_of(gs_diff_stream **stream, gs_comparison *c, gs_text name, gs_error *error)
 {
@@ -48,7 +48,7 @@ bool gs_diff_ignores(const gs_comparison *c, const gs_diff_stream *stream, gs_te
             return true;
     /* Each package has fingerprints of its own, and pandas stores the labels of a filtered frame as a column. */
     return (gs_text_ends_with(gs_text_of(stream->name), GS_TEXT(".hash" GS_SNAPSHOT_SUFFIX)) &&
-            gs_text_is(field, GS_HASH_COLUMN)) ||
+            (gs_text_is(field, GS_HASH_COLUMN) || gs_text_is(field, GS_OWN_HASH_COLUMN))) ||
            gs_text_starts_with(field, GS_TEXT("__index_level_"));
 }
 

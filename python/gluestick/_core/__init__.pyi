@@ -2,6 +2,7 @@
 
 from .changes import *  # noqa: F403
 from .command import *  # noqa: F403
+from .diff import *  # noqa: F403
 from .helper import *  # noqa: F403
 from .job import *  # noqa: F403
 from .mapping import *  # noqa: F403
