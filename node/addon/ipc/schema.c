@@ -112,10 +112,36 @@ static gs_status read_metadata(gs_type *type, gs_flat *flat, size_t field, gs_er
     return gs_buffer_take_string(&type->metadata, &encoded, error);
 }
 
+/* Whether cells of the type can be read at all. Its children are judged on their own. */
+static bool is_well_formed(const gs_type *type)
+{
+    bool is_word = type->width == 1 || type->width == 2 || type->width == 4 || type->width == 8;
+    switch (type->kind) {
+    case GS_KIND_STRUCT:
+        return true;
+    case GS_KIND_MAP:
+        return type->child_count == 1 && type->children->kind == GS_KIND_STRUCT && type->children->child_count == 2;
+    case GS_KIND_LIST:
+        return type->child_count == 1 && type->width >= 0;
+    case GS_KIND_DICTIONARY:
+        return is_word;
+    case GS_KIND_DECIMAL:
+        return type->child_count == 0 && (type->width == 16 || type->width == 32);
+    case GS_KIND_INT:
+    case GS_KIND_UINT:
+    case GS_KIND_FLOAT:
+    case GS_KIND_TIME:
+        return type->child_count == 0 && is_word;
+    default:
+        return type->child_count == 0 && type->width >= 0;
+    }
+}
+
 typedef struct schema_reader {
     gs_flat *flat;
     int64_t dictionary_count;
     int depth;
+    size_t field_count;
 } schema_reader;
 
 static gs_status read_field(gs_type *type, schema_reader *reader, size_t field, gs_error *error);
@@ -124,6 +150,9 @@ static gs_status read_children(gs_type *type, schema_reader *reader, gs_flat_lis
 {
     if (reader->depth++ > GS_MAX_DEPTH)
         return gs_fail(error, GS_ERROR_LIMIT, "a column is nested more than %d deep", GS_MAX_DEPTH);
+    /* References could lead to one field many times over, and make a huge type of a few bytes. */
+    if ((reader->field_count += fields.count) > reader->flat->bytes.size / GS_FLAT_REFERENCE_SIZE)
+        return gs_fail_ipc(error);
     if (fields.count > 0)
         GS_TRY(gs_type_nest(type, type->kind, fields.count, error));
     for (size_t i = 0; i < fields.count; i++) {
@@ -151,6 +180,8 @@ static gs_status read_field(gs_type *type, schema_reader *reader, size_t field, 
         type->is_unsigned_index = type->kind == GS_KIND_UINT;
         type->flags = gs_flat_get(flat, encoding, ENCODING_IS_ORDERED, 1, false) ? ARROW_FLAG_DICTIONARY_ORDERED : 0;
         GS_TRY(gs_type_nest(type, GS_KIND_DICTIONARY, 1, error));
+        if (!is_well_formed(type))
+            return gs_fail_ipc(error);
         type = type->children;
     }
 
@@ -160,7 +191,8 @@ static gs_status read_field(gs_type *type, schema_reader *reader, size_t field, 
     type->kind = tags[tag].kind;
     type->layout = tags[tag].layout;
     GS_TRY(read_parameters(type, flat, gs_flat_get_table(flat, field, FIELD_TYPE), error));
-    return read_children(type, reader, gs_flat_get_list(flat, field, FIELD_CHILDREN, GS_FLAT_REFERENCE_SIZE), error);
+    GS_TRY(read_children(type, reader, gs_flat_get_list(flat, field, FIELD_CHILDREN, GS_FLAT_REFERENCE_SIZE), error));
+    return is_well_formed(type) ? GS_OK : gs_fail_ipc(error);
 }
 
 gs_status gs_ipc_type_read(gs_type *type, gs_flat *message, size_t schema, gs_error *error)
