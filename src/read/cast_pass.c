@@ -47,9 +47,8 @@ static gs_status check_guess(_Atomic uint64_t *shown, const gs_column *column, c
     bits |= atomic_fetch_or(shown, bits);
     stats.facts = (unsigned)(bits >> 32);
     stats.kinds = (unsigned)bits;
-    if (stats.facts & GS_FACT_PAST_DOUBLE && column->type.kind != GS_VALUE_INTEGER)
-        return gs_fail(error, GS_ERROR_DATA, "the column has numbers that a float would round");
-    if (gs_choose_type(&stats, &column->declared, column->dialect).kind != column->type.kind)
+    gs_value_kind kind = gs_choose_type(&stats, &column->declared, column->dialect).kind;
+    if (kind != column->type.kind || kind == GS_VALUE_DECIMAL)
         return gs_fail(error, GS_ERROR_DATA, "later rows are of another type than the first");
     return GS_OK;
 }

@@ -17,8 +17,7 @@ const char *gs_conversion_problem(gs_conversion result)
         [GS_PAST_DECIMAL] = "is a number with more digits than the decimal type has",
         [GS_AMBIGUOUS_MARK] = "is ambiguous: its mark could be a decimal one or separate thousands",
         [GS_MIXED_MARKS] = "is an ambiguous number: the column has both decimal points and decimal commas",
-        [GS_AMBIGUOUS_ORDER] = "is an ambiguous date-time: nothing in the column shows whether day or month comes "
-                               "first, so set dayfirst or GLUESTICK_DAYFIRST",
+        [GS_AMBIGUOUS_ORDER] = "is an ambiguous date-time: its day or month could come first, so set dayfirst",
         [GS_MIXED_ORDERS] = "is an ambiguous date-time: the column has both days and months first, so no dayfirst fits",
         [GS_OTHER_ORDER] = "is a date-time whose day and month are not in the order that dayfirst gives",
     };

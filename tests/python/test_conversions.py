@@ -287,3 +287,26 @@ def test_a_far_date_that_cuts_nanoseconds_is_logged(job, kind, caplog):
     write_column(job, "date-time", ["2024-03-01T00:00:00.123456789", "0001-01-01"])
     assert kind.read("t")["v"] == [utc(2024, 3, 1, 0, 0, 0, 123456), utc(1, 1, 1)]
     assert caplog.text.count('column "v" has a date outside') == 1
+
+
+ODD_NUMBERS = ["7", "1.50", "1,234", "1.234", "2,5", "1.234,5", "1,234,567", "99999999999999.99", "1" * 21, "inf", "NA"]
+ODD_DATES = ["2024-03-01", "2024-03-01T12:00:00.123456789Z", "0001-01-01", "25/04/2024", "03/04/2024", "NA", "soon"]
+
+
+@pytest.mark.parametrize(
+    "field, pool",
+    [("integer", ODD_NUMBERS), ("number", ODD_NUMBERS), ("date-time", ODD_DATES), (DATE_OR_TEXT, ODD_DATES)],
+)
+@given(data=st.data(), separator=st.sampled_from(",;"), catalog_types=st.booleans())
+def test_guessing_a_type_gives_what_inferring_it_first_does(
+    job, monkeypatch, field, pool, data, separator, catalog_types
+):
+    monkeypatch.setenv("GLUESTICK_CHUNK_BYTES", "24")
+    first, *later = data.draw(st.lists(st.sampled_from(pool), min_size=1, max_size=3))
+    write_column(job, field, [first] * 5 + later, separator)
+
+    def read(reader):
+        frame = reader().get("t", catalog_types=catalog_types, on_bad_cell="null").lazy().collect()
+        return frame.schema, frame["v"].to_physical().to_list()
+
+    assert outcome(read, gs.PolarsReader) == outcome(read, gs.PLLazyFrameReader)
