@@ -70,6 +70,8 @@ static gs_status attempt_mapping(size_t variant, gs_error *error)
         "{\"who\": {\"n\": \"name\", \"lines\": \"L\"}, \"both\": [\"cf_1\", \"cf_2\", {\"x\": \"id\"}], \"ref\": "
         "\"id\","
         "\"custom\": {\"pickregex\": {\"regex_field\": \"cf_\\\\d\", \"return_as_cf\": true}},"
+        "\"deep\": [\"L.k\", \"name.x\"], \"one\": {\"const\": [1.5]},"
+        "\"state\": {\"lookup\": {\"src\": \"id\", \"map\": {\"1\": \"a\", \"True\": \"b\"}}},"
         "\"fields\": {\"pickregex\": {\"regex_field\": \"cf_\"}},"
         "\"title\": {\"pick\": {\"objects\": \"accounts\", \"id_field\": \"code\", \"filter_ids\": \"rec.id\","
         "\"target_fields\": \"title\"}},"
@@ -77,8 +79,10 @@ static gs_status attempt_mapping(size_t variant, gs_error *error)
         "\"target_fields\": [\"title\", \"name\"], \"partition_key\": \"name\", \"is_list\": true}}}";
     struct ArrowArrayStream rows = orders_nested_as(variant), mapped;
     struct ArrowArrayStream accounts = plain_table_of("code,name,title\n1,Ada,Cash\n2,Bo,Bank\n1,Ada,Till\n");
-    gs_map_options options = {
-        .tables = &(gs_lookup_table){"accounts", &accounts}, .table_count = 1, .keep_columns = variant == 1};
+    gs_map_options options = {.tables = &(gs_lookup_table){"accounts", &accounts},
+                              .table_count = 1,
+                              .keep_columns = variant == 1,
+                              .infer_types = variant == 1};
     start_faults();
     GS_TRY(gs_map_rows(&mapped, &rows, mapping, &options, error));
     return save(&mapped, error);

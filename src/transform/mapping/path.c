@@ -66,12 +66,12 @@ static gs_status open_value(gs_node *node, gs_cell cell, gs_node_parser *parser,
 static gs_status append_node(gs_step *step, const gs_node *node, gs_error *error)
 {
     gs_builder *builder = &step->builder;
-    if (gs_node_is_null(node) || (!node->json && gs_cell_is_nothing(node->cell))) {
+    if (node->cell.type && node->cell.array && !gs_cell_is_nothing(node->cell))
+        return gs_items_append(builder, node->cell, error);
+    if (!node->json) {
         gs_builder_append_nulls(builder, 1);
         return GS_OK;
     }
-    if (!node->json)
-        return gs_items_append(builder, node->cell, error);
     if (step->stats)
         GS_TRY(gs_stats_add(&step->stats->values, node->json, error));
     return gs_builder_append_json(builder, node->json, error);

@@ -89,8 +89,7 @@ static gs_status make_parts(gs_step *step, gs_mapping_plan *plan, gs_error *erro
     const gs_bound_rule *bound = step->bound;
     const size_t *columns = step->kind == GS_STEP_PATH ? &bound->column : (const void *)bound->matches.data;
     size_t count = step->kind == GS_STEP_PATH ? 1 : bound->matches.size / sizeof *columns;
-    if (count + step->rule->size > 0)
-        GS_TRY(gs_allocate(step->parts, count + step->rule->size, error));
+    GS_TRY(gs_allocate(step->parts, count + step->rule->size, error));
     for (size_t i = 0; i < count; i++)
         GS_TRY(read_column(&step->parts[step->part_count++], columns[i], plan, error));
     GS_EACH_RULE (part, step->rule)
