@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from gluestick._export import to_export, to_singer
 
@@ -19,7 +19,7 @@ pandas_df_to_export = to_export
 
 
 def polars_df_to_singer(
-    df: Frame,
+    df: Frame | Iterable[Frame],
     stream: str,
     output_dir: str | os.PathLike[str],
     keys: Iterable[str] | str | None = None,
@@ -32,6 +32,9 @@ def polars_df_to_singer(
     recursive_typing: bool = True,
     target_state_fields: list[str] | str | None = None,
     target_state_include_hash: bool = False,
+    *,
+    on_bad_row: Literal["error", "skip"] | None = None,
+    dayfirst: bool | None = None,
 ) -> None:
     """See `to_singer`."""
     to_singer(**locals())
@@ -41,7 +44,7 @@ polars_lf_to_singer = polars_df_to_singer
 
 
 def polars_df_to_export(
-    data: Frame,
+    data: Frame | Iterable[Frame],
     name: str,
     output_dir: str | os.PathLike[str],
     keys: Iterable[str] | str | None = None,
@@ -53,13 +56,16 @@ def polars_df_to_export(
     reserved_variables: Mapping[str, Any] | None = None,
     target_state_fields: list[str] | str | None = None,
     target_state_include_hash: bool = False,
+    *,
+    on_bad_row: Literal["error", "skip"] | None = None,
+    dayfirst: bool | None = None,
 ) -> None:
     """See `to_export`."""
     to_export(**locals())
 
 
 def polars_lf_to_export(
-    data: Frame,
+    data: Frame | Iterable[Frame],
     name: str,
     output_dir: str | os.PathLike[str],
     keys: Iterable[str] | str | None = None,
@@ -72,6 +78,9 @@ def polars_lf_to_export(
     row_group_size: int | None = None,
     target_state_fields: list[str] | str | None = None,
     target_state_include_hash: bool = False,
+    *,
+    on_bad_row: Literal["error", "skip"] | None = None,
+    dayfirst: bool | None = None,
 ) -> None:
     """See `to_export`."""
     to_export(**locals())

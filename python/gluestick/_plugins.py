@@ -30,6 +30,10 @@ def _find_plugin(root: str, stream: str) -> str | None:
     return os.path.join(folder, name) if os.path.isdir(folder) and name in os.listdir(folder) else None
 
 
+def has_plugin(stream: str) -> bool:
+    return _find_plugin(os.environ.get("ROOT_DIR") or ".", stream) is not None
+
+
 def _load_main(path: str) -> Callable[..., object]:
     name = "gluestick_plugin_" + os.path.basename(path).removesuffix(".py")
     loader = SourceFileLoader(name, path)

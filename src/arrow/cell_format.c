@@ -9,7 +9,8 @@ static char *format_float(char *out, gs_cell cell)
     double value = gs_cell_double(cell);
     if (!isfinite(value))
         return stpcpy(out, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
-    return cell.type->width == 8 ? gs_double_format(out, value) : gs_float_format(out, (float)value);
+    return gs_float_end(cell.type->width == 8 ? gs_double_format(out, value) : gs_float_format(out, (float)value),
+                        cell.type);
 }
 
 /* NULL if the value is out of range. */
@@ -82,6 +83,17 @@ static gs_status write_quoted(gs_buffer *out, gs_cell cell, gs_error *error)
     return GS_OK;
 }
 
+static gs_status write_decimal(gs_buffer *out, gs_cell cell, gs_error *error)
+{
+    if (cell.type->kind == GS_KIND_DECIMAL)
+        return gs_cell_write_text(out, cell, error);
+    gs_text text = gs_cell_text(cell);
+    if (gs_double_parse(&(double){0}, text) == GS_NUMBER_INVALID)
+        return gs_fail(error, GS_ERROR_DATA, "%s is out of a number's range", GS_QUOTE(text));
+    gs_number_write_json(out, text);
+    return GS_OK;
+}
+
 static gs_status write_map_key(gs_buffer *out, gs_cell key, gs_error *error)
 {
     if (gs_cell_is_null(key))
@@ -133,6 +145,8 @@ gs_status gs_cell_write_json(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_e
         gs_buffer_append_text(out, GS_TEXT("null"));
         return GS_OK;
     }
+    if (cell.type->is_json_number)
+        return write_decimal(out, cell, error);
     switch (cell.type->kind) {
     case GS_KIND_TEXT:
         gs_json_write_string(out, gs_cell_text(cell));

@@ -15,6 +15,12 @@ gs_status gs_cell_write_json(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_e
 /* What users call a type: "integer", "date-time", "object". */
 const char *gs_type_describe(const gs_type *type);
 
+/* Where a finite float that was formatted up to `end` is to end. */
+GS_ALWAYS_INLINE char *gs_float_end(char *end, const gs_type *type)
+{
+    return type->omits_point_zero && end[-2] == '.' && end[-1] == '0' ? end - 2 : end;
+}
+
 /* The error for a value that JSON cannot hold. */
 #define gs_fail_infinity(error) gs_fail(error, GS_ERROR_DATA, "an infinity cannot be written as JSON")
 

@@ -181,7 +181,10 @@ static gs_json_kind json_kind_of(gs_kind kind)
 gs_status gs_stats_from_type(gs_stats *stats, const gs_type *type, gs_error *error)
 {
     type = gs_type_values(type);
-    stats->kinds |= GS_HAS(json_kind_of(type->kind));
+    bool is_whole = type->kind == GS_KIND_DECIMAL && type->scale <= 0;
+    stats->kinds |= GS_HAS(!type->is_json_number ? json_kind_of(type->kind)
+                           : is_whole            ? GS_JSON_INTEGER
+                                                 : GS_JSON_NUMBER);
     stats->format = type->kind == GS_KIND_TIMESTAMP ? GS_FORMAT_DATE_TIME
                     : type->kind == GS_KIND_DATE    ? GS_FORMAT_DATE
                     : type->kind == GS_KIND_TIME    ? GS_FORMAT_TIME

@@ -45,6 +45,14 @@ gs_status gs_table_take(gs_table *table, gs_input *input, int64_t most, gs_error
     return GS_OK;
 }
 
+gs_status gs_table_hold(gs_table *table, gs_input *input, gs_error *error)
+{
+    GS_TRY(gs_table_take(table, input, INT64_MAX, error));
+    gs_stream_release(&input->stream);
+    input->ended = false;
+    return gs_table_stream(&input->stream, table, error);
+}
+
 gs_status gs_table_collect(gs_table *table, struct ArrowArrayStream *rows, gs_error *error)
 {
     gs_input input;

@@ -23,6 +23,9 @@ gs_status gs_table_take(gs_table *table, gs_input *input, int64_t most, gs_error
 /* Takes a whole stream. */
 gs_status gs_table_collect(gs_table *table, struct ArrowArrayStream *rows, gs_error *error);
 
+/* Takes what is left of an input, which then gives those rows again. */
+gs_status gs_table_hold(gs_table *table, gs_input *input, gs_error *error);
+
 /* Takes the batch, also on failure. */
 gs_status gs_table_add(gs_table *table, struct ArrowArray *batch, gs_error *error);
 

@@ -52,9 +52,12 @@ typedef struct gs_type {
     int32_t width; /* In a fixed layout: the bytes of a value or a dictionary index, or the items of a list. */
     int32_t precision, scale;
     bool is_unsigned_index;
-    bool omits_nulls;         /* Of a struct: a null field is an absent one, which JSON leaves out. */
-    bool is_optional;         /* The same for one field of a struct. */
-    bool holds_decimals;      /* Of text: it stands for decimal numbers that no one Arrow type holds as they are. */
+    bool omits_nulls;    /* Of a struct: a null field is an absent one, which JSON leaves out. */
+    bool is_optional;    /* The same for one field of a struct. */
+    bool holds_decimals; /* Of text: it stands for decimal numbers that no one Arrow type holds as they are. */
+    /* A writer sets these two on its own copy of the type. */
+    bool is_json_number;      /* Of decimals, which JSON otherwise has as strings. */
+    bool omits_point_zero;    /* Of floats: 7, not 7.0. */
     int64_t flags;            /* Arrow's, but for "nullable": every field may be null. */
     int64_t ticks_per_second; /* 0 for a date in days. */
     char *zone;               /* Of a timestamp, or NULL. */

@@ -11,7 +11,7 @@ gs_declaration gs_shape_declaration(const gs_shape *shape)
     return (gs_declaration){
         .kinds = gs_shape_is_open(shape) ? 0 : shape->kinds & ~GS_HAS(GS_JSON_NULL),
         .format = shape->format,
-        .allows_any_text = shape->branch_count > 1,
+        .allows_any_text = shape->allows_any_text,
         .has_places = of_step.count > 0,
         .places = of_step.places,
     };

@@ -17,70 +17,69 @@
 gs_status gs_schema_of_value(char **schema, const char *value, gs_error *error)
 {
     gs_document document = {0};
-    gs_json_stats seen = {.lists_all_fields = true};
+    gs_stats stats = {.lists_all_fields = true};
     gs_status status = gs_document_parse(&document, gs_text_of(value), "the value", error);
     if (status == GS_OK)
-        status = gs_json_stats_add(&seen, document.root, error);
+        status = gs_stats_add(&stats, document.root, error);
     if (status == GS_OK) {
         gs_buffer out = {0};
-        gs_schema_write_inferred(&out, &seen);
+        gs_schema_write_inferred(&out, &stats);
         status = gs_buffer_take_string(schema, &out, error);
     }
-    gs_json_stats_free(&seen);
+    gs_stats_free(&stats);
     gs_document_free(&document);
     return status;
 }
 
 /* All that describing one table holds. */
-typedef struct survey {
+typedef struct description {
     gs_schema_options options;
     gs_input input;
-    gs_json_stats records;
-    gs_buffer spelled;
+    gs_stats records;
+    gs_buffer formatted;
     gs_json_parser parser;
-} survey;
+} description;
 
 /* `are_enough` tells whether the types leave nothing to be learnt from the rows. */
-static gs_status note_types(bool *are_enough, survey *s, gs_error *error)
+static gs_status add_types(bool *are_enough, description *s, gs_error *error)
 {
     *are_enough = true;
     for (size_t i = 0, guess = 0; i < s->input.type.child_count; i++) {
         const gs_type *column = &s->input.type.children[i];
-        gs_json_stats *field;
-        GS_TRY(gs_json_stats_field(&field, &s->records, gs_text_of(gs_type_name(column)), &guess, error));
+        gs_stats *field;
+        GS_TRY(gs_stats_field(&field, &s->records, gs_text_of(gs_type_name(column)), &guess, error));
         if (gs_type_holds(column, GS_KIND_JSON))
             *are_enough = false;
         else if (s->options.objects_as_text && gs_kind_is_nested(gs_type_values(column)->kind))
             field->kinds = GS_HAS(GS_JSON_STRING);
         else
-            GS_TRY(gs_json_stats_from_type(field, column, error));
+            GS_TRY(gs_stats_from_type(field, column, error));
     }
     return GS_OK;
 }
 
-static gs_status note_cell(survey *s, gs_json_stats *field, gs_cell cell, gs_error *error)
+static gs_status add_cell(description *s, gs_stats *field, gs_cell cell, gs_error *error)
 {
     const gs_json *value;
-    s->spelled.size = 0;
-    GS_TRY(gs_cell_write_json(&s->spelled, cell, false, error));
-    GS_TRY(gs_buffer_check(&s->spelled, error));
-    GS_TRY(gs_json_parse(&value, &s->parser, gs_buffer_text(&s->spelled), GS_JSON_OR_PYTHON, error));
+    s->formatted.size = 0;
+    GS_TRY(gs_cell_write_json(&s->formatted, cell, false, error));
+    GS_TRY(gs_buffer_check(&s->formatted, error));
+    GS_TRY(gs_json_parse(&value, &s->parser, gs_buffer_text(&s->formatted), GS_JSON_OR_PYTHON, error));
     if (!s->options.objects_as_text || !(GS_HAS(value->kind) & GS_HAS_CONTAINERS))
-        return gs_json_stats_add(field, value, error);
-    gs_json_stats_add_value(field, GS_JSON_STRING);
+        return gs_stats_add(field, value, error);
+    gs_stats_add_value(field, GS_JSON_STRING);
     return GS_OK;
 }
 
-/* Notes the input's next `count` cells of a column. The first is in row `first_row` of the table. */
-static gs_status note_column(survey *s, size_t column, int64_t first_row, int64_t count, gs_error *error)
+/* Adds the input's next `count` cells of a column. The first is in row `first_row` of the table. */
+static gs_status add_column(description *s, size_t column, int64_t first_row, int64_t count, gs_error *error)
 {
     const gs_input *input = &s->input;
     for (int64_t row = 0; row < count; row++) {
         if (row % CELLS_BETWEEN_CHECKS == 0)
             GS_TRY(gs_host_check(s->options.host, error));
         gs_cell record = gs_cell_at(&input->type, gs_shared_array(input->batch), input->taken + row);
-        gs_status status =
-            note_cell(s, gs_json_stats_field_at(&s->records, column), gs_cell_field(record, column), error);
+        gs_status status = add_cell(s, gs_stats_field_at(&s->records, column), gs_cell_field(record, column), error);
         if (status != GS_OK)
             return gs_error_locate(error, status, "row %" PRId64 ", column %s", first_row + row,
                                    GS_QUOTE_STRING(gs_type_name(&input->type.children[column])));
@@ -88,7 +87,7 @@ static gs_status note_column(survey *s, size_t column, int64_t first_row, int64_
     return GS_OK;
 }
 
-static gs_status note_rows(survey *s, gs_error *error)
+static gs_status add_rows(description *s, gs_error *error)
 {
     for (int64_t first_row = 0, ready;; first_row += ready) {
         GS_TRY(gs_input_peek(&ready, &s->input, error));
@@ -96,32 +95,32 @@ static gs_status note_rows(survey *s, gs_error *error)
             return GS_OK;
         for (size_t i = 0; i < s->input.type.child_count; i++)
             if (gs_type_holds(&s->input.type.children[i], GS_KIND_JSON))
-                GS_TRY(note_column(s, i, first_row, ready, error));
+                GS_TRY(add_column(s, i, first_row, ready, error));
         s->input.taken += ready;
     }
 }
 
-static gs_status describe_rows(char **schema, survey *s, struct ArrowArrayStream *rows, gs_error *error)
+static gs_status describe_rows(char **schema, description *s, struct ArrowArrayStream *rows, gs_error *error)
 {
     bool types_are_enough;
     GS_TRY(gs_input_open_table(&s->input, rows, error));
-    GS_TRY(note_types(&types_are_enough, s, error));
+    GS_TRY(add_types(&types_are_enough, s, error));
     if (!types_are_enough)
-        GS_TRY(note_rows(s, error));
+        GS_TRY(add_rows(s, error));
     gs_buffer out = {0};
-    gs_schema_write_stream(&out, NULL, &s->records, s->options.loose_arrays);
+    gs_schema_write_stream(&out, (gs_stream_schema){.loose_arrays = s->options.loose_arrays}, &s->records);
     return gs_buffer_take_string(schema, &out, error);
 }
 
 gs_status gs_schema_of_rows(char **schema, struct ArrowArrayStream *rows, const gs_schema_options *options,
                             gs_error *error)
 {
-    survey s = {.options = options ? *options : (gs_schema_options){0},
-                .records = {.kinds = GS_HAS(GS_JSON_OBJECT), .lists_all_fields = true}};
+    description s = {.options = options ? *options : (gs_schema_options){0},
+                     .records = {.kinds = GS_HAS(GS_JSON_OBJECT), .lists_all_fields = true}};
     gs_status status = describe_rows(schema, &s, rows, error);
     gs_json_parser_free(&s.parser);
-    gs_buffer_free(&s.spelled);
-    gs_json_stats_free(&s.records);
+    gs_buffer_free(&s.formatted);
+    gs_stats_free(&s.records);
     gs_input_close(&s.input);
     return status;
 }
@@ -135,7 +134,7 @@ gs_status gs_schema_unwrap(char **plain, const char *schema, gs_error *error)
         status = gs_shape_compile(&shape, document.root, error);
     if (status == GS_OK) {
         gs_buffer out = {0};
-        gs_schema_write_untitled(&out, &shape);
+        gs_schema_write_unwrapped(&out, &shape);
         status = gs_buffer_take_string(plain, &out, error);
     }
     gs_shape_free(&shape);

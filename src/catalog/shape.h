@@ -1,8 +1,10 @@
-/* A JSON Schema, compiled: references are inlined, and the branches of anyOf, oneOf and allOf are merged into one. */
+/* A JSON Schema, compiled. References are inlined, and the branches of anyOf, oneOf and allOf are merged into one list
+ * of types and one of properties, which is what targets read. Merging can allow less than the schema does, so a shape
+ * also keeps its alternatives apart: whatever is valid fits one of those. */
 #ifndef GS_CATALOG_SHAPE_H
 #define GS_CATALOG_SHAPE_H
 
-#include "value/json_stats.h"
+#include "value/stats.h"
 
 /* The keywords, besides types and formats, that an export checks values against. */
 typedef enum gs_limit {
@@ -21,6 +23,11 @@ extern const char *const gs_limit_names[GS_LIMIT_COUNT];
 extern const char *const gs_json_kind_names[GS_JSON_OBJECT + 1];
 extern const char *const gs_format_names[GS_FORMAT_DECIMAL + 1];
 
+typedef struct gs_shapes {
+    struct gs_shape *items;
+    size_t count;
+} gs_shapes;
+
 /* Borrows from the schema's JSON. Zeroed allows anything. */
 typedef struct gs_shape {
     unsigned kinds;
@@ -29,6 +36,10 @@ typedef struct gs_shape {
     bool kinds_are_a_list;
     bool has_open_branch; /* One of its alternatives has no type. */
     gs_format format;
+    bool allows_any_text; /* The format is that of one alternative, and another is any string. */
+
+    /* The whole schema for each branch of an anyOf or oneOf in which more than one is not just null. */
+    gs_shapes alternatives;
 
     /* Where its other keywords are: the schema itself, and the one branch that is not just null, if there is one. */
     const gs_json *outer, *sole;
@@ -39,9 +50,14 @@ typedef struct gs_shape {
     bool has_properties;
     bool is_closed; /* additionalProperties is false. */
     gs_names names;
-    gs_buffer properties; /* A gs_shape for each name. */
-    struct gs_shape *items;
-    struct gs_shape *others; /* additionalProperties, if it is a schema. */
+    gs_buffer properties;            /* A gs_shape for each name. */
+    struct gs_shape *others;         /* additionalProperties, if it is a schema. */
+    gs_shapes patterned;             /* patternProperties, */
+    struct gs_key_pattern *patterns; /* and the pattern of each. */
+
+    gs_shapes first_items;  /* prefixItems, or `items` as a list. */
+    bool lists_items;       /* Which of the two. */
+    struct gs_shape *items; /* The ones after those. */
 } gs_shape;
 
 /* Fills a zeroed shape, which must be freed also after a failure. A reference to what encloses it allows anything. */
@@ -52,10 +68,26 @@ void gs_shape_free(gs_shape *shape);
 /* Forgets all keywords but `type` and `properties`. */
 void gs_shape_keep_only_properties(gs_shape *shape);
 
+/* Gives a property another schema, or adds it. */
+gs_status gs_shape_set_property(gs_shape *shape, gs_text name, const gs_json *schema, gs_error *error);
+
+static inline bool gs_format_is_temporal(gs_format format)
+{
+    return format != GS_FORMAT_NONE && format != GS_FORMAT_DECIMAL;
+}
+
 /* Whether a value of any kind fits. `shape` may be NULL, here and in gs_shape_property. */
 static inline bool gs_shape_is_open(const gs_shape *shape)
 {
     return !shape || shape->has_open_branch || (shape->kinds & ~GS_HAS(GS_JSON_NULL)) == 0;
+}
+
+/* The kinds that fit, in which an integer is a number too. */
+static inline unsigned gs_shape_kinds(const gs_shape *shape)
+{
+    if (gs_shape_is_open(shape))
+        return ~0u;
+    return shape->kinds | (shape->kinds & GS_HAS(GS_JSON_NUMBER) ? GS_HAS(GS_JSON_INTEGER) : 0);
 }
 
 static inline gs_shape *gs_shape_property_at(const gs_shape *shape, size_t index)
@@ -68,6 +100,9 @@ static inline const gs_shape *gs_shape_property(const gs_shape *shape, gs_text n
     size_t index = shape ? gs_names_find(&shape->names, name) : GS_NO_INDEX;
     return index == GS_NO_INDEX ? NULL : gs_shape_property_at(shape, index);
 }
+
+/* The shape of a member that is no property, or NULL for any. `is_known` is set if a pattern may match its name. */
+const gs_shape *gs_shape_other_member(bool *is_known, const gs_shape *shape, gs_text name);
 
 /* A keyword of the schema or of its sole branch, or NULL. */
 const gs_json *gs_shape_keyword(const gs_shape *shape, gs_text keyword);

@@ -19,10 +19,11 @@ struct gs_partitioned_export {
     gs_partition_folder folder;
     char *ticket_text;
     gs_ticket ticket;
+    int64_t started;
 };
 
 /* A bad schema or state is refused before any partition is computed. */
-static gs_status try_singer_options(const gs_ticket *ticket, const gs_type *type, gs_error *error)
+static gs_status try_singer_options(const gs_ticket *ticket, gs_type *type, gs_error *error)
 {
     gs_singer_writer w = gs_ticket_singer_writer(ticket);
     gs_status status = gs_singer_prepare(&w, type, error);
@@ -33,6 +34,7 @@ static gs_status try_singer_options(const gs_ticket *ticket, const gs_type *type
 static gs_status begin(gs_partitioned_export *e, const char *folder, const char *filename, const char *name,
                        gs_input *sample, const gs_export_options *options, gs_error *error)
 {
+    e->started = gs_clock_now();
     GS_TRY(gs_export_target_find(&e->target, folder, filename, name, sample, options, error));
     GS_TRY(gs_partition_folder_create(&e->folder, e->target.path, options->host, error));
     gs_ticket ticket = {
@@ -44,6 +46,7 @@ static gs_status begin(gs_partitioned_export *e, const char *folder, const char 
         .settings = gs_singer_settings_read(),
         .keys = e->target.keys,
     };
+    GS_TRY(gs_export_options_resolve(&ticket.options, error));
     /* A root that is missing has no catalog, under either name. */
     gs_short_path root;
     ticket.options.root = realpath(gs_root(options->root), root.text) ? root.text : gs_root(options->root);
@@ -97,6 +100,7 @@ typedef struct commit {
     gs_json_stats blank;
     gs_buffer value_counts; /* An int64_t for each field of the records. */
     gs_buffer block;
+    int64_t row_count, rejected_count;
 } commit;
 
 static int64_t *value_count(const commit *c, size_t field)
@@ -143,9 +147,11 @@ static gs_status merge_blanks(commit *c, gs_error *error)
 
 static gs_status find_file(commit *c, const gs_json *receipt, size_t index, gs_error *error)
 {
-    int64_t own_index, size;
+    int64_t own_index, size, rows, rejected;
     const gs_json *name = gs_json_get(receipt, GS_RECEIPT_FILE);
     if (!gs_json_to_count(&own_index, gs_json_get(receipt, GS_RECEIPT_INDEX)) ||
+        !gs_json_to_count(&rows, gs_json_get(receipt, GS_RECEIPT_ROWS)) ||
+        !gs_json_to_count(&rejected, gs_json_get(receipt, GS_RECEIPT_REJECTED)) ||
         !gs_json_to_count(&size, gs_json_get(receipt, GS_RECEIPT_SIZE)) || !gs_json_is(name, GS_JSON_STRING) ||
         memchr(name->text, '/', name->size))
         return gs_fail_foreign(error);
@@ -157,6 +163,8 @@ static gs_status find_file(commit *c, const gs_json *receipt, size_t index, gs_e
         return gs_fail_errno(error, "cannot read %s", path.text);
     if (found.st_size != size)
         return gs_fail(error, GS_ERROR_DATA, "%s is not as its worker wrote it", path.text);
+    c->row_count += rows;
+    c->rejected_count += rejected;
     return gs_strings_add(&c->files, gs_text_of(path.text), error);
 }
 
@@ -256,7 +264,13 @@ static gs_status run_commit(commit *c, const char *const *receipts, size_t count
         GS_TRY(gs_singer_prepare(&c->singer, &(gs_type){.kind = GS_KIND_STRUCT}, error));
     for (size_t i = 0; i < count; i++)
         GS_TRY(take_receipt(c, receipts[i], i, error));
-    return is_singer ? append_singer(c, error) : publish_files(c, error);
+    const gs_ticket *ticket = &c->begun->ticket;
+    if (c->rejected_count > 0) /* The rows themselves stayed with the workers. */
+        gs_publish_note_skipped(ticket->source, NULL, ticket->options.host);
+    GS_TRY(is_singer ? append_singer(c, error) : publish_files(c, error));
+    gs_export_report(ticket->source, c->begun->target.path, c->row_count, c->rejected_count, c->begun->started,
+                     ticket->options.host);
+    return GS_OK;
 }
 
 gs_status gs_partitioned_export_commit(gs_partitioned_export *begun, const char *const *receipts, size_t count,

@@ -38,6 +38,8 @@ static inline gs_singer_writer gs_ticket_singer_writer(const gs_ticket *ticket)
 #define GS_RECEIPT_INDEX "index"
 #define GS_RECEIPT_FILE "file" /* A name in the hidden folder. Each attempt writes a file of its own. */
 #define GS_RECEIPT_SIZE "size"
+#define GS_RECEIPT_ROWS "rows"
+#define GS_RECEIPT_REJECTED "rejected"
 #define GS_RECEIPT_STATS "seen"    /* Singer: the gs_json_stats of the records, */
 #define GS_RECEIPT_VALUES "values" /* and for each of their fields, in how many it is not null. */
 

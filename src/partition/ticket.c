@@ -10,11 +10,19 @@
 #define AT(member) offsetof(gs_ticket, member)
 
 static const size_t flags[] = {
-    AT(options.schema_is_model),   AT(options.objects_as_text),
-    AT(options.trim_nested_nulls), AT(options.null_booleans_as_false),
-    AT(options.loose_arrays),      AT(options.omit_state),
-    AT(options.stringify_objects), AT(options.escape_formulas),
-    AT(settings.uses_catalog),     AT(settings.includes_all_unified_fields),
+    AT(options.schema_is_model),
+    AT(options.objects_as_text),
+    AT(options.trim_nested_nulls),
+    AT(options.null_booleans_as_false),
+    AT(options.loose_arrays),
+    AT(options.omit_state),
+    AT(options.stringify_objects),
+    AT(options.escape_formulas),
+    AT(options.omit_point_zero),
+    AT(options.widen_schema),
+    AT(options.declare_only_columns),
+    AT(settings.uses_catalog),
+    AT(settings.includes_all_unified_fields),
 };
 
 static const size_t strings[] = {
@@ -26,9 +34,11 @@ static const size_t strings[] = {
     AT(options.catalog_stream),
     AT(options.x_hotglue),
     AT(options.state),
+    AT(options.version),
+    AT(options.activate_version),
 };
 
-enum { FORMAT, HABITS, NULLS, GROUP_ROWS, NUMBER_COUNT };
+enum { FORMAT, HABITS, NULLS, GROUP_ROWS, BAD_ROW, DATE_ORDER, NUMBER_COUNT };
 
 gs_status gs_ticket_write(char **text, const gs_ticket *ticket, gs_error *error)
 {
@@ -37,6 +47,7 @@ gs_status gs_ticket_write(char **text, const gs_ticket *ticket, gs_error *error)
     gs_keys_write(&out, &ticket->keys);
     gs_buffer_printf(&out, ",%d,%d,%d", (int)ticket->format, (int)ticket->options.habits, (int)ticket->options.nulls);
     gs_buffer_printf(&out, ",%" PRId64, ticket->options.row_group_size > 0 ? ticket->options.row_group_size : 0);
+    gs_buffer_printf(&out, ",%d,%d", (int)ticket->options.on_bad_row, (int)ticket->options.date_order);
     for (size_t i = 0; i < GS_COUNT(flags); i++)
         gs_buffer_append_string(&out, *(const bool *)((const char *)ticket + flags[i]) ? ",true" : ",false");
     for (size_t i = 0; i < GS_COUNT(strings); i++) {
@@ -66,6 +77,8 @@ static gs_status read_items(gs_ticket *ticket, const gs_json *list, gs_error *er
     ticket->options.habits = (gs_habits)numbers[HABITS];
     ticket->options.nulls = (gs_nulls)numbers[NULLS];
     ticket->options.row_group_size = numbers[GROUP_ROWS];
+    ticket->options.on_bad_row = (gs_bad_row)numbers[BAD_ROW];
+    ticket->options.date_order = (gs_date_order)numbers[DATE_ORDER];
     for (size_t i = 0; i < GS_COUNT(flags); i++)
         *(bool *)((char *)ticket + flags[i]) = item++->flags & GS_JSON_TRUE;
     for (size_t i = 0; i < GS_COUNT(strings); i++, item++) {

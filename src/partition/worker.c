@@ -16,6 +16,7 @@ typedef struct attempt {
     gs_singer_writer singer; /* First, since the encoder gets its address. */
     gs_ticket ticket;
     gs_input input;
+    gs_export_rows rows;
     gs_draft file;
     gs_buffer receipt;
 } attempt;
@@ -42,7 +43,7 @@ static gs_status create_file(attempt *a, size_t index, gs_error *error)
 static gs_status consume(void *context, gs_task *task, gs_error *error)
 {
     attempt *a = context;
-    GS_TRY(gs_singer_note_rows(&a->singer, task->state, task->count, error));
+    GS_TRY(gs_singer_add_rows(&a->singer, task->state, error));
     return gs_file_write(a->file.fd, gs_buffer_text(&task->text), a->file.path, error);
 }
 
@@ -51,7 +52,7 @@ static gs_status write_records(attempt *a, gs_error *error)
     gs_singer_writer *w = &a->singer;
     *w = gs_ticket_singer_writer(&a->ticket);
     GS_TRY(gs_singer_prepare(w, &a->input.type, error));
-    GS_TRY(gs_encode_records(&a->input, a, consume, w->options->host, error));
+    GS_TRY(gs_singer_encode(w, &a->rows, consume, error));
 
     gs_json_write_key(&a->receipt, GS_TEXT(GS_RECEIPT_STATS));
     gs_json_stats_write(&a->receipt, &w->records);
@@ -59,7 +60,7 @@ static gs_status write_records(attempt *a, gs_error *error)
     gs_buffer_append_char(&a->receipt, '[');
     for (size_t i = 0; i < w->format.field_count; i++) {
         gs_json_write_comma(&a->receipt);
-        gs_buffer_printf(&a->receipt, "%" PRId64, w->records.object_count - w->null_counts[i]);
+        gs_buffer_printf(&a->receipt, "%" PRId64, gs_singer_column_at(w, i)->value_count);
     }
     gs_buffer_append_char(&a->receipt, ']');
     return GS_OK;
@@ -84,11 +85,13 @@ static gs_status hand_over(attempt *a, gs_error *error)
 static gs_status write_partition(attempt *a, size_t index, gs_error *error)
 {
     const gs_ticket *t = &a->ticket;
+    a->rows = gs_export_rows_of(&a->input, t->source, &t->keys, &t->options);
     GS_TRY(create_file(a, index, error));
     gs_buffer_printf(&a->receipt, "{\"" GS_RECEIPT_INDEX "\":%zu", index);
-    GS_TRY(t->format == GS_EXPORT_SINGER
-               ? write_records(a, error)
-               : gs_write_file(&a->file, a->file.path, t->format, &a->input, &t->keys, &t->options, error));
+    GS_TRY(t->format == GS_EXPORT_SINGER ? write_records(a, error)
+                                         : gs_export_file(&a->file, a->file.path, t->format, &a->rows, error));
+    gs_buffer_printf(&a->receipt, ",\"" GS_RECEIPT_ROWS "\":%" PRId64 ",\"" GS_RECEIPT_REJECTED "\":%" PRId64,
+                     a->rows.count, a->rows.rejects.count);
     return hand_over(a, error);
 }
 
@@ -104,6 +107,7 @@ gs_status gs_partitioned_export_write(char **receipt, const char *ticket, size_t
     if (status == GS_OK)
         status = gs_buffer_take_string(receipt, &a.receipt, error);
     gs_buffer_free(&a.receipt);
+    gs_rejects_free(&a.rows.rejects);
     gs_draft_close(&a.file);
     gs_singer_writer_free(&a.singer);
     gs_input_close(&a.input);

@@ -59,6 +59,11 @@ enum gs_fact {
     GS_FACT_EMPTY_TEXT = 1 << 17,
     GS_FACT_NULL_WORD = 1 << 18, /* Null beside numbers, booleans or date-times, and otherwise text. */
     GS_FACT_INFERRED = 1 << 19,  /* The values are text, and their kinds are what that text reads as. */
+
+    /* Of the values of an export, for its SCHEMA. */
+    GS_FACT_HAS_VALUES = 1 << 20, /* Or a type that no library makes up for a column without any. */
+    GS_FACT_BREAKS_FORMAT = 1 << 21,
+    GS_FACT_BREAKS_LIMIT = 1 << 22,
 };
 
 /* How a column writes its numbers and dates. Zeroed has a decimal point, and no order of day and month. */

@@ -1,47 +1,27 @@
 #include "write/column_encoder.h"
 
 #include "arrow/cell_format.h"
-#include "base/simd/simd.h"
 #include "text/number/number.h"
 
 #define LONGEST_TEXT (GS_PIECE_SIZE - (sizeof "\"\"," - 1))
 
 #define BYTES_AHEAD 1024
 
-/* Each function spells a value at `out` and returns its end, or returns NULL to leave it unstaged. */
+/* Each function formats a value at `out` and returns its end, or returns NULL to leave it to the row's loop. */
 
-/* Takes whole vectors, so GS_PIECE_SIZE bytes from the start of the text must be readable. */
-GS_ALWAYS_INLINE char *spell_text(char *out, gs_text text)
-{
-    typedef uint8_t half __attribute__((vector_size(GS_PIECE_SIZE / 2)));
-    static const uint64_t ones_then_zeros[2 * GS_PIECE_SIZE / 8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    half bytes[2], kept[2];
-    memcpy(bytes, text.data, sizeof bytes);
-    memcpy(kept, (const char *)ones_then_zeros + GS_PIECE_SIZE - text.size, sizeof kept);
-    half escapes = ((half)GS_NEEDS_ESCAPE(bytes[0]) & kept[0]) | ((half)GS_NEEDS_ESCAPE(bytes[1]) & kept[1]);
-    uint64_t words[2];
-    memcpy(words, &escapes, sizeof words);
-    if (GS_UNLIKELY(words[0] | words[1]))
-        return NULL;
-    out[0] = '"';
-    memcpy(out + 1, bytes, sizeof bytes);
-    out[1 + text.size] = '"';
-    return out + text.size + 2;
-}
-
-GS_ALWAYS_INLINE char *spell_string(char *out, gs_cell cell)
+GS_ALWAYS_INLINE char *format_string(char *out, gs_cell cell)
 {
     gs_span span = gs_cell_span(cell);
     cell.at = cell.array->offset + cell.array->length - 1;
     if (GS_UNLIKELY((size_t)(span.end - span.start) > LONGEST_TEXT ||
                     span.start + GS_PIECE_SIZE > gs_cell_span(cell).end))
         return NULL;
-    return spell_text(out,
-                      (gs_text){(const char *)cell.array->buffers[2] + span.start, (size_t)(span.end - span.start)});
+    return gs_quote_short_string(
+        out, (gs_text){(const char *)cell.array->buffers[2] + span.start, (size_t)(span.end - span.start)});
 }
 
 /* Lengths are too irregular for a branch on where the text lies, so masks choose. */
-GS_ALWAYS_INLINE char *spell_view(char *out, gs_cell cell)
+GS_ALWAYS_INLINE char *format_view(char *out, gs_cell cell)
 {
     static const int64_t no_sizes[1];
     const struct ArrowArray *array = cell.array;
@@ -56,22 +36,22 @@ GS_ALWAYS_INLINE char *spell_view(char *out, gs_cell cell)
         return NULL;
     const char *text = (const char *)start; // NOLINT(performance-no-int-to-ptr)
     __builtin_prefetch(text + BYTES_AHEAD);
-    return spell_text(out, (gs_text){text, view->size});
+    return gs_quote_short_string(out, (gs_text){text, view->size});
 }
 
-GS_ALWAYS_INLINE char *spell(char *out, gs_cell cell, gs_encoding way)
+GS_ALWAYS_INLINE char *format_value(char *out, gs_cell cell, gs_encoding encoding)
 {
     const void *values = cell.array->buffers[1];
-    switch (way) {
+    switch (encoding) {
     case GS_ENCODING_VIEW:
-        return spell_view(out, cell);
+        return format_view(out, cell);
     case GS_ENCODING_STRING:
-        return spell_string(out, cell);
+        return format_string(out, cell);
     case GS_ENCODING_INT64:
         return gs_int64_format(out, ((const int64_t *)values)[cell.at]);
     case GS_ENCODING_DOUBLE: {
         double value = ((const double *)values)[cell.at];
-        return GS_LIKELY(isfinite(value)) ? gs_double_format(out, value) : NULL;
+        return GS_LIKELY(isfinite(value)) ? gs_float_end(gs_double_format(out, value), cell.type) : NULL;
     }
     case GS_ENCODING_BOOLEAN: {
         size_t value = gs_bit(values, cell.at);
@@ -89,13 +69,13 @@ GS_ALWAYS_INLINE char *spell(char *out, gs_cell cell, gs_encoding way)
     }
 }
 
-GS_ALWAYS_INLINE char *stage(char *out, gs_cell first, uint64_t rows, gs_encoding way)
+GS_ALWAYS_INLINE char *format_pieces(char *out, gs_cell first, uint64_t rows, gs_encoding encoding)
 {
     /* Copies, which the stores cannot alias. */
     const gs_type type = *first.type;
     const struct ArrowArray array = *first.array;
     for (; rows; rows &= rows - 1) {
-        char *end = spell(out + 1, (gs_cell){&type, &array, first.at + __builtin_ctzll(rows)}, way);
+        char *end = format_value(out + 1, (gs_cell){&type, &array, first.at + __builtin_ctzll(rows)}, encoding);
         if (GS_LIKELY(end)) {
             *end = ',';
             *out = (char)(end - out);
@@ -107,26 +87,26 @@ GS_ALWAYS_INLINE char *stage(char *out, gs_cell first, uint64_t rows, gs_encodin
     return out;
 }
 
-char *gs_column_encoder_run(char *out, gs_column_encoder *lane, int64_t first_row, uint64_t rows)
+char *gs_column_encoder_run(char *out, gs_column_encoder *column, int64_t first_row, uint64_t rows)
 {
-    static const char unstaged[GS_BLOCK_ROWS];
-    gs_cell first = {lane->first.type, lane->first.array, lane->first.at + first_row};
-    lane->piece = out;
-    switch (lane->way) {
+    static const char no_pieces[GS_BLOCK_ROWS];
+    gs_cell first = {column->first.type, column->first.array, column->first.at + first_row};
+    column->piece = out;
+    switch (column->encoding) {
     case GS_ENCODING_VIEW:
-        return stage(out, first, rows, GS_ENCODING_VIEW);
+        return format_pieces(out, first, rows, GS_ENCODING_VIEW);
     case GS_ENCODING_STRING:
-        return stage(out, first, rows, GS_ENCODING_STRING);
+        return format_pieces(out, first, rows, GS_ENCODING_STRING);
     case GS_ENCODING_INT64:
-        return stage(out, first, rows, GS_ENCODING_INT64);
+        return format_pieces(out, first, rows, GS_ENCODING_INT64);
     case GS_ENCODING_DOUBLE:
-        return stage(out, first, rows, GS_ENCODING_DOUBLE);
+        return format_pieces(out, first, rows, GS_ENCODING_DOUBLE);
     case GS_ENCODING_BOOLEAN:
-        return stage(out, first, rows, GS_ENCODING_BOOLEAN);
+        return format_pieces(out, first, rows, GS_ENCODING_BOOLEAN);
     case GS_ENCODING_TIMESTAMP:
-        return stage(out, first, rows, GS_ENCODING_TIMESTAMP);
+        return format_pieces(out, first, rows, GS_ENCODING_TIMESTAMP);
     default:
-        lane->piece = unstaged;
+        column->piece = no_pieces;
         return out;
     }
 }

@@ -21,6 +21,8 @@ static inline gs_encoding gs_encoding_of(const gs_type *type)
 {
     switch (type->kind) {
     case GS_KIND_TEXT:
+        if (type->is_json_number)
+            return GS_ENCODING_GENERAL;
         return type->layout == GS_LAYOUT_VIEWS ? GS_ENCODING_VIEW : GS_ENCODING_STRING;
     case GS_KIND_INT:
         return type->width == 8 ? GS_ENCODING_INT64 : GS_ENCODING_GENERAL;

@@ -1,12 +1,16 @@
 /* The public calls that export: which format, under which name, to which file. */
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "value/convert.h"
 #include "write/formats.h"
 #include "write/keys.h"
 
 static const char *const extensions[GS_EXPORT_FORMAT_COUNT] = {".singer", ".csv", ".json", ".jsonl", ".parquet"};
-static const gs_export_options defaults;
 
 static gs_status find_format(gs_export_format *found, const char *given, gs_error *error)
 {
@@ -76,6 +80,9 @@ gs_status gs_export_target_find(gs_export_target *target, const char *folder, co
     GS_TRY(add_prefix(&target->name, unified, options, error));
     if (target->format == GS_EXPORT_SINGER || target->format == GS_EXPORT_PARQUET)
         GS_TRY(gs_export_keys(&target->keys, input, options->key_count ? name : unified, true, options, error));
+    else /* These formats declare no keys, but errors name rows by them. */
+        for (size_t i = 0; i < options->key_count; i++)
+            GS_TRY(gs_strings_add(&target->keys, gs_text_of(options->keys[i]), error));
     return gs_export_path(&target->path, folder, name, options, error);
 }
 
@@ -86,56 +93,112 @@ void gs_export_target_free(gs_export_target *target)
     free(target->path);
 }
 
-gs_status gs_write_file(const gs_draft *draft, const char *path, gs_export_format format, gs_input *input,
-                        const gs_strings *keys, const gs_export_options *options, gs_error *error)
+gs_status gs_export_options_resolve(gs_export_options *options, gs_error *error)
 {
-    if (format == GS_EXPORT_CSV)
-        return gs_write_csv(draft, path, input, options, error);
-    if (format != GS_EXPORT_PARQUET)
-        return gs_write_json(draft, path, input, format == GS_EXPORT_JSONL, options, error);
-    return gs_export_parquet(draft, path, input, keys, options, error);
+    if (options->on_bad_row == GS_BAD_ROW_BY_SETTING)
+        GS_TRY(gs_bad_row_parse(&options->on_bad_row, NULL, error));
+    return gs_date_order_resolve(&options->date_order, error);
 }
 
-static gs_status replace_file(const gs_export_target *target, gs_input *input, const gs_export_options *options,
-                              gs_error *error)
+gs_status gs_export_file(const gs_draft *draft, const char *path, gs_export_format format, gs_export_rows *rows,
+                         gs_error *error)
 {
+    return format == GS_EXPORT_CSV       ? gs_export_csv(draft, path, rows, error)
+           : format == GS_EXPORT_PARQUET ? gs_export_parquet(draft, path, rows, error)
+                                         : gs_export_json(draft, path, rows, format == GS_EXPORT_JSONL, error);
+}
+
+/* Whether this process has exported to the file before, which it remembers for some thousands of files. */
+static bool is_own_export(const char *path)
+{
+    static _Atomic uint64_t hashes[4096];
+    gs_short_path folder;
+    if (!realpath(gs_path_parent(path).text, folder.text))
+        return false;
+    gs_short_path file = gs_path_format("%s/%s", folder.text, gs_path_name(path));
+    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+    for (const char *c = file.text; *c; c++)
+        hash = (hash ^ (uint8_t)*c) * UINT64_C(0x100000001b3);
+    return atomic_exchange(&hashes[hash % GS_COUNT(hashes)], hash) == hash;
+}
+
+static gs_status replace_file(const gs_export_target *target, gs_export_rows *rows, gs_error *error)
+{
+    const gs_host *host = rows->options->host;
+    char *current;
+    GS_TRY(gs_publish_resolve(&current, target->path, host, error));
+    bool exists = current && access(current, F_OK) == 0;
+    free(current);
+
     gs_draft draft;
     GS_TRY(gs_draft_open(&draft, target->path, error));
-    gs_status status = gs_write_file(&draft, target->path, target->format, input, &target->keys, options, error);
+    gs_status status = gs_export_file(&draft, target->path, target->format, rows, error);
     if (status == GS_OK)
-        status = gs_host_check(options->host, error);
+        status = gs_host_check(host, error);
     if (status == GS_OK)
         status = gs_draft_publish(&draft, target->path, error);
     gs_draft_close(&draft);
+    if (status == GS_OK && is_own_export(target->path) && exists)
+        gs_host_warn(host,
+                     "%s has replaced the file that this process exported earlier; to keep the rows of several frames, "
+                     "pass them to one export as an iterable",
+                     target->path);
     return status;
 }
 
-static gs_status run_export(const char *folder, const char *filename, const char *name, struct ArrowArrayStream *rows,
-                            const gs_export_options *options, gs_error *error)
+void gs_export_report(const char *name, const char *path, int64_t count, int64_t rejected, int64_t started,
+                      const gs_host *host)
 {
+    if (rejected > 0)
+        gs_host_warn(host, "%s: %" PRId64 " of %" PRId64 " rows were left out; etl-rejects has them, with the reasons",
+                     GS_QUOTE_STRING(name), rejected, count);
+    gs_host_info(host, started, "%s: %" PRId64 " rows in, %" PRId64 " exported to %s, %" PRId64 " rejected", name,
+                 count, count - rejected, gs_path_name(path), rejected);
+}
+
+static gs_status export_rows(const gs_export_target *to, gs_export_rows *rows, gs_error *error)
+{
+    int64_t started = gs_clock_now();
+    gs_status status =
+        to->format == GS_EXPORT_SINGER
+            ? gs_export_singer(to->path, (gs_singer_stream){to->name, rows->name, &to->keys}, rows, error)
+            : replace_file(to, rows, error);
+    if (status == GS_ERROR_DATA || status == GS_ERROR_LIMIT)
+        return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(rows->name));
+    GS_TRY(status);
+    gs_export_report(rows->name, to->path, rows->count, rows->rejects.count, started, rows->options->host);
+    return GS_OK;
+}
+
+static gs_status run_export(const char *folder, const char *filename, const char *name, struct ArrowArrayStream *stream,
+                            const gs_export_options *given, gs_error *error)
+{
+    gs_export_options options = given ? *given : (gs_export_options){0};
     gs_input input;
     gs_export_target to = {0};
-    gs_status status = gs_input_open_table(&input, rows, error);
+    gs_export_rows rows = gs_export_rows_of(&input, name, &to.keys, &options);
+    gs_status status = gs_input_open_table(&input, stream, error);
     if (status == GS_OK)
-        status = gs_export_target_find(&to, folder, filename, name, &input, options, error);
+        status = gs_export_options_resolve(&options, error);
     if (status == GS_OK)
-        status = to.format == GS_EXPORT_SINGER
-                     ? gs_write_singer(to.path, (gs_singer_stream){to.name, name, &to.keys}, &input, options, error)
-                     : replace_file(&to, &input, options, error);
+        status = gs_export_target_find(&to, folder, filename, name, &input, &options, error);
+    if (status == GS_OK)
+        status = export_rows(&to, &rows, error);
+    gs_rejects_free(&rows.rejects);
     gs_export_target_free(&to);
     gs_input_close(&input);
-    gs_publish_note_export(name, status, options->host);
+    gs_publish_note_export(name, status, options.host);
     return status;
 }
 
 gs_status gs_export(const char *folder, const char *name, struct ArrowArrayStream *rows,
                     const gs_export_options *options, gs_error *error)
 {
-    return run_export(folder, NULL, name, rows, options ? options : &defaults, error);
+    return run_export(folder, NULL, name, rows, options, error);
 }
 
 gs_status gs_singer_append(const char *folder, const char *filename, const char *stream, struct ArrowArrayStream *rows,
                            const gs_export_options *options, gs_error *error)
 {
-    return run_export(folder, filename, stream, rows, options ? options : &defaults, error);
+    return run_export(folder, filename, stream, rows, options, error);
 }

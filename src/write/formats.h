@@ -4,9 +4,8 @@
 
 #include "gluestick/write.h"
 
-#include "arrow/stream.h"
 #include "publish/publish.h"
-#include "text/json/json.h"
+#include "write/rows.h"
 
 typedef enum gs_export_format {
     GS_EXPORT_SINGER,
@@ -16,6 +15,9 @@ typedef enum gs_export_format {
     GS_EXPORT_PARQUET,
     GS_EXPORT_FORMAT_COUNT,
 } gs_export_format;
+
+/* Fills in what the options leave to the environment. */
+gs_status gs_export_options_resolve(gs_export_options *options, gs_error *error);
 
 /* Where an export goes, and as what. Zeroed is empty. */
 typedef struct gs_export_target {
@@ -34,28 +36,34 @@ void gs_export_target_free(gs_export_target *target);
 gs_status gs_export_path(char **path, const char *folder, const char *name, const gs_export_options *options,
                          gs_error *error);
 
+/* Logs an export that has succeeded. `count` includes the rejected rows. */
+void gs_export_report(const char *name, const char *path, int64_t count, int64_t rejected, int64_t started,
+                      const gs_host *host);
+
 typedef struct gs_singer_stream {
     const char *name;
-    const char *source; /* The name to look up in the catalog under USE_CATALOG_SCHEMA, if it lacks the other. */
+    const char *source; /* As the caller gave it, before any prefix. */
     const gs_strings *keys;
 } gs_singer_stream;
 
-gs_status gs_write_singer(const char *path, gs_singer_stream stream, gs_input *input, const gs_export_options *options,
-                          gs_error *error);
+gs_status gs_export_singer(const char *path, gs_singer_stream stream, gs_export_rows *rows, gs_error *error);
 
 /* Appends a STATE and its line feed. False if the value holds an infinity. */
 bool gs_write_state_message(gs_buffer *out, const gs_json *value);
 
 /* These fill an open draft. `path` names the file in errors. */
-gs_status gs_write_file(const gs_draft *draft, const char *path, gs_export_format format, gs_input *input,
-                        const gs_strings *keys, const gs_export_options *options, gs_error *error);
-gs_status gs_write_json(const gs_draft *draft, const char *path, gs_input *input, bool as_lines,
-                        const gs_export_options *options, gs_error *error);
+gs_status gs_export_file(const gs_draft *draft, const char *path, gs_export_format format, gs_export_rows *rows,
+                         gs_error *error);
+gs_status gs_export_json(const gs_draft *draft, const char *path, gs_export_rows *rows, bool as_lines, gs_error *error);
+gs_status gs_export_csv(const gs_draft *draft, const char *path, gs_export_rows *rows, gs_error *error);
+gs_status gs_export_parquet(const gs_draft *draft, const char *path, gs_export_rows *rows, gs_error *error);
+
+/* The same for a table that is no export. The second writes no header, and the third takes what is left of the input.
+ */
 gs_status gs_write_csv(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,
                        gs_error *error);
-/* These two take what is left of the input. The first gives the file an export's metadata. */
-gs_status gs_export_parquet(const gs_draft *draft, const char *path, gs_input *input, const gs_strings *keys,
-                            const gs_export_options *options, gs_error *error);
+gs_status gs_write_csv_rows(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,
+                            gs_error *error);
 gs_status gs_write_parquet(const gs_draft *draft, const char *path, gs_input *input,
                            const gs_parquet_write_options *file, const gs_export_options *options, gs_error *error);
 

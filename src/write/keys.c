@@ -43,9 +43,8 @@ gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bo
         are_the_streams = are_same(keys, &own);
         gs_strings_free(&own);
     }
-    if (!are_the_streams)
-        return gs_fail(error, GS_ERROR_ARGUMENT, "the key %s of %s is not a column", GS_QUOTE_STRING(missing),
-                       GS_QUOTE_STRING(name));
+    if (!are_the_streams) /* hotglue's templates name a key that only its targets fill. */
+        return GS_OK;
     /* The keys that remain would make distinct rows look like one. */
     gs_host_warn(options->host, "%s is exported without keys, since its key %s is no longer a column",
                  GS_QUOTE_STRING(name), GS_QUOTE_STRING(missing));

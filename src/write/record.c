@@ -12,7 +12,7 @@
 
 #define NULL_SIZE (sizeof "null," - 1)
 
-typedef struct encoding {
+typedef struct task_writer {
     const gs_record_format *format;
     gs_task *task;
     gs_record_state *state;
@@ -20,11 +20,11 @@ typedef struct encoding {
     const char *limit; /* Up to here, `row_room` bytes are free. */
     gs_status status;
     gs_error *error;
-} encoding;
+} task_writer;
 
-/* The functions below return the end of what they wrote, or NULL with the encoding's status set. */
+/* The functions below return the end of what they wrote, or NULL with the writer's status set. */
 
-static char *make_room(encoding *e, char *out, size_t more)
+static char *make_room(task_writer *e, char *out, size_t more)
 {
     gs_buffer *text = &e->task->text;
     if (out)
@@ -38,7 +38,7 @@ static char *make_room(encoding *e, char *out, size_t more)
     return out;
 }
 
-GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
+GS_ALWAYS_INLINE char *write_text(task_writer *e, char *out, gs_text text)
 {
     size_t most = 6 * text.size + GS_BLOCK_BYTES;
     if (GS_UNLIKELY(e->limit - out < (ptrdiff_t)most) && !(out = make_room(e, out, most)))
@@ -50,16 +50,16 @@ GS_ALWAYS_INLINE char *write_text(encoding *e, char *out, gs_text text)
 }
 
 /* For a value that turns out to be null once its key is written. */
-static char *write_null(const encoding *e, char *out, gs_column_encoder *lane)
+static char *write_null(const task_writer *e, char *out, gs_column_encoder *column)
 {
-    lane->null_count++;
-    return e->format->keep_nulls ? (char *)memcpy(out, "null,", NULL_SIZE) + NULL_SIZE : out - lane->key_size;
+    column->null_count++;
+    return e->format->keep_nulls ? (char *)memcpy(out, "null,", NULL_SIZE) + NULL_SIZE : out - column->key_size;
 }
 
-static char *write_slowly(encoding *e, char *out, gs_column_encoder *lane, int64_t row)
+static char *write_slowly(task_writer *e, char *out, gs_column_encoder *column, int64_t row)
 {
     gs_buffer *text = &e->task->text;
-    size_t field = (size_t)(lane - e->state->lanes);
+    size_t field = (size_t)(column - e->state->columns);
     gs_buffer_commit(text, out);
     size_t start = text->size;
     gs_status status =
@@ -74,52 +74,55 @@ static char *write_slowly(encoding *e, char *out, gs_column_encoder *lane, int64
     else
         gs_buffer_append_char(text, ',');
     out = make_room(e, NULL, 0);
-    return out && is_null ? write_null(e, out, lane) : out;
+    return out && is_null ? write_null(e, out, column) : out;
 }
 
-static __attribute__((noinline)) char *write_unstaged(encoding *e, char *out, gs_column_encoder *lane, int64_t row)
+static __attribute__((noinline)) char *write_without_piece(task_writer *e, char *out, gs_column_encoder *column,
+                                                           int64_t row)
 {
-    gs_cell cell = {lane->first.type, lane->first.array, lane->first.at + row};
-    if (lane->way == GS_ENCODING_VIEW || lane->way == GS_ENCODING_STRING)
+    gs_cell cell = {column->first.type, column->first.array, column->first.at + row};
+    if (column->encoding == GS_ENCODING_VIEW || column->encoding == GS_ENCODING_STRING)
         return write_text(e, out, gs_cell_text(cell));
-    if (lane->way == GS_ENCODING_DOUBLE && isnan(gs_cell_double(cell)))
-        return write_null(e, out, lane);
-    return write_slowly(e, out, lane, row);
+    if (column->encoding == GS_ENCODING_DOUBLE && isnan(gs_cell_double(cell)))
+        return write_null(e, out, column);
+    return write_slowly(e, out, column, row);
 }
 
 /* Writes a value and a comma after its key. */
-GS_ALWAYS_INLINE char *write_value(encoding *e, char *out, gs_column_encoder *lane, int64_t row)
+GS_ALWAYS_INLINE char *write_value(task_writer *e, char *out, gs_column_encoder *column, int64_t row)
 {
-    const char *piece = lane->piece;
+    const char *piece = column->piece;
     size_t size = (uint8_t)*piece++;
-    lane->piece = piece + size;
-    return GS_LIKELY(size) ? (char *)memcpy(out, piece, GS_PIECE_SIZE) + size : write_unstaged(e, out, lane, row);
+    column->piece = piece + size;
+    return GS_LIKELY(size) ? (char *)memcpy(out, piece, GS_PIECE_SIZE) + size
+                           : write_without_piece(e, out, column, row);
 }
 
 static gs_status prepare_state(gs_record_state *state, const gs_record_format *format, gs_error *error)
 {
-    GS_TRY(gs_allocate(state->lanes, format->field_count, error));
+    GS_TRY(gs_allocate(state->columns, format->field_count, error));
     GS_TRY(gs_allocate(state->null_counts, format->field_count, error));
-    GS_TRY(gs_allocate(state->seen, format->field_count, error));
+    GS_TRY(gs_allocate(state->stats, format->field_count, error));
     GS_TRY(gs_allocate(state->present, (format->field_count + BLOCK - 1) / BLOCK * BLOCK, error));
     state->field_count = format->field_count;
     state->conformer.trim_nulls = format->trim_nulls;
     state->conformer.null_booleans_as_false = format->null_booleans_as_false;
+    state->conformer.omit_point_zero = format->omit_point_zero;
     return GS_OK;
 }
 
-static void set_lanes(gs_column_encoder *lanes, const gs_record_format *format, const gs_task *task)
+static void set_columns(gs_column_encoder *columns, const gs_record_format *format, const gs_task *task)
 {
     for (size_t i = 0; i < format->field_count; i++) {
         const gs_record_field *field = &format->fields[i];
-        lanes[i] = (gs_column_encoder){
+        columns[i] = (gs_column_encoder){
             .key = format->keys.data + field->key_start,
             .key_size = (uint32_t)field->key_size,
-            .way = field->way,
+            .encoding = field->encoding,
         };
-        if (field->way < GS_ENCODING_GENERAL) {
-            lanes[i].first = gs_task_cell(task, i, 0);
-            lanes[i].validity = gs_array_validity(lanes[i].first.array);
+        if (field->encoding < GS_ENCODING_GENERAL) {
+            columns[i].first = gs_task_cell(task, i, 0);
+            columns[i].validity = gs_array_validity(columns[i].first.array);
         }
     }
 }
@@ -151,12 +154,13 @@ static void transpose(uint64_t words[BLOCK])
 }
 
 /* The processor follows only so many columns by itself. */
-static void prefetch_values(const gs_column_encoder *lane, int64_t first_row, int64_t row_count)
+static void prefetch_values(const gs_column_encoder *column, int64_t first_row, int64_t row_count)
 {
-    if (lane->way >= GS_ENCODING_GENERAL || lane->way == GS_ENCODING_BOOLEAN || lane->way == GS_ENCODING_STRING)
+    if (column->encoding >= GS_ENCODING_GENERAL || column->encoding == GS_ENCODING_BOOLEAN ||
+        column->encoding == GS_ENCODING_STRING)
         return;
-    size_t width = lane->way == GS_ENCODING_VIEW ? sizeof(gs_view) : sizeof(int64_t);
-    const char *values = (const char *)lane->first.array->buffers[1] + (size_t)(lane->first.at + first_row) * width;
+    size_t width = column->encoding == GS_ENCODING_VIEW ? sizeof(gs_view) : sizeof(int64_t);
+    const char *values = (const char *)column->first.array->buffers[1] + (size_t)(column->first.at + first_row) * width;
     for (size_t byte = 0; byte < (size_t)row_count * width; byte += 64)
         __builtin_prefetch(values + byte, 0, 2);
 }
@@ -167,39 +171,39 @@ static bool start_block(gs_record_state *state, int64_t first_row, int64_t row_c
     size_t count = state->field_count, value_count = 0;
     uint64_t all = UINT64_MAX >> (BLOCK - row_count);
     for (size_t i = 0; i < count; i++) {
-        gs_column_encoder *lane = &state->lanes[i];
+        gs_column_encoder *column = &state->columns[i];
         state->present[i] =
-            lane->validity ? load_bits(lane->validity, lane->first.at + first_row, row_count) & all : all;
+            column->validity ? load_bits(column->validity, column->first.at + first_row, row_count) & all : all;
         int values = __builtin_popcountll(state->present[i]);
-        lane->null_count += row_count - values;
+        column->null_count += row_count - values;
         value_count += (size_t)values;
-        prefetch_values(lane, first_row, row_count);
+        prefetch_values(column, first_row, row_count);
     }
     char *out = gs_buffer_reserve(&state->pieces, value_count * (GS_PIECE_SIZE + 1));
     if (!out)
         return false;
     for (size_t i = 0; i < count; i++)
         if (state->present[i])
-            out = gs_column_encoder_run(out, &state->lanes[i], first_row, state->present[i]);
+            out = gs_column_encoder_run(out, &state->columns[i], first_row, state->present[i]);
     memset(state->present + count, 0, -count % BLOCK * sizeof *state->present);
     for (size_t group = 0; group < count; group += BLOCK)
         transpose(state->present + group);
     return true;
 }
 
-GS_ALWAYS_INLINE char *write_fields(encoding *e, char *out, int64_t row, bool keep_nulls)
+GS_ALWAYS_INLINE char *write_fields(task_writer *e, char *out, int64_t row, bool keep_nulls)
 {
-    gs_column_encoder *lanes = e->state->lanes;
+    gs_column_encoder *columns = e->state->columns;
     const uint64_t *present = e->state->present + row % BLOCK;
     gs_text keys = gs_buffer_text(&e->format->keys);
     const char *unwritten = keys.data;
     for (size_t group = 0, count = e->state->field_count; group < count; group += BLOCK) {
         for (uint64_t fields = present[group]; fields; fields &= fields - 1) {
-            gs_column_encoder *lane = &lanes[group + (size_t)__builtin_ctzll(fields)];
-            gs_text run = gs_text_between(keep_nulls ? unwritten : lane->key, lane->key + lane->key_size);
+            gs_column_encoder *column = &columns[group + (size_t)__builtin_ctzll(fields)];
+            gs_text run = gs_text_between(keep_nulls ? unwritten : column->key, column->key + column->key_size);
             gs_copy_padded(out, run);
             unwritten = run.data + run.size + NULL_SIZE;
-            if (GS_UNLIKELY(!(out = write_value(e, out + run.size, lane, row))))
+            if (GS_UNLIKELY(!(out = write_value(e, out + run.size, column, row))))
                 return NULL;
         }
     }
@@ -214,11 +218,11 @@ static gs_status encode_task(void *context, gs_task *task, gs_error *error)
 {
     const gs_record_format *format = context;
     gs_record_state *state = task->state;
-    if (!state->lanes)
+    if (!state->columns)
         GS_TRY(prepare_state(state, format, error));
-    set_lanes(state->lanes, format, task);
+    set_columns(state->columns, format, task);
 
-    encoding e = {format, task, state, gs_simd_best()->escape_json, NULL, GS_OK, error};
+    task_writer e = {format, task, state, gs_simd_best()->escape_json, NULL, GS_OK, error};
     const gs_text opening = format->opening, closing = format->closing;
     char *out = make_room(&e, NULL, 0);
     for (int64_t row = 0, count = task->count; row < count; row++) {
@@ -236,7 +240,10 @@ static gs_status encode_task(void *context, gs_task *task, gs_error *error)
     }
     gs_buffer_commit(&task->text, out);
     for (size_t i = 0; i < format->field_count; i++)
-        state->null_counts[i] = state->lanes[i].null_count;
+        state->null_counts[i] += state->columns[i].null_count;
+    state->row_count += task->count;
+    if (format->collects_stats)
+        gs_record_check_hints(format, task, state->stats);
     return GS_OK;
 }
 
@@ -244,26 +251,19 @@ static void free_state(void *argument)
 {
     gs_record_state *state = argument;
     for (size_t i = 0; i < state->field_count; i++)
-        gs_json_stats_free(&state->seen[i]);
-    free(state->seen);
+        gs_stats_free(&state->stats[i]);
+    free(state->stats);
     free(state->null_counts);
     free(state->present);
-    free(state->lanes);
+    free(state->columns);
     gs_conformer_free(&state->conformer);
-    gs_json_parser_free(&state->cell_parser);
-    gs_json_parser_free(&state->text_parser);
-    gs_buffer_free(&state->spelled);
+    gs_json_parser_free(&state->parser);
+    gs_buffer_free(&state->formatted);
     gs_buffer_free(&state->pieces);
 }
 
-gs_status gs_encode_records(gs_input *input, void *context, gs_task_step consume, const gs_host *host, gs_error *error)
+gs_status gs_encode_records(gs_export_rows *rows, void *context, gs_task_step consume, gs_error *error)
 {
-    gs_driver driver = {.host = host,
-                        .input = input,
-                        .context = context,
-                        .work = encode_task,
-                        .consume = consume,
-                        .free_state = free_state,
-                        .state_size = sizeof(gs_record_state)};
-    return gs_drive(driver, error);
+    return gs_export_rows_encode(
+        rows, &(gs_encoder){context, encode_task, consume, sizeof(gs_record_state), free_state}, error);
 }

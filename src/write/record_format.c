@@ -7,14 +7,22 @@
 /* The most that a number, a boolean or a date-time takes, with its quotes and comma. */
 #define FIXED_VALUE_ROOM 64
 
-/* Whether every value of the type is, as spelled, what the shape asks for. */
-static bool fits_as_spelled(const gs_type *type, const gs_shape *shape, const gs_record_format *format)
+/* From here on, a float is written with an exponent, which draft 4 takes for no integer. */
+#define LEAST_WITH_EXPONENT 1e16
+
+/* Whether every value of the type is, as it is written anyway, what the shape asks for. */
+static bool fits_by_type(const gs_type *type, const gs_shape *shape, const gs_record_format *format)
 {
+    for (size_t i = 0; i < shape->alternatives.count; i++)
+        if (shape->alternatives.items[i].has_limits || shape->alternatives.items[i].alternatives.count > 0)
+            return false;
     if (shape->has_limits || (format->null_booleans_as_false && shape->kinds & GS_HAS(GS_JSON_BOOLEAN)))
         return false;
-    unsigned kinds = gs_shape_is_open(shape) ? ~GS_HAS_CONTAINERS : shape->kinds;
+    unsigned kinds = gs_shape_kinds(shape);
     bool takes_string = kinds & GS_HAS(GS_JSON_STRING);
-    bool takes_any_string = takes_string && (shape->format == GS_FORMAT_NONE || shape->format == GS_FORMAT_DECIMAL);
+    bool takes_any_string = takes_string && !gs_format_is_temporal(shape->format);
+    if (type->is_json_number)
+        return kinds & GS_HAS(GS_JSON_NUMBER);
     switch (type->kind) {
     case GS_KIND_NULL:
         return true;
@@ -22,11 +30,9 @@ static bool fits_as_spelled(const gs_type *type, const gs_shape *shape, const gs
         return kinds & GS_HAS(GS_JSON_BOOLEAN);
     case GS_KIND_INT:
     case GS_KIND_UINT:
-        return kinds & GS_HAS_NUMBERS;
+        return kinds & GS_HAS(GS_JSON_INTEGER);
     case GS_KIND_FLOAT:
         return kinds & GS_HAS(GS_JSON_NUMBER);
-    case GS_KIND_TEXT:
-        return takes_any_string && !(kinds & GS_HAS_CONTAINERS);
     case GS_KIND_TIMESTAMP:
         return takes_any_string || (takes_string && shape->format == GS_FORMAT_DATE_TIME);
     case GS_KIND_DATE:
@@ -36,25 +42,69 @@ static bool fits_as_spelled(const gs_type *type, const gs_shape *shape, const gs
     }
 }
 
-static gs_encoding choose_way(const gs_type *type, const gs_shape *shape, const gs_record_format *format)
+static void mark_decimals(gs_type *type, const gs_shape *shape)
 {
-    if (gs_type_holds(type, GS_KIND_JSON) || (shape && !fits_as_spelled(gs_type_values(type), shape, format)))
-        return GS_ENCODING_CONFORMED;
-    return gs_encoding_of(type);
+    if (gs_shape_is_open(shape))
+        return;
+    bool is_whole = type->kind == GS_KIND_DECIMAL && type->scale <= 0;
+    unsigned fitting = is_whole ? GS_HAS_NUMBERS : GS_HAS(GS_JSON_NUMBER);
+    type->is_json_number = (type->kind == GS_KIND_DECIMAL || (type->kind == GS_KIND_TEXT && type->holds_decimals)) &&
+                           shape->kinds & fitting && shape->format != GS_FORMAT_DECIMAL;
+    for (size_t i = 0; i < type->child_count; i++) {
+        gs_type *part = &type->children[i];
+        mark_decimals(part, type->kind == GS_KIND_STRUCT ? gs_shape_property(shape, gs_text_of(gs_type_name(part)))
+                            : type->kind == GS_KIND_LIST ? shape->items
+                            : type->kind == GS_KIND_DICTIONARY ? shape
+                                                               : NULL);
+    }
 }
 
-gs_status gs_record_format_prepare(gs_record_format *format, const gs_type *type, gs_error *error)
+/* pandas makes floats of integers beside a gap. Written whole, they keep their field's type from batch to batch. */
+static void take_hint(gs_record_field *field, gs_type *column, const gs_shape *hint)
 {
-    GS_TRY(gs_allocate(format->fields, type->child_count, error));
+    field->is_hinted_whole = column->kind == GS_KIND_FLOAT && !(gs_shape_kinds(hint) & GS_HAS(GS_JSON_NUMBER)) &&
+                             hint->kinds & GS_HAS(GS_JSON_INTEGER);
+    column->omits_point_zero |= field->is_hinted_whole;
+    field->hinted_format = gs_format_is_temporal(hint->format) ? hint->format : GS_FORMAT_NONE;
+}
+
+/* Where the records themselves have alternatives, only what all of those say of a field is sure. */
+static bool is_sure(const gs_shape *record, gs_text name)
+{
+    return record->alternatives.count == 0 || gs_json_find(gs_shape_keyword(record, GS_TEXT("properties")), name);
+}
+
+static void choose_encoding(gs_record_field *field, gs_type *column, const gs_record_format *format)
+{
+    gs_text name = gs_text_of(gs_type_name(column));
+    const gs_shape *shape = gs_shape_property(format->shape, name);
+    mark_decimals(column, shape);
+    if (shape && format->use == GS_SCHEMA_IS_HINT)
+        take_hint(field, column, shape);
+    else
+        field->declared = shape;
+    field->wanted = shape && format->use == GS_SCHEMA_CONVERTS && is_sure(format->shape, name) ? shape : NULL;
+    field->objects_as_text = format->objects_as_text && !field->declared;
+    field->notation.order = format->date_order;
+    bool is_conformed = gs_type_holds(column, GS_KIND_JSON) ||
+                        (field->declared && !fits_by_type(gs_type_values(column), shape, format));
+    field->encoding = is_conformed ? GS_ENCODING_CONFORMED : gs_encoding_of(column);
+}
+
+gs_status gs_record_format_prepare(gs_record_format *format, gs_type *type, gs_error *error)
+{
+    gs_record_field *fields;
+    GS_TRY(gs_allocate(fields, type->child_count, error));
+    for (size_t i = 0; i < format->field_count; i++) /* A column has one order of day and month in all chunks. */
+        fields[i].notation = format->fields[i].notation;
+    gs_record_format_free(format);
+    format->fields = fields;
     format->field_count = type->child_count;
     for (size_t i = 0; i < type->child_count; i++) {
         gs_record_field *field = &format->fields[i];
-        gs_text name = gs_text_of(gs_type_name(&type->children[i]));
-        field->shape = gs_shape_property(format->shape, name);
-        field->way = choose_way(&type->children[i], field->shape, format);
-        field->objects_as_text = format->objects_as_text && !field->shape;
+        choose_encoding(field, &type->children[i], format);
         field->key_start = format->keys.size;
-        gs_json_write_string(&format->keys, name);
+        gs_json_write_string(&format->keys, gs_text_of(gs_type_name(&type->children[i])));
         field->key_size = format->keys.size + 1 - field->key_start;
         gs_buffer_append_text(&format->keys, GS_TEXT(":null,"));
     }
@@ -88,18 +138,18 @@ static gs_status read_json(const gs_json **value, gs_json *storage, gs_cell cell
     if (gs_cell_is_missing(cell))
         return GS_OK;
     if (cell.type->kind == GS_KIND_JSON)
-        return gs_json_parse(value, &state->cell_parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
-    if (cell.type->kind == GS_KIND_TEXT) {
+        return gs_json_parse(value, &state->parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
+    if (cell.type->kind == GS_KIND_TEXT && !cell.type->is_json_number) {
         gs_text text = gs_cell_text(cell);
         if (text.size > GS_MAX_CELL_BYTES)
             return gs_fail_long_cell(error, "");
         *storage = (gs_json){.text = text.data, .size = (uint32_t)text.size, .span = 1, .kind = GS_JSON_STRING};
         return GS_OK;
     }
-    state->spelled.size = 0;
-    GS_TRY(gs_cell_write_json(&state->spelled, cell, false, error));
-    GS_TRY(gs_buffer_check(&state->spelled, error));
-    return gs_json_parse(value, &state->cell_parser, gs_buffer_text(&state->spelled), GS_JSON_OR_PYTHON, error);
+    state->formatted.size = 0;
+    GS_TRY(gs_cell_write_json(&state->formatted, cell, false, error));
+    GS_TRY(gs_buffer_check(&state->formatted, error));
+    return gs_json_parse(value, &state->parser, gs_buffer_text(&state->formatted), GS_JSON_OR_PYTHON, error);
 }
 
 gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, size_t index, gs_cell cell,
@@ -108,21 +158,54 @@ gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, 
     const gs_record_field *field = &format->fields[index];
     size_t start = out->size;
     bool is_text;
-    if (field->way == GS_ENCODING_CONFORMED) {
+    if (field->encoding == GS_ENCODING_CONFORMED) {
         const gs_json *value;
         gs_json scalar;
         GS_TRY(read_json(&value, &scalar, cell, state, error));
-        gs_json_stats *seen = format->notes_values ? &state->seen[index] : NULL;
+        gs_stats *stats = format->collects_stats ? &state->stats[index] : NULL;
         is_text = field->objects_as_text && GS_HAS(value->kind) & GS_HAS_CONTAINERS;
         if (is_text)
-            gs_json_stats_add_value(seen, GS_JSON_STRING);
-        GS_TRY(
-            gs_conform(out, value, field->shape, is_text ? NULL : seen, &state->conformer, &state->text_parser, error));
+            gs_stats_add_value(stats, GS_JSON_STRING);
+        gs_place place = {field->wanted, field->declared, is_text ? NULL : stats};
+        GS_TRY(gs_conform(out, value, place, field->notation, &state->conformer, error));
     } else {
         is_text = field->objects_as_text && gs_kind_is_nested(cell.type->kind) && !gs_cell_is_null(cell);
         GS_TRY(gs_cell_write_json(out, cell, format->trim_nulls, error));
     }
     if (is_text)
-        quote_written(out, start, &state->spelled);
+        quote_written(out, start, &state->formatted);
     return GS_OK;
+}
+
+static bool has_format(gs_cell cell, gs_format format)
+{
+    gs_kind kind = cell.type->kind;
+    if (kind != GS_KIND_TEXT && kind != GS_KIND_JSON)
+        return false;
+    gs_text text = gs_cell_text(cell);
+    if (kind == GS_KIND_JSON && text.size > 1 && text.data[0] == '"')
+        text = (gs_text){text.data + 1, text.size - 2};
+    return gs_format_describes(format, text);
+}
+
+static bool is_whole(double value)
+{
+    return fabs(value) < LEAST_WITH_EXPONENT && (double)(int64_t)value == value;
+}
+
+void gs_record_check_hints(const gs_record_format *format, const gs_task *task, gs_stats *stats)
+{
+    for (size_t i = 0; i < format->field_count; i++) {
+        const gs_record_field *field = &format->fields[i];
+        bool fits = true;
+        for (int64_t row = 0; (field->hinted_format || field->is_hinted_whole) && fits && row < task->count; row++) {
+            gs_cell cell = gs_task_cell(task, i, row);
+            fits = gs_cell_is_missing(cell) ||
+                   (field->is_hinted_whole ? is_whole(gs_cell_double(cell)) : has_format(cell, field->hinted_format));
+        }
+        if (!fits && field->is_hinted_whole)
+            stats[i].kinds |= GS_HAS(GS_JSON_NUMBER);
+        else if (!fits)
+            stats[i].facts |= GS_FACT_BREAKS_FORMAT;
+    }
 }

@@ -9,6 +9,8 @@
 #include "base/memory.h"
 #include "catalog/schema.h"
 #include "text/json/write.h"
+#include "value/dialect.h"
+#include "write/date_order.h"
 #include "write/keys.h"
 #include "write/singer_writer.h"
 
@@ -27,7 +29,12 @@ static gs_status write_schema_message(gs_buffer *out, const writer *w, gs_error 
 {
     write_message_start(out, "SCHEMA", w->stream.name);
     gs_json_write_key(out, GS_TEXT("schema"));
-    gs_schema_write_stream(out, w->format.shape, &w->records, w->options->loose_arrays);
+    gs_stream_schema schema = {.shape = w->format.shape,
+                               .is_hint = w->format.use == GS_SCHEMA_IS_HINT,
+                               .keys = w->stream.keys,
+                               .declares_only_columns = w->options->declare_only_columns,
+                               .loose_arrays = w->options->loose_arrays};
+    gs_schema_write_stream(out, schema, &w->records);
     gs_json_write_key(out, GS_TEXT("key_properties"));
     gs_keys_write(out, w->stream.keys);
     if (w->x_hotglue.root) {
@@ -46,27 +53,36 @@ gs_status gs_singer_write_head(writer *w, gs_error *error)
     return gs_append_write(&w->append, gs_buffer_text(&w->held), error);
 }
 
-gs_status gs_singer_note_rows(writer *w, gs_record_state *state, int64_t count, gs_error *error)
+gs_status gs_singer_add_rows(writer *w, gs_record_state *state, gs_error *error)
 {
+    int64_t count = state->row_count;
     w->records.object_count += count;
     for (size_t i = 0; i < w->format.field_count; i++) {
-        gs_json_stats *field = gs_json_stats_field_at(&w->records, i);
+        gs_stats *field = gs_stats_field_at(&w->records, i);
+        gs_singer_column *column = gs_singer_column_at(w, i);
         int64_t nulls = state->null_counts[i], present = field->count + count - (w->format.keep_nulls ? 0 : nulls);
-        if (w->format.fields[i].way == GS_ENCODING_CONFORMED) {
-            GS_TRY(gs_json_stats_merge(field, &state->seen[i], error));
-            gs_json_stats_free(&state->seen[i]);
+        if (nulls < count) {
+            GS_TRY(gs_stats_merge(field, &column->of_type, error));
+            field->facts |= GS_FACT_HAS_VALUES;
+            column->of_type = (gs_stats){0};
+        }
+        if (state->stats[i].kinds || state->stats[i].facts) {
+            GS_TRY(gs_stats_merge(field, &state->stats[i], error));
+            gs_stats_free(&state->stats[i]);
         }
         field->count = present;
         field->kinds |= nulls > 0 ? GS_HAS(GS_JSON_NULL) : 0;
-        w->null_counts[i] += nulls;
+        column->value_count += count - nulls;
+        state->null_counts[i] = 0;
     }
+    state->row_count = 0;
     return GS_OK;
 }
 
 static gs_status consume(void *context, gs_task *task, gs_error *error)
 {
     writer *w = context;
-    GS_TRY(gs_singer_note_rows(w, task->state, task->count, error));
+    GS_TRY(gs_singer_add_rows(w, task->state, error));
     if (w->head.size == 0 && w->held.size + task->text.size < HELD_BYTES) {
         gs_buffer_append_text(&w->held, gs_buffer_text(&task->text));
         return GS_OK;
@@ -84,11 +100,15 @@ bool gs_write_state_message(gs_buffer *out, const gs_json *value)
     return is_finite;
 }
 
-static gs_status write_state(writer *w, gs_error *error)
+static gs_status write_last_messages(writer *w, gs_error *error)
 {
     gs_buffer *out = &w->held;
     out->size = 0;
-    if (!gs_write_state_message(out, w->state.root))
+    if (w->options->activate_version) {
+        write_message_start(out, "ACTIVATE_VERSION", w->stream.name);
+        gs_buffer_printf(out, ",\"version\":%s}\n", w->options->activate_version);
+    }
+    if (!w->options->omit_state && !gs_write_state_message(out, w->state.root))
         return gs_fail(error, GS_ERROR_ARGUMENT, "the state holds an infinity");
     GS_TRY(gs_buffer_check(out, error));
     return gs_append_write(&w->append, gs_buffer_text(out), error);
@@ -105,48 +125,67 @@ gs_status gs_singer_finish(writer *w, gs_error *error)
         if (!gs_text_equal(gs_buffer_text(head), gs_buffer_text(&w->head)))
             GS_TRY(gs_append_replace_head(&w->append, w->head.size, gs_buffer_text(head), error));
     }
-    if (!w->options->omit_state)
-        GS_TRY(write_state(w, error));
+    GS_TRY(write_last_messages(w, error));
     GS_TRY(gs_host_check(w->options->host, error));
     return gs_append_commit(&w->append, error);
 }
 
-static gs_status load_shape(writer *w, bool uses_catalog, gs_error *error)
+/* What the values of a column will be, as far as its type tells. */
+static gs_status describe_type(gs_stats *stats, const gs_type *column, const gs_record_field *how, gs_error *error)
 {
-    const gs_export_options *options = w->options;
-    if (uses_catalog || options->catalog_stream) {
-        GS_TRY(gs_catalog_open(&w->catalog, options->root, error));
-        const char *name = gs_catalog_entry(w->catalog, gs_text_of(w->stream.name)) ? w->stream.name : w->stream.source;
-        GS_TRY(
-            gs_catalog_shape(&w->shape, w->catalog, options->catalog_stream ? options->catalog_stream : name, error));
-        w->format.objects_as_text = false;
-    } else if (options->schema) {
-        GS_TRY(gs_document_parse(&w->schema_text, gs_text_of(options->schema), "the schema", error));
-        GS_TRY(gs_shape_compile(&w->shape, w->schema_text.root, error));
-    } else {
-        return GS_OK;
-    }
-    w->format.shape = &w->shape;
+    gs_kind kind = gs_type_values(column)->kind;
+    if (how->objects_as_text && (gs_kind_is_nested(kind) || kind == GS_KIND_NULL))
+        stats->kinds = GS_HAS(GS_JSON_STRING);
+    else if (how->is_hinted_whole)
+        stats->kinds = GS_HAS(GS_JSON_INTEGER);
+    else if (how->encoding != GS_ENCODING_CONFORMED)
+        return gs_stats_from_type(stats, column, error);
     return GS_OK;
 }
 
-/* Notes what the columns' types say. The rest is learnt from the rows. */
-static gs_status describe_columns(writer *w, const gs_type *type, gs_error *error)
+/* Text, floats and the null type are what libraries make of a column without values. Such a type stands in the SCHEMA
+ * only until a chunk has values for the field, and joins other types only once it has values itself. */
+static gs_status add_column_type(writer *w, size_t index, const gs_type *column, gs_error *error)
 {
-    w->records = (gs_json_stats){.kinds = GS_HAS(GS_JSON_OBJECT), .lists_all_fields = true};
+    gs_stats *field = gs_stats_field_at(&w->records, index), of_type = {0};
+    gs_kind kind = gs_type_values(column)->kind;
+    const gs_record_field *how = &w->format.fields[index];
+    bool is_guess = kind == GS_KIND_NULL || kind == GS_KIND_JSON || kind == GS_KIND_FLOAT || kind == GS_KIND_TEXT;
+    bool had_values = field->facts & GS_FACT_HAS_VALUES;
+    gs_status status = describe_type(&of_type, column, how, error);
+    if (!had_values && (of_type.kinds & ~GS_HAS(GS_JSON_NULL) || how->encoding == GS_ENCODING_CONFORMED))
+        field->kinds &= GS_HAS(GS_JSON_NULL);
+    gs_singer_column_at(w, index)->of_type = (gs_stats){.kinds = is_guess ? of_type.kinds : 0};
+    if (status == GS_OK && (!is_guess || !had_values))
+        status = gs_stats_merge(field, &of_type, error);
+    if (!is_guess)
+        field->facts |= GS_FACT_HAS_VALUES | (how->hinted_format && !of_type.format ? GS_FACT_BREAKS_FORMAT : 0);
+    gs_stats_free(&of_type);
+    return status;
+}
+
+static gs_status take_type(writer *w, gs_type *type, gs_error *error)
+{
+    GS_TRY(gs_record_format_prepare(&w->format, type, error));
     for (size_t i = 0, guess = 0; i < type->child_count; i++) {
-        const gs_type *column = &type->children[i];
-        const gs_record_field *how = &w->format.fields[i];
-        gs_json_stats *field;
-        GS_TRY(gs_json_stats_field(&field, &w->records, gs_text_of(gs_type_name(column)), &guess, error));
-        if (how->way == GS_ENCODING_CONFORMED)
-            continue;
-        if (how->objects_as_text && gs_kind_is_nested(gs_type_values(column)->kind))
-            field->kinds = GS_HAS(GS_JSON_STRING);
-        else
-            GS_TRY(gs_json_stats_from_type(field, column, error));
+        gs_stats *field;
+        if (i == w->records.names.count && !gs_buffer_append_zeros(&w->columns, sizeof(gs_singer_column)))
+            return gs_fail_memory(error);
+        GS_TRY(gs_stats_field(&field, &w->records, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
+        GS_TRY(add_column_type(w, i, &type->children[i], error));
     }
-    return gs_allocate(w->null_counts, type->child_count, error);
+    return GS_OK;
+}
+
+static gs_status check_version(const char *version, gs_error *error)
+{
+    gs_document document = {0};
+    gs_status status = version ? gs_document_parse(&document, gs_text_of(version), "the version", error) : GS_OK;
+    if (status == GS_OK && version &&
+        !(gs_json_is(document.root, GS_JSON_INTEGER) && gs_text_is(gs_json_text(document.root), version)))
+        status = gs_fail(error, GS_ERROR_ARGUMENT, "the version %s is no integer", GS_QUOTE_STRING(version));
+    gs_document_free(&document);
+    return status;
 }
 
 gs_singer_settings gs_singer_settings_read(void)
@@ -154,51 +193,71 @@ gs_singer_settings gs_singer_settings_read(void)
     return (gs_singer_settings){gs_setting_is_on("USE_CATALOG_SCHEMA"), gs_setting_is_on("INCLUDE_ALL_UNIFIED_FIELDS")};
 }
 
-gs_status gs_singer_prepare(writer *w, const gs_type *type, gs_error *error)
+static gs_status prepare_envelope(writer *w, gs_error *error)
 {
     const gs_export_options *options = w->options;
-    bool uses_catalog = w->settings.uses_catalog;
-    bool keeps_by_habit = options->habits == GS_HABITS_POLARS || uses_catalog ||
-                          (options->schema_is_model && w->settings.includes_all_unified_fields);
-    bool keep_nulls = options->nulls == GS_NULLS_BY_HABIT ? keeps_by_habit : options->nulls == GS_NULLS_KEEP;
-
+    GS_TRY(check_version(options->version, error));
+    GS_TRY(check_version(options->activate_version, error));
     write_message_start(&w->opening, "RECORD", w->stream.name);
     gs_buffer_append_text(&w->opening, GS_TEXT(",\"record\":{"));
-    gs_buffer_append_text(&w->closing, GS_TEXT("}}\n"));
+    gs_buffer_printf(&w->closing, "}%s%s}\n", options->version ? ",\"version\":" : "",
+                     options->version ? options->version : "");
     GS_TRY(gs_buffer_check(&w->opening, error));
     GS_TRY(gs_buffer_check(&w->closing, error));
+    if (options->x_hotglue)
+        GS_TRY(gs_document_parse(&w->x_hotglue, gs_text_of(options->x_hotglue), "x-hotglue", error));
+    return gs_document_parse(&w->state, gs_text_of(options->state ? options->state : "{}"), "the state", error);
+}
+
+gs_status gs_singer_prepare(writer *w, gs_type *type, gs_error *error)
+{
+    const gs_export_options *options = w->options;
+    const gs_dialect *dialect = gs_dialect_of(options->habits);
+    bool uses_catalog = w->settings.uses_catalog, by_habit = options->nulls == GS_NULLS_BY_HABIT;
+    bool keeps_by_habit =
+        dialect->keeps_nulls || uses_catalog || (options->schema_is_model && w->settings.includes_all_unified_fields);
+    bool keep_nulls = by_habit ? keeps_by_habit : options->nulls == GS_NULLS_KEEP;
+
+    GS_TRY(prepare_envelope(w, error));
+    gs_output_name name = {w->stream.name, w->stream.source};
+    GS_TRY(gs_stream_shape_find(&w->shape, name, type, uses_catalog, options, error));
     w->format = (gs_record_format){
         .opening = gs_buffer_text(&w->opening),
         .closing = gs_buffer_text(&w->closing),
+        .shape = &w->shape.shape,
+        .use = !w->shape.is_given      ? GS_SCHEMA_IS_HINT
+               : options->widen_schema ? GS_SCHEMA_WIDENS
+                                       : GS_SCHEMA_CONVERTS,
+        .date_order = options->date_order,
         .keep_nulls = keep_nulls,
-        .objects_as_text = options->objects_as_text && options->habits != GS_HABITS_POLARS,
-        .trim_nulls = options->trim_nested_nulls &&
-                      (!keep_nulls || (options->habits == GS_HABITS_POLARS && options->nulls == GS_NULLS_BY_HABIT)),
+        .objects_as_text =
+            options->objects_as_text && !dialect->always_allows_objects && !uses_catalog && !options->catalog_stream,
+        .trim_nulls = options->trim_nested_nulls && (!keep_nulls || (dialect->keeps_nulls && by_habit)),
         .null_booleans_as_false = options->null_booleans_as_false,
-        .notes_values = true,
+        .omit_point_zero = options->omit_point_zero,
+        .collects_stats = true,
     };
-    if (options->x_hotglue)
-        GS_TRY(gs_document_parse(&w->x_hotglue, gs_text_of(options->x_hotglue), "x-hotglue", error));
-    GS_TRY(gs_document_parse(&w->state, gs_text_of(options->state ? options->state : "{}"), "the state", error));
-    GS_TRY(load_shape(w, uses_catalog, error));
-    GS_TRY(gs_record_format_prepare(&w->format, type, error));
-    return describe_columns(w, type, error);
+    w->records = (gs_stats){.kinds = GS_HAS(GS_JSON_OBJECT), .lists_all_fields = true};
+    return take_type(w, type, error);
 }
 
 void gs_singer_warn_of_null_key(const writer *w, const char *key, int64_t null_count)
 {
     if (null_count > 0)
-        gs_host_warn(w->options->host, "%s: the key %s is null in %" PRId64 " of %" PRId64 " rows",
-                     GS_QUOTE_STRING(w->stream.name), GS_QUOTE_STRING(key), null_count, w->records.object_count);
+        gs_host_warn(w->options->host, "%s: the key %s is %s in %" PRId64 " of %" PRId64 " rows",
+                     GS_QUOTE_STRING(w->stream.name), GS_QUOTE_STRING(key),
+                     gs_names_find(&w->records.names, gs_text_of(key)) == GS_NO_INDEX ? "not a column, so it is null"
+                                                                                      : "null",
+                     null_count, w->records.object_count);
 }
 
-static void warn_of_null_keys(const writer *w, const gs_type *type)
+static void warn_of_null_keys(const writer *w)
 {
     for (size_t i = 0; i < w->stream.keys->count; i++) {
         const char *key = w->stream.keys->items[i];
-        size_t column = gs_type_find(type, key);
-        if (column != SIZE_MAX)
-            gs_singer_warn_of_null_key(w, key, w->null_counts[column]);
+        size_t column = gs_names_find(&w->records.names, gs_text_of(key));
+        int64_t value_count = column == GS_NO_INDEX ? 0 : gs_singer_column_at(w, column)->value_count;
+        gs_singer_warn_of_null_key(w, key, w->records.object_count - value_count);
     }
 }
 
@@ -211,21 +270,33 @@ gs_status gs_singer_open(writer *w, const char *path, gs_error *error)
     return GS_OK;
 }
 
-static gs_status write_all(writer *w, const char *path, gs_input *input, gs_error *error)
+gs_status gs_singer_encode(writer *w, gs_export_rows *rows, gs_task_step take_text, gs_error *error)
 {
-    GS_TRY(gs_singer_prepare(w, &input->type, error));
+    for (;;) {
+        bool has_ended;
+        GS_TRY(gs_find_date_orders(&w->format, rows->input, error));
+        GS_TRY(gs_encode_records(rows, w, take_text, error));
+        GS_TRY(gs_export_rows_advance(&has_ended, rows, error));
+        if (has_ended)
+            return GS_OK;
+        GS_TRY(take_type(w, &rows->input->type, error));
+    }
+}
+
+static gs_status write_all(writer *w, const char *path, gs_export_rows *rows, gs_error *error)
+{
+    GS_TRY(gs_singer_prepare(w, &rows->input->type, error));
     GS_TRY(gs_singer_open(w, path, error));
-    GS_TRY(gs_encode_records(input, w, consume, w->options->host, error));
+    GS_TRY(gs_singer_encode(w, rows, consume, error));
     GS_TRY(gs_singer_finish(w, error));
-    warn_of_null_keys(w, &input->type);
+    warn_of_null_keys(w);
     return GS_OK;
 }
 
-gs_status gs_write_singer(const char *path, gs_singer_stream stream, gs_input *input, const gs_export_options *options,
-                          gs_error *error)
+gs_status gs_export_singer(const char *path, gs_singer_stream stream, gs_export_rows *rows, gs_error *error)
 {
-    writer w = {.stream = stream, .options = options, .settings = gs_singer_settings_read()};
-    gs_status status = write_all(&w, path, input, error);
+    writer w = {.stream = stream, .options = rows->options, .settings = gs_singer_settings_read()};
+    gs_status status = write_all(&w, path, rows, error);
     gs_singer_writer_free(&w);
     return status;
 }
@@ -234,14 +305,11 @@ void gs_singer_writer_free(writer *w)
 {
     gs_append_close(&w->append);
     gs_record_format_free(&w->format);
-    gs_json_stats_free(&w->records);
-    gs_shape_free(&w->shape);
-    gs_document_free(&w->schema_text);
+    gs_stats_free(&w->records);
+    gs_stream_shape_free(&w->shape);
     gs_document_free(&w->x_hotglue);
     gs_document_free(&w->state);
-    gs_catalog_close(w->catalog);
-    free(w->null_counts);
-    gs_buffer *buffers[] = {&w->opening, &w->closing, &w->head, &w->held};
+    gs_buffer *buffers[] = {&w->columns, &w->opening, &w->closing, &w->head, &w->held};
     for (size_t i = 0; i < GS_COUNT(buffers); i++)
         gs_buffer_free(buffers[i]);
 }

@@ -2,11 +2,10 @@
 #ifndef GS_WRITE_SINGER_WRITER_H
 #define GS_WRITE_SINGER_WRITER_H
 
-#include "catalog/catalog.h"
-#include "catalog/document.h"
 #include "publish/publish.h"
 #include "write/formats.h"
 #include "write/record.h"
+#include "write/stream_shape.h"
 
 /* What the environment decides. */
 typedef struct gs_singer_settings {
@@ -16,29 +15,42 @@ typedef struct gs_singer_settings {
 
 gs_singer_settings gs_singer_settings_read(void);
 
+typedef struct gs_singer_column {
+    int64_t value_count;
+    gs_stats of_type; /* What the chunk at hand adds to the field's stats with its first value. It holds no memory. */
+} gs_singer_column;
+
 /* The caller sets `stream`, `options` and `settings`, and zeroes the rest. */
 typedef struct gs_singer_writer {
     gs_record_format format; /* First, since the encoder gets its address. */
     gs_singer_stream stream;
     const gs_export_options *options;
     gs_singer_settings settings;
-    gs_catalog *catalog;
-    gs_document schema_text, x_hotglue, state;
-    gs_shape shape;
+    gs_document x_hotglue, state;
+    gs_stream_shape shape;
 
     gs_buffer opening, closing;
-    gs_json_stats records;
-    int64_t *null_counts;
+    gs_stats records;
+    gs_buffer columns; /* A gs_singer_column for each of their fields. */
     gs_append append;
     gs_buffer head; /* The SCHEMA in the file, once there is one. */
     gs_buffer held;
 } gs_singer_writer;
 
-/* Loads the schema, chooses the format, and notes in `records` what the columns' types say. */
-gs_status gs_singer_prepare(gs_singer_writer *writer, const gs_type *type, gs_error *error);
+static inline gs_singer_column *gs_singer_column_at(const gs_singer_writer *writer, size_t index)
+{
+    return (gs_singer_column *)(void *)writer->columns.data + index;
+}
 
-/* Adds some encoded rows to `records` and `null_counts`. */
-gs_status gs_singer_note_rows(gs_singer_writer *writer, gs_record_state *state, int64_t count, gs_error *error);
+/* Loads the schema, chooses the format, and adds to `records` what the columns' types say. */
+gs_status gs_singer_prepare(gs_singer_writer *writer, gs_type *type, gs_error *error);
+
+/* Encodes the rows that it was prepared for. `take_text` gets the writer and each task, and calls gs_singer_add_rows.
+ */
+gs_status gs_singer_encode(gs_singer_writer *writer, gs_export_rows *rows, gs_task_step take_text, gs_error *error);
+
+/* Adds some encoded rows to `records` and `columns`. */
+gs_status gs_singer_add_rows(gs_singer_writer *writer, gs_record_state *state, gs_error *error);
 
 gs_status gs_singer_open(gs_singer_writer *writer, const char *path, gs_error *error);
 

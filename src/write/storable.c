@@ -9,6 +9,8 @@
 #include "base/memory.h"
 
 #define BATCH_ROWS 65536
+/* A bad row costs the batch that it is in, so those after one start small. */
+#define ROWS_AFTER_A_BAD_ONE 16
 
 typedef struct storable {
     gs_input input;
@@ -16,7 +18,8 @@ typedef struct storable {
     gs_type type;
     gs_builder *builders; /* Zeroed for the columns that stay as they are. */
     gs_json_parser parser;
-    int64_t next_row;
+    int64_t next_row, batch_rows;
+    gs_export_rows *export; /* May be NULL. */
 } storable;
 
 static gs_status locate(gs_error *error, gs_status status, const gs_type *column, int64_t row)
@@ -38,29 +41,68 @@ static gs_status append_cell(gs_builder *builder, gs_cell cell, gs_json_parser *
     return GS_OK;
 }
 
-static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
+/* After a failure, `bad_row` is the row at fault, if one is. */
+static gs_status convert_batch(int64_t *bad_row, struct ArrowArray *batch, storable *s, gs_error *error)
 {
-    storable *s = state;
-    GS_TRY(gs_host_check(s->host, error));
-    GS_TRY(gs_input_take(batch, &s->input, BATCH_ROWS, error));
-    for (size_t i = 0; batch->release && i < s->type.child_count; i++) {
+    for (size_t i = 0; i < s->type.child_count; i++) {
         const gs_type *column = &s->input.type.children[i];
         if (!s->builders[i].type)
             continue;
         for (int64_t row = 0; row < batch->length; row++) {
             gs_status status =
                 append_cell(&s->builders[i], gs_cell_at(column, batch->children[i], row), &s->parser, error);
-            if (status != GS_OK)
+            if (status != GS_OK) {
+                *bad_row = row;
+                gs_builder_free(&s->builders[i]);
+                GS_TRY(gs_builder_init(&s->builders[i], &s->type.children[i], error));
                 return locate(error, status, column, s->next_row + row);
+            }
         }
         gs_array_release(batch->children[i]);
         GS_TRY(gs_builder_finish(batch->children[i], &s->builders[i], error));
     }
-    s->next_row += batch->length;
     return GS_OK;
 }
 
-static gs_status survey_column(gs_json_stats *seen, const gs_table *table, size_t column, gs_json_parser *parser,
+/* Sees that the next batch ends before the bad row or, if that comes first, skips it. */
+static gs_status pass_bad_row(storable *s, int64_t row, gs_status status, gs_error *error)
+{
+    gs_cell record = gs_cell_at(&s->input.type, gs_shared_array(s->input.batch), s->input.taken + row);
+    if (!gs_export_rows_skip(s->export, status))
+        return gs_export_rows_blame(error, status, s->export, record);
+    s->batch_rows = row > 0 ? row : ROWS_AFTER_A_BAD_ONE;
+    if (row > 0)
+        return GS_OK;
+    s->input.taken++;
+    s->export->count++;
+    gs_rejects *rejects = &s->export->rejects;
+    GS_TRY(gs_rejects_add(rejects, record, s->next_row++, error->message, error));
+    return gs_rejects_are_many(rejects) ? gs_rejects_flush(rejects, error) : GS_OK;
+}
+
+static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
+{
+    storable *s = state;
+    for (;;) {
+        GS_TRY(gs_host_check(s->host, error));
+        GS_TRY(gs_input_take(batch, &s->input, s->batch_rows, error));
+        int64_t bad_row = -1, length = batch->length;
+        gs_status status = length > 0 ? convert_batch(&bad_row, batch, s, error) : GS_OK;
+        if (status == GS_OK) {
+            s->next_row += length;
+            s->batch_rows = 2 * s->batch_rows < BATCH_ROWS ? 2 * s->batch_rows : BATCH_ROWS;
+            if (s->export)
+                s->export->count += length;
+        }
+        if (bad_row < 0 || !s->export)
+            return status;
+        gs_array_release(batch);
+        s->input.taken -= length;
+        GS_TRY(pass_bad_row(s, bad_row, status, error));
+    }
+}
+
+static gs_status collect_stats(gs_stats *stats, const gs_table *table, size_t column, gs_json_parser *parser,
                                gs_error *error)
 {
     int64_t number = 0;
@@ -74,7 +116,7 @@ static gs_status survey_column(gs_json_stats *seen, const gs_table *table, size_
             gs_status status = gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
             if (status != GS_OK)
                 return locate(error, status, &table->type.children[column], number);
-            GS_TRY(gs_json_stats_add(seen, value, error));
+            GS_TRY(gs_stats_add(stats, value, error));
         }
     }
     return GS_OK;
@@ -91,17 +133,18 @@ static gs_status choose_types(storable *s, const gs_table *table, bool stringify
         const gs_type *column = &s->input.type.children[i];
         gs_type *stored = &s->type.children[i];
         if (column->kind == GS_KIND_JSON) {
-            gs_json_stats seen = {0};
-            gs_status status = survey_column(&seen, table, i, &s->parser, error);
+            gs_stats stats = {0};
+            gs_status status = collect_stats(&stats, table, i, &s->parser, error);
             if (status == GS_OK)
-                status = gs_type_from_json_stats(stored, stringify && seen.kinds & GS_HAS_CONTAINERS ? NULL : &seen,
+                status = gs_type_from_json_stats(stored, stringify && stats.kinds & GS_HAS_CONTAINERS ? NULL : &stats,
                                                  &text, error);
-            gs_json_stats_free(&seen);
+            gs_stats_free(&stats);
             GS_TRY(status);
         } else if (stringify && gs_kind_is_nested(gs_type_values(column)->kind)) {
             *stored = text;
         } else {
             GS_TRY(gs_type_copy(stored, column, NULL, error));
+            GS_TRY(gs_type_declare(stored, (gs_text){0}, error)); /* A later catalog may say otherwise. */
             continue;
         }
         GS_TRY(gs_string_copy(&stored->name, gs_type_name(column), error));
@@ -113,16 +156,7 @@ static gs_status choose_types(storable *s, const gs_table *table, bool stringify
 static gs_status prepare(storable *s, bool stringify, gs_error *error)
 {
     gs_table table = {0};
-    gs_status status = GS_OK;
-    if (gs_type_holds(&s->input.type, GS_KIND_JSON)) {
-        struct ArrowArrayStream again;
-        status = gs_table_take(&table, &s->input, INT64_MAX, error);
-        gs_input_close(&s->input);
-        if (status == GS_OK)
-            status = gs_table_stream(&again, &table, error);
-        if (status == GS_OK)
-            status = gs_input_open(&s->input, &again, error);
-    }
+    gs_status status = gs_type_holds(&s->input.type, GS_KIND_JSON) ? gs_table_hold(&table, &s->input, error) : GS_OK;
     if (status == GS_OK)
         status = choose_types(s, &table, stringify, error);
     gs_table_free(&table);
@@ -141,16 +175,29 @@ static void free_storable(void *state)
     free(s);
 }
 
-gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_input *input, bool stringify, const gs_host *host,
-                           gs_error *error)
+static gs_status open_storable(struct ArrowArrayStream *stream, gs_input *input, gs_export_rows *export, bool stringify,
+                               const gs_host *host, gs_error *error)
 {
     storable *s;
     GS_TRY(gs_allocate(s, 1, error));
-    *s = (storable){.input = *input, .host = host};
+    *s = (storable){*input, host, .next_row = export ? export->count : 0, .batch_rows = BATCH_ROWS, .export = export};
     *input = (gs_input){0};
     gs_status status = prepare(s, stringify, error);
+    if (status == GS_OK && export) /* The next chunk is united with these columns. */
+        status = gs_type_copy(&input->type, &s->type, NULL, error);
     if (status == GS_OK)
-        return gs_stream_new(rows, &s->type, (gs_source){s, next_batch, free_storable}, error);
+        return gs_stream_new(stream, &s->type, (gs_source){s, next_batch, free_storable}, error);
     free_storable(s);
     return status;
+}
+
+gs_status gs_storable_rows(struct ArrowArrayStream *rows, gs_input *input, bool stringify, const gs_host *host,
+                           gs_error *error)
+{
+    return open_storable(rows, input, NULL, stringify, host, error);
+}
+
+gs_status gs_storable_export_rows(struct ArrowArrayStream *stream, gs_export_rows *rows, gs_error *error)
+{
+    return open_storable(stream, rows->input, rows, rows->options->stringify_objects, rows->options->host, error);
 }

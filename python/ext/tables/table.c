@@ -72,9 +72,11 @@ static PyObject *table_columns(table_object *self, PyObject *arguments, PyObject
     PyObject *list = PyList_New((Py_ssize_t)type->child_count);
     for (size_t i = 0; list && i < type->child_count; i++) {
         const gs_type *column = &type->children[i];
-        PyObject *item = Py_BuildValue("ssiLzO", gs_type_name(column), kinds[column->kind], (int)column->width,
-                                       (long long)column->ticks_per_second, column->zone,
-                                       has_nulls(&self->table, i) ? Py_True : Py_False);
+        gs_text declared = gs_type_declaration(column);
+        PyObject *item =
+            Py_BuildValue("ssiLzOz#", gs_type_name(column), kinds[column->kind], (int)column->width,
+                          (long long)column->ticks_per_second, column->zone,
+                          has_nulls(&self->table, i) ? Py_True : Py_False, declared.data, (Py_ssize_t)declared.size);
         if (item)
             PyList_SET_ITEM(list, (Py_ssize_t)i, item);
         else

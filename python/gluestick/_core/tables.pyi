@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict, final
 
@@ -45,6 +45,9 @@ class ExportOptions(TypedDict, total=False):
     escape_formulas: bool
     row_group_size: int
     nullable: Iterable[str] | None
+    on_bad_row: str | None
+    dayfirst: bool | None
+    chunks: Iterator[ArrowStream] | None
 
 VERSION: str
 
@@ -54,8 +57,8 @@ class Table:
 
     def __len__(self) -> int: ...
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
-    def columns(self) -> list[tuple[str, str, int, int, str | None, bool]]:
-        """Each column's name, kind, width in bytes, ticks a second, zone, and whether it has nulls."""
+    def columns(self) -> list[tuple[str, str, int, int, str | None, bool, str | None]]:
+        """Each column's name, kind, width in bytes, ticks a second, zone, whether it has nulls, and its declaration."""
     def without_wide_decimals(self) -> Rows:
         """The same rows, with decimals of 256 bits as text."""
     def move_into(self, destinations: tuple[tuple[Any, Any] | None, ...], /) -> None:
@@ -98,7 +101,10 @@ def rows_from_tables(tables: Iterable[object], /) -> Rows:
     """Each is an Arrow stream, or a schema that stands for an empty one."""
 
 def rows_from_columns(names: Iterable[str], columns: tuple[object, ...], row_count: int, /) -> Rows:
-    """A column is an Arrow stream, a list or array of objects, or (Arrow format, values, validity bits or None)."""
+    """A column is an Arrow stream, a list or array of objects, or (Arrow format, values, validity bits or None).
+
+    Text stands for a column of nulls with that declaration.
+    """
 
 def export(
     table: ArrowStream,

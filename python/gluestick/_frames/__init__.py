@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from gluestick.errors import ArgumentError
@@ -38,6 +39,12 @@ def kind_of(frame: object) -> Kind:
         return "arrow"
     given = "a Dask frame" if is_dask(frame) else type(frame).__name__
     raise ArgumentError(f"expected a pandas or Polars frame or an Arrow stream, not {given}")
+
+
+def is_chunked(data: object) -> bool:
+    """Whether an export's data is an iterable of frames. Frames, columns and text iterate over other things."""
+    is_single = any(hasattr(type(data), name) for name in ("__arrow_c_stream__", "dtypes"))
+    return not is_single and isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping)
 
 
 def dialect_of(frame: object) -> Dialect:

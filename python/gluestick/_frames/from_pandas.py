@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gluestick import _core
+from gluestick._frames.declarations import as_declared, declarations_of
 
 _NUMBER_FORMATS = {"i": "_cs_i___l", "u": "_CS_I___L", "f": "__e_f___g"}  # Indexed by the width in bytes.
 _MASKED_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
@@ -69,7 +70,8 @@ def to_column(series: pd.Series[Any]) -> object:
 
 
 def to_rows(frame: pd.DataFrame) -> _core.Rows:
-    columns = tuple(to_column(series) for _, series in frame.items())
+    declared = declarations_of(frame)
+    columns = tuple(as_declared(to_column(series), declared.get(str(name))) for name, series in frame.items())
     return _core.rows_from_columns(map(str, frame.columns.tolist()), columns, len(frame))
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from gluestick import _core
+from gluestick._frames import declarations
 from gluestick.errors import DataError
 
 try:
@@ -49,6 +50,7 @@ class _Column(NamedTuple):
     ticks_per_second: int
     zone: str | None
     has_nulls: bool
+    declaration: str | None
 
 
 # Where the core is to copy a column, and what then makes the NumPy or pandas array of that.
@@ -158,7 +160,17 @@ def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str]
     return (values, dtype.na_value), lambda: pd.array(values, dtype, copy=False)
 
 
-def _arrays(table: _core.Table, style: Style) -> dict[str, Any]:
+def _declaration(column: _Column, array: Any, style: Style) -> str | None:
+    """What an export could not tell from the column, once a filter has left it no values."""
+    if column.kind in ("json", "list", "map", "struct"):
+        return column.declaration or declarations.NESTED
+    if column.kind == "null":
+        return column.declaration
+    could_be_nested = style.from_parquet or any(name in (column.declaration or "") for name in ('"object"', '"array"'))
+    return declarations.TEXT if column.kind == "text" and array.dtype == object and could_be_nested else None
+
+
+def _arrays(table: _core.Table, columns: list[_Column], style: Style) -> dict[str, Any]:
     arrow_table = None
 
     def from_arrow(name: str) -> Any:
@@ -170,7 +182,6 @@ def _arrays(table: _core.Table, style: Style) -> dict[str, Any]:
             arrow_table = pa.RecordBatchReader.from_stream(table).read_all()
         return arrow_table[name]
 
-    columns = [_Column(*column) for column in table.columns()]
     recipes = [_recipe(column, len(table), style, from_arrow) for column in columns]
     arrow_table = None
     table.move_into(tuple(destination for destination, _ in recipes))
@@ -197,7 +208,9 @@ def _assemble(arrays: dict[str, Any], index: pd.Index[Any]) -> pd.DataFrame:
 def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFrame:
     """Empties the table."""
     index = pd.RangeIndex(first_row, first_row + len(table))
-    arrays = _arrays(table, style)
+    columns = [_Column(*column) for column in table.columns()]
+    arrays = _arrays(table, columns, style)
+    declared = {c.name: text for c in columns if (text := _declaration(c, arrays[c.name], style)) is not None}
     is_fragmented = (
         len(arrays) > _MOST_BLOCKS and sum(isinstance(a.dtype, np.dtype) for a in arrays.values()) > _MOST_BLOCKS
     )
@@ -205,6 +218,7 @@ def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFra
     del arrays
     if is_fragmented:
         frame = frame.copy()
+    declarations.declare(frame, declared)
     return with_stored_index(frame, style)
 
 

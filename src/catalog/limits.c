@@ -1,7 +1,9 @@
-/* The keywords of a given schema that no conversion can satisfy, and a target would stop at. */
+#include "catalog/limits.h"
+
 #include "base/utf8.h"
 #include "text/number/number.h"
-#include "write/conform.h"
+
+#define DATE_SIZE (sizeof "YYYY-MM-DD" - 1)
 
 static bool is_number(const gs_json *value)
 {
@@ -79,13 +81,27 @@ gs_limit gs_find_broken_limit(const gs_json *value, const gs_shape *shape)
     return GS_LIMIT_COUNT;
 }
 
-gs_status gs_check_limits(gs_text written, const gs_shape *shape, gs_conformer *conformer, gs_error *error)
+bool gs_format_accepts(gs_format format, gs_text text)
 {
-    const gs_json *value;
-    GS_TRY(gs_json_parse(&value, &conformer->checker, written, GS_JSON_STRICT, error));
-    gs_limit limit = gs_find_broken_limit(value, shape);
-    if (limit == GS_LIMIT_COUNT)
-        return GS_OK;
-    return gs_fail(error, GS_ERROR_DATA, "%s does not meet the schema's %s",
-                   GS_QUOTE(value->kind == GS_JSON_STRING ? gs_json_text(value) : written), gs_limit_names[limit]);
+    if (!gs_format_is_temporal(format))
+        return true;
+    if (format == GS_FORMAT_TIME)
+        return gs_time_is_valid(text);
+    /* The parser also takes dates as people write them, and ISO 8601 is the part of those that is laid out so. */
+    const char *at = text.data;
+    if (text.size < DATE_SIZE || at[4] != '-' || at[7] != '-' || !gs_is_digit(at[DATE_SIZE - 1]) ||
+        gs_datetime_parse(&(gs_datetime){0}, text, GS_ORDER_UNKNOWN) != GS_DATETIME_OK)
+        return false;
+    if (text.size == DATE_SIZE)
+        return true;
+    char last = at[text.size - 1];
+    bool is_usual = at[DATE_SIZE] == 'T' && text.size > DATE_SIZE + 3 && at[DATE_SIZE + 3] == ':' &&
+                    (last == 'Z' || gs_is_digit(last));
+    return is_usual || gs_time_is_valid(gs_text_from(text, DATE_SIZE + 1));
+}
+
+bool gs_format_describes(gs_format format, gs_text text)
+{
+    bool has_other_size = format == (text.size == DATE_SIZE ? GS_FORMAT_DATE_TIME : GS_FORMAT_DATE);
+    return !has_other_size && gs_format_accepts(format, text);
 }

@@ -1,0 +1,41 @@
+"""What a pandas column of objects is declared to hold, for when it has no value to show it.
+
+pandas keeps no Arrow metadata, and gives text and nested values the same dtype. The declarations therefore travel in
+the frame's `attrs`, as one JSON text, since pandas copies those deeply at every step.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_KEY = "gluestick.schema"
+# In place of a schema.
+TEXT = "text"
+NESTED = ""
+
+
+def declarations_of(frame: pd.DataFrame) -> dict[str, str]:
+    declared: dict[str, str] = json.loads(frame.attrs.get(_KEY, "{}"))
+    return declared
+
+
+def declare(frame: pd.DataFrame, schemas: Mapping[str, str]) -> None:
+    """Add each column's JSON Schema, or TEXT or NESTED."""
+    if schemas:
+        frame.attrs[_KEY] = json.dumps({**declarations_of(frame), **schemas})
+
+
+def as_declared(column: object, declaration: str | None) -> object:
+    """A column for `_core.rows_from_columns`, in which text stands for nulls with that declaration."""
+    if declaration is None or not isinstance(column, np.ndarray) or _has_values(column):
+        return column
+    return np.full(len(column), np.nan, object) if declaration == TEXT else declaration
+
+
+def _has_values(objects: Any) -> bool:
+    return not (pd.isna(objects[:64]).all() and pd.isna(objects).all())
