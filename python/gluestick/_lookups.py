@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from gluestick import _core
-from gluestick._frames import kind_of
+from gluestick._frames import kind_of, to_rows
 from gluestick.errors import ArgumentError
 
 # A table's column of ids, its column of partitions, and the column or columns to take.
@@ -61,6 +61,8 @@ def pandas_objects(array: Any) -> Any:
 
     if array.dtype.name == "object":
         return _core.with_nulls_as_none(np.ascontiguousarray(array))
+    if array.dtype.name == "boolean":  # Twice as fast as pandas' own way.
+        return np.array([False, True, None]).take(array.to_numpy(np.int8, na_value=2))
     values = array.to_numpy(object, copy=True)
     values[array.isna()] = None
     return values
@@ -129,3 +131,19 @@ def table_of(table: Any, wanted: Wanted, for_frame: bool = False) -> Table | Non
 
 def named_table(tables: Mapping[str, Any] | None, name: str, wanted: Wanted, for_frame: bool) -> Table | None:
     return None if tables is None else table_of(tables.get(name), wanted, for_frame)
+
+
+def _as_table(table: Any, names: Iterable[str]) -> _core.Table:
+    if isinstance(table, list):
+        columns = tuple(field_of(table, name) for name in names)
+        return _core.rows_from_columns(names, columns, len(table)).take()
+    kind = kind_of(table)
+    if kind != "arrow":
+        present = set(table.columns)
+        table = table[[name for name in names if name in present] or list(table.columns[:1])]
+    return _core.Rows(to_rows(table.copy() if kind == "pandas" else table)).take()
+
+
+def as_arrow(tables: Mapping[str, Any], wanted: Mapping[str, Iterable[str]]) -> tuple[tuple[str, _core.Table], ...]:
+    """The wanted columns of each table, as they are now."""
+    return tuple((name, _as_table(table, wanted[name])) for name, table in tables.items())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -66,11 +66,12 @@ def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str
         wanted.setdefault(name, {}).update(dict.fromkeys(_lookups.names_of(columns)))
     given = {name: _collected((other_data or {}).get(name)) for name in wanted}
     tables = {name: table for name, table in given.items() if table is not None}
-    mapped: AnyFrame = (
-        _map_pandas(df, mapping, {name: table for name, table in tables.items() if len(table)})
-        if kind == "pandas"
-        else _map_polars(df, mapping, {name: _as_table(table, wanted[name]) for name, table in tables.items()})
-    )
+    if kind == "pandas":
+        from gluestick._transform.map_pandas import map_frame
+
+        mapped: AnyFrame = map_frame(df, mapping, tables, wanted)
+    else:
+        mapped = _map_polars(df, mapping, _lookups.as_arrow(tables, wanted))
     return mapped
 
 
@@ -78,88 +79,20 @@ def _collected(table: Any) -> Any:
     return table.collect() if hasattr(table, "collect_schema") and kind_of(table) == "lazy" else table
 
 
-class _Columns:
-    """A pandas frame's columns as objects, followed by the mapped fields. The extension goes by number."""
-
-    def __init__(self, frame: Any) -> None:
-        self.frame = frame
-        self.names = tuple(dict.fromkeys(name for name in frame.columns.tolist() if isinstance(name, str)))
-        self.added: dict[str, Any] = {}
-        self._series: list[Any] = [None] * len(self.names)
-
-    def _wrap(self, values: Any) -> Any:
-        import pandas as pd
-
-        return pd.Series(values, index=self.frame.index, dtype=object, copy=False)
-
-    def _get(self, number: int) -> Any:
-        import numpy as np
-
-        if self._series[number] is None:
-            column = _lookups.column_of(self.frame, self.names[number])
-            values = _lookups.pandas_objects(column.array)
-            # pandas copies a column that two frames share, once it is written to, only if it knows that they do.
-            is_shared = column.dtype == object and np.may_share_memory(values, column.to_numpy())
-            self._series[number] = column if is_shared else self._wrap(values)
-        return self._series[number]
-
-    def _add(self, name: str, series: Any) -> None:
-        self._series.append(series)
-        self.added[name] = series
-
-    def read(self, number: int) -> object:
-        from gluestick._frames.from_pandas import to_column
-
-        return to_column(self._get(number))
-
-    def add_copy(self, name: str, number: int) -> None:
-        self._add(name, self._get(number))
-
-    def add_nulls(self, name: str) -> object:
-        """The extension then puts the field's values in the array."""
-        import numpy as np
-
-        values = np.empty(len(self.frame), object)
-        self._add(name, self._wrap(values))
-        return values
-
-
-def _map_pandas(frame: Any, mapping: dict[str, Any], tables: dict[str, Any]) -> Any:
-    """Over objects and not Arrow, which would change those that it has no type for."""
-    import pandas as pd
-
-    from gluestick._transform import in_pandas
-
-    columns = _Columns(frame)
-    _core.map_objects(columns, columns.names, len(frame), mapping, tables)
-    return in_pandas.beside(frame, pd.DataFrame(columns.added, index=frame.index, copy=False))
-
-
-def _as_table(table: Any, names: Iterable[str]) -> _core.Table:
-    if isinstance(table, list):
-        columns = tuple(_lookups.field_of(table, name) for name in names)
-        return _core.rows_from_columns(names, columns, len(table)).take()
-    kind = kind_of(table)
-    if kind != "arrow":
-        present = set(table.columns)
-        table = table[[name for name in names if name in present] or list(table.columns[:1])]
-    return _core.Rows(to_rows(table.copy() if kind == "pandas" else table)).take()
-
-
-def _map_polars(frame: Any, mapping: dict[str, Any], tables: dict[str, _core.Table]) -> Any:
+def _map_polars(frame: Any, mapping: dict[str, Any], tables: tuple[tuple[str, _core.Table], ...]) -> Any:
     import polars as pl
 
     from gluestick._frames.polars_frames import to_frame
 
     names = frame.collect_schema().names()
     # With no column, Polars could not count the rows.
-    sources = [names[i] for i in sorted(set(_core.mapping_columns(mapping, names, tables)))] or names[:1]
+    sources = [names[i] for i in sorted(set(_core.mapping_columns(mapping, names, dict(tables))))] or names[:1]
     # A lazy frame reads these later, whatever the caller does to the mapping.
     text, fields = _core.to_json(mapping), set(mapping)
     copied = {name: source for name, source in mapping.items() if isinstance(source, str) and source in sources}
 
     def map_batch(batch: pl.DataFrame, **options: bool) -> pl.DataFrame:
-        mapped = _core.map_table(to_rows(batch[sources]), text, tuple(tables.items()), **options).take()
+        mapped = _core.map_table(to_rows(batch[sources]), text, tables, **options).take()
         changed = (column for column in to_frame(mapped).get_columns() if column.name in fields)
         # A plain copy comes from the frame itself, so that it keeps a dtype that Arrow lacks.
         return batch.with_columns(
@@ -181,5 +114,5 @@ def _map_polars(frame: Any, mapping: dict[str, Any], tables: dict[str, _core.Tab
         schema=map_batch(no_rows).schema,
         predicate_pushdown=False,
         projection_pushdown=False,
-        streamable=sum(map(len, tables.values())) <= _MOST_TABLE_ROWS_TO_STREAM,
+        streamable=sum(len(table) for _, table in tables) <= _MOST_TABLE_ROWS_TO_STREAM,
     )

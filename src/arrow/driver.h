@@ -1,4 +1,4 @@
-/* The one way to work on a table in parallel: its rows are cut into tasks, which run on the pipeline. */
+/* Working on a table in parallel: its rows are cut into tasks, which run on the pipeline. */
 #ifndef GS_ARROW_DRIVER_H
 #define GS_ARROW_DRIVER_H
 

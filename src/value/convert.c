@@ -199,3 +199,13 @@ gs_conversion gs_text_to_instant(gs_instant *value, gs_text text, gs_notation no
     *value = parsed.at;
     return GS_CONVERTED;
 }
+
+gs_status gs_nested_text_parse(const gs_json **value, gs_json_parser *parser, gs_text text, gs_error *error)
+{
+    *value = NULL;
+    bool is_container = text.size > 0 && (text.data[0] == '{' || text.data[0] == '[');
+    if (!is_container && gs_is_null_word(gs_text_trim(text)))
+        return GS_OK;
+    gs_status status = gs_json_parse(value, parser, text, GS_JSON_OR_PYTHON, error);
+    return status == GS_OK ? GS_OK : gs_error_locate(error, status, "cannot parse %s", GS_QUOTE(text));
+}

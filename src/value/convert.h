@@ -1,11 +1,12 @@
 /* Text to a number, a boolean or a date-time: the one set of rules for reading, renaming, exporting and merging.
  *
- * Outer spaces never count. Nothing here allocates or needs bytes after the text. */
+ * Outer spaces never count. No scalar takes memory or needs bytes after the text. */
 #ifndef GS_VALUE_CONVERT_H
 #define GS_VALUE_CONVERT_H
 
 #include "base/buffer.h"
 #include "text/datetime/datetime.h"
+#include "text/json/json.h"
 
 typedef enum gs_conversion {
     GS_CONVERTED,
@@ -108,5 +109,8 @@ gs_conversion gs_text_to_instant(gs_instant *value, gs_text text, gs_notation no
 
 /* The way back: appends a formatted float as the text that it stands for, a whole one without ".0" or an exponent. */
 void gs_float_write_text(gs_buffer *out, gs_text formatted);
+
+/* Parses a cell of JSON or a Python literal, or gives NULL if it is blank or a word for null. */
+gs_status gs_nested_text_parse(const gs_json **value, gs_json_parser *parser, gs_text text, gs_error *error);
 
 #endif

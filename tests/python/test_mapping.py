@@ -370,6 +370,28 @@ def test_a_list_of_two_formats_has_neither():
     assert "format" not in declaration_of(["at", "place.day"])["items"]
 
 
+def test_a_field_that_is_null_throughout_is_exported_with_its_type(make, tmp_path):
+    at = datetime(2024, 3, 1, tzinfo=timezone.utc)
+    whole = pl.DataFrame(
+        {"n": [1, None], "x": [0.5, None], "on": [True, None], "at": [at, None], "account": ["b", None]}
+    )
+    mapping = {"N": "n", "X": "x", "On": "on", "At": "at", "ref": {"n": "n"}, "all": ["n"]}
+    mapping |= {"firm": pick(target_fields="firm"), "code": {"lookup": {"src": "account", "map": {"b": 7}}}}
+    schemas = []
+    for rows in slice(0, 2), slice(1, 2), slice(0, 0):
+        frame = (
+            whole.to_pandas().astype({"n": "Int64", "on": "boolean"})[rows]
+            if make is pd.DataFrame
+            else make(whole[rows])
+        )
+        mapped = gs.map_fields_df(frame, mapping, {"accounts": pd.DataFrame(ACCOUNTS)})
+        folder = tmp_path / str(len(schemas))
+        gs.to_export(gs.rename(mapped, {name: name + "2" for name in mapping}), "out", folder)
+        schemas.append(json.loads((folder / "data.singer").read_text().splitlines()[0])["schema"])
+    assert schemas[0]["properties"]["N2"]["type"] == ["integer", "null"]
+    assert schemas[1] == schemas[2] == schemas[0]
+
+
 def declaration_of(source):
     day = {"type": "string", "format": "date"}
     declared = {

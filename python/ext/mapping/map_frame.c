@@ -119,7 +119,7 @@ static PyObject *mapping_columns(PyObject *module, PyObject *arguments)
 
 typedef struct frame_mapper {
     gs_py_row_mapper rows;
-    PyObject *frame; /* A gluestick._mapping._Columns. */
+    PyObject *frame; /* A gluestick._transform.map_pandas.Columns. */
     Py_ssize_t row_count;
 } frame_mapper;
 

@@ -41,7 +41,8 @@ static PyObject *matching_columns(const gs_py_row_mapper *mapper, const gs_map_r
     for (size_t i = 0; fields && i < matches->size / sizeof(size_t); i++) {
         size_t column = ((const size_t *)(const void *)matches->data)[i];
         PyObject *value = gs_py_object_at(&mapper->columns[column], mapper->at);
-        if (PyDict_SetItem(fields, PyTuple_GET_ITEM(mapper->names, (Py_ssize_t)column), value) < 0)
+        if (PyDict_SetItem(fields, PyTuple_GET_ITEM(mapper->names, (Py_ssize_t)column),
+                           gs_py_is_missing(value) ? Py_None : value) < 0)
             Py_CLEAR(fields);
     }
     if (fields && rule->as_custom_fields)
@@ -110,7 +111,7 @@ static bool follow_from_row(PyObject **value, const gs_py_row_mapper *mapper, co
 static inline bool map_field(PyObject **value, const gs_py_row_mapper *mapper, const gs_map_rule *rule)
 {
     bool ok;
-    if (mapper->row) {
+    if (!mapper->bound) {
         *value = Py_XNewRef(PyDict_GetItemWithError(mapper->row, mapper->compiled->words[rule->source]));
         gs_py_prefetch_later_rows(*value);
         ok = *value || (!PyErr_Occurred() && (!rule->is_dotted || follow_from_row(value, mapper, rule)));
@@ -193,8 +194,8 @@ static bool map_other(PyObject **value, const gs_py_row_mapper *mapper, const gs
         ok = (*value = gs_py_constant(mapper->compiled, rule->value)) != NULL;
     } else if (rule->kind == GS_MAP_PICK_REGEX) {
         PyObject *match = gs_py_rule_extra(mapper->compiled, rule);
-        *value = mapper->row ? gs_py_matching_fields(mapper->row, match, rule->as_custom_fields)
-                             : matching_columns(mapper, rule);
+        *value = mapper->bound ? matching_columns(mapper, rule)
+                               : gs_py_matching_fields(mapper->row, match, rule->as_custom_fields);
         ok = *value != NULL;
     }
     if (*value && !rule->keeps_null && gs_py_is_missing(*value))

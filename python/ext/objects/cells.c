@@ -1,6 +1,5 @@
 #include "objects/cells.h"
 
-#include "transform/explode/node.h"
 #include "value/choose.h"
 
 typedef struct cell_parser {

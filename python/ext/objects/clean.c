@@ -39,7 +39,7 @@ static PyObject *as_exported(PyObject *value, gs_py_kind kind)
                                                : gs_instant_format(text, at));
 }
 
-/* Python's own method goes through printf, so the usual cases are spelled here. */
+/* Python's own method goes through printf, so the usual cases are written here. */
 static PyObject *as_isoformat(PyObject *value)
 {
     PyObject *zone = PyDateTime_DATE_GET_TZINFO(value);

@@ -78,7 +78,7 @@ static inline bool gs_py_append_new(PyObject *list, PyObject *item)
 /* Of GS_PY_BYTES. */
 gs_text gs_py_bytes(PyObject *value);
 
-/* Appends the value as JSON, spelled as exports spell it. */
+/* Appends the value as JSON, as exports write it. */
 gs_status gs_py_write_json(gs_buffer *out, PyObject *value, gs_error *error);
 
 /* Remembers recent short strings, so that a column or a key that repeats them holds each once. Zeroed is empty. */

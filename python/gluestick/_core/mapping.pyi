@@ -3,7 +3,7 @@ from re import Pattern
 from typing import Any
 
 from gluestick._lookups import Table, Wanted
-from gluestick._mapping import _Columns
+from gluestick._transform.map_pandas import Columns
 
 from .tables import ArrowStream, Rows
 
@@ -20,7 +20,7 @@ def mapping_columns(mapping: dict[str, Any], names: Iterable[str], tables: Itera
     """The places among the names of the columns that a mapping reads."""
 
 def map_objects(
-    columns: _Columns, names: tuple[str, ...], row_count: int, mapping: dict[str, Any], tables: dict[str, Any], /
+    columns: Columns, names: tuple[str, ...], row_count: int, mapping: dict[str, Any], tables: dict[str, Any], /
 ) -> None:
     """Add the mapping's fields to the columns. No table is empty."""
 

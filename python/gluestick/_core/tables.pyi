@@ -59,7 +59,7 @@ class Table:
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
     def columns(self) -> list[tuple[str, str, int, int, str | None, bool, str | None]]:
         """Each column's name, kind, width in bytes, ticks a second, zone, whether it has nulls, and its declaration."""
-    def without_wide_decimals(self) -> Rows:
+    def without_wide_decimals(self) -> Table:
         """The same rows, with decimals of 256 bits as text."""
     def move_into(self, destinations: tuple[tuple[Any, Any] | None, ...], /) -> None:
         """Fill, for each column, (objects, the null object) or (values, a null mask or None). Empties the table."""

@@ -32,10 +32,10 @@ def declare(frame: pd.DataFrame, schemas: Mapping[str, str]) -> None:
 
 def as_declared(column: object, declaration: str | None) -> object:
     """A column for `_core.rows_from_columns`, in which text stands for nulls with that declaration."""
-    if declaration is None or not isinstance(column, np.ndarray) or _has_values(column):
+    if declaration is None or not isinstance(column, np.ndarray) or has_values(column):
         return column
     return np.full(len(column), np.nan, object) if declaration == TEXT else declaration
 
 
-def _has_values(objects: Any) -> bool:
+def has_values(objects: Any) -> bool:
     return not (pd.isna(objects[:64]).all() and pd.isna(objects).all())

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gluestick import _core
-from gluestick._frames import from_pandas, to_pandas
+from gluestick._frames import declarations, from_pandas, to_pandas
 
 DIALECT: _core.Dialect = "pandas"
 
@@ -22,7 +22,11 @@ def names(frame: pd.DataFrame) -> list[Any]:
 
 
 def select(frame: pd.DataFrame, names: Sequence[Any], new_names: Sequence[Any]) -> pd.DataFrame:
-    return frame[list(dict.fromkeys(names))].rename(columns=dict(zip(names, new_names, strict=True)))
+    renames = dict(zip(names, new_names, strict=True))
+    selected = frame[list(renames)].rename(columns=renames)
+    declared = declarations.declarations_of(frame)
+    declarations.declare(selected, {str(new): declared[old] for old, new in renames.items() if old in declared})
+    return selected
 
 
 def take(frame: pd.DataFrame, rows: Any) -> pd.DataFrame:

@@ -21,9 +21,6 @@ typedef struct gs_node_parser {
 gs_status gs_node_read(gs_node *node, gs_node_parser *parser, const gs_cell *row, size_t column, gs_error *error);
 void gs_node_parser_free(gs_node_parser *parser);
 
-/* Parses a cell's text, or gives NULL if it is blank or spells a null. */
-gs_status gs_nested_text_parse(const gs_json **value, gs_json_parser *parser, gs_text text, gs_error *error);
-
 /* Appends a node that is not null as plain text: a string as it is, and anything else as JSON. */
 gs_status gs_node_write_text(gs_buffer *out, const gs_node *node, gs_error *error);
 

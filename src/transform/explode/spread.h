@@ -1,8 +1,9 @@
 /* Spreads the values of a nested column over new columns, whose names and types only the values can tell.
  *
- * A walker says which value goes to which column. The columns are chosen by a survey of the first rows, and then built.
- * If a later value does not fit them, all rows are surveyed and built again, so the result never depends on the sample.
- * Parsing again costs less than keeping what was parsed. */
+ * A walker says which value goes to which column. The columns are chosen from the stats of the first rows, and
+ * then built.
+ * If a later value does not fit them, they are chosen from all rows and built again, so the result never depends on the
+ * sample. Parsing again costs less than keeping what was parsed. */
 #ifndef GS_TRANSFORM_EXPLODE_SPREAD_H
 #define GS_TRANSFORM_EXPLODE_SPREAD_H
 
