@@ -107,6 +107,7 @@ static gs_status reader_metadata(gs_js_call *call)
     return gs_js_return_string(call, json);
 }
 
+/* Gives undefined if the frame would be just what Polars reads from the Parquet files itself. */
 static gs_status read_stream(gs_js_call *call)
 {
     const char *stream = gs_js_string(call, "stream");
@@ -114,8 +115,8 @@ static gs_status read_stream(gs_js_call *call)
     const gs_reader *reader;
     struct ArrowArrayStream rows;
     GS_TRY(get_reader(&reader, call));
-    GS_TRY(gs_read(&rows, reader, stream, &options, &call->error));
-    return gs_js_return_frame(call, &rows);
+    GS_TRY(gs_read_unless_verbatim(&rows, reader, stream, &options, &call->error));
+    return rows.release ? gs_js_return_frame(call, &rows) : GS_OK;
 }
 
 static gs_status open_scan(gs_js_call *call)

@@ -7,6 +7,7 @@ import { addon, type CoreReadOptions, type ReaderHandle, type ScanHandle } from 
 import { choosesSecond, columnsOfFormat, TEXT } from "./casts";
 import { blamingData, GluestickError } from "./errors";
 import { toPieces, withColumns } from "./frames";
+import { readWhole } from "./parquet";
 
 export interface ScanOptions {
   /** Give columns the catalog's types. The default is false for `get` and true for `scan`. */
@@ -132,19 +133,19 @@ export class Reader {
 
   /** Reads all files of a stream into a frame, or returns null if it has none. */
   get(stream: string, options: ReadOptions = {}): DataFrame | null {
-    const paths = addon.readerFiles({ reader: this.#reader, stream });
+    const paths = addon.readerFiles({ reader: this.#reader, stream }).map((path) => resolve(this.#base, path));
     if (paths.length === 0) return null;
     const { catalogTypes, parseNested, onBadCell, dayfirst, ...others } = options;
     choosesSecond("onBadCell", onBadCell, "error", "null");
     const typing = { reader: this.#reader, stream, catalogTypes, parseNested, onBadCell, dayfirst };
     const own = forCore(others);
     if (own) {
-      const frame = addon.read({ ...typing, ...own });
-      return paths.every(isParquet) ? frame : inMicroseconds(frame);
+      const read = () => addon.read({ ...typing, ...own });
+      return paths.every(isParquet) ? readWhole(stream, paths, read) : inMicroseconds(read() as DataFrame);
     }
 
     // Polars cuts the files into text, and the core gives that its types.
-    const parts = paths.map((path) => blamingData(path, () => readWithPolars(resolve(this.#base, path), others)));
+    const parts = paths.map((path) => blamingData(path, () => readWithPolars(path, others)));
     const whole = blamingData(stream, () => pl.concat(parts, { how: "diagonalRelaxed" }));
     const text = whole.head(others.nRows ?? others.numRows ?? whole.height);
     // A type that the caller gave wins over the catalog.

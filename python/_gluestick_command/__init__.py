@@ -9,7 +9,7 @@ import os
 import sys
 
 # pyarrow is built to do without these, and then loads in a third of the time.
-UNUSED = "numpy", "pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._hdfs", "pyarrow._s3fs"
+UNUSED = "cloudpickle", "numpy", "pyarrow._azurefs", "pyarrow._gcsfs", "pyarrow._hdfs", "pyarrow._s3fs"
 
 
 def _add_package_without_running_it(name: str) -> None:

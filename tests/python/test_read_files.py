@@ -43,7 +43,8 @@ DEFERRED = {
 @pytest.mark.parametrize("extension", ["csv", "parquet"])
 @pytest.mark.parametrize("start", DEFERRED)
 @pytest.mark.parametrize("change", ["rename", "rewrite"])
-def test_a_replaced_file_is_an_error(job, start, extension, change):
+def test_a_replaced_file_is_an_error(job, monkeypatch, start, extension, change):
+    monkeypatch.setattr("gluestick._parquet.polars_port._SMALL_FILE_BYTES", 0)
     path, twin = job.input / f"s.{extension}", job.root / f"twin.{extension}"
     write(twin, {"b": [3, 4], "a": [5, 6]})
     write(path, {"a": [1, 2], "b": [3, 4]})
@@ -179,3 +180,10 @@ def test_the_polars_readers_refuse_other_file_types(job, cells, reader):
     with pytest.raises(ValueError, match=r"Unsupported file type: .*s\.json"):
         reader(job.input / "s.json").get("s")
     assert cells(reader().get_csv("s", job.input / "s.json")) == {"a": [1]}
+
+
+def test_a_lazy_frame_of_a_small_parquet_file_keeps_the_old_rows(job):
+    write(job.input / "s.parquet", {"a": [1, 2]})
+    frame = gs.PLLazyFrameReader().get("s")
+    write(job.input / "s.parquet", {"b": [3]})
+    assert frame.collect().to_dict(as_series=False) == {"a": [1, 2]}

@@ -212,7 +212,7 @@ def test_a_file_that_makes_polars_panic_is_named(job, monkeypatch, reader):
         raise pl.exceptions.PanicException("index out of bounds")
 
     job.parquet("t.parquet", {"n": [1]})
-    monkeypatch.setattr(pl, "read_parquet", panic)
+    monkeypatch.setattr("gluestick._parquet.polars_port._SMALL_FILE_BYTES", 0)
     monkeypatch.setattr(pl.LazyFrame, "collect_batches" if reader is gs.PLLazyFrameReader else "collect", panic)
     with pytest.raises(gs.DataError, match=r"t\.parquet.*out of bounds"):
         reader().get("t").lazy().collect()

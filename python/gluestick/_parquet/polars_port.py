@@ -25,17 +25,22 @@ _SMALL_FILE_BYTES = 128 << 10
 _BYTES_AT_ONCE = 32 << 20
 
 
-def scan(paths: list[str]) -> pl.LazyFrame:
-    """Files with the same columns, as Polars reads them."""
+def scan(source: list[str] | bytes) -> pl.LazyFrame:
+    """Files with the same columns, or the content of one, as Polars reads them."""
     # Polars would take a relative path for a URL or a home folder, if it looks like one.
-    return pl.scan_parquet([os.path.abspath(path) for path in paths], glob=False, hive_partitioning=False)
+    source = source if isinstance(source, bytes) else [os.path.abspath(path) for path in source]
+    return pl.scan_parquet(source, glob=False, hive_partitioning=False, credential_provider=None)
+
+
+def is_small(paths: list[str]) -> bool:
+    return len(paths) == 1 and os.path.getsize(paths[0]) < _SMALL_FILE_BYTES
 
 
 def _scan_for_now(paths: list[str]) -> pl.LazyFrame:
-    if len(paths) > 1 or os.path.getsize(paths[0]) >= _SMALL_FILE_BYTES:
+    if not is_small(paths):
         return scan(paths)
     with open(paths[0], "rb", buffering=0) as file:
-        return pl.scan_parquet(file.readall())
+        return scan(file.readall())
 
 
 def read_whole(paths: list[str]) -> pl.DataFrame | None:
@@ -72,12 +77,12 @@ def read(
         places = {name: place for place, name in enumerate(schema)}
         frame = frame.select(pl.nth([places[name] for name in columns]))
         schema = frame.collect_schema()
-    runs = [(frame.slice(start, count), size) for start, count, size in _runs(groups)]
     if not is_arrow(schema.dtypes()):  # The values then decide the types.
-        yield eager_rows(pl.concat(run for run, _ in runs).collect())
+        yield eager_rows(pl.concat(frame.slice(start, count) for start, count, _ in _runs(groups)).collect())
         return
     yield schema
-    for run, size in runs:
+    for start, count, size in _runs(groups):
+        run = frame.slice(start, count)
         yield from [eager_rows(run.collect())] if size <= batch_bytes else run_in_batches(run)
 
 

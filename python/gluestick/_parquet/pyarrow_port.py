@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from gluestick._core import ArrowStream
     from gluestick._parquet import RowGroup
 
-# A smaller batch does not repay pyarrow's threads, nor the memory that its own pool takes.
-LEAST_THREADED_BYTES = 2 << 20
+# A smaller batch does not repay pyarrow's threads. On two cores, the core's own keep the other one busy meanwhile.
+LEAST_THREADED_BYTES = 2 << 20 if pa.cpu_count() <= 2 else 256 << 10
+# Nor does it repay the memory that pyarrow's own pool takes.
 LEAST_POOLED_BYTES = 16 << 20
 GROUP_BYTES = 32 << 20
 # Each column of a row group has a fixed cost, so those of a wide table are larger.

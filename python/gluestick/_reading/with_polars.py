@@ -149,6 +149,11 @@ def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.
         return frames.lazy() if isinstance(frames, pl.DataFrame) else (frame.lazy() for frame in frames)
     reading = HostRead(source)
     planned = source.folder.scan(source.stream, **core_options)
+    if not planned.is_verbatim():
+        return as_stream_frame(to_lazy_frame(planned))
+    # A small file takes less time to read than a query takes to start.
+    if polars_port.is_small(source.paths) and (frame := polars_port.read_whole(source.paths)) is not None:
+        reading.check()
+        return reading.whole(frame).lazy()
     # Where the core would change nothing, Polars' own scan can also skip row groups.
-    native = polars_port.scan(source.paths) if planned.is_verbatim() else None
-    return as_stream_frame(to_lazy_frame(planned) if native is None else _checked(native, reading))
+    return as_stream_frame(_checked(polars_port.scan(source.paths), reading))
