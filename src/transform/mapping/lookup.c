@@ -126,13 +126,37 @@ static gs_status add_cells(gs_lookup *lookup, gs_cell row, size_t ids, size_t pa
     return gs_lookup_add_row(lookup, has_id, error);
 }
 
+/* Most scans are for one id among integers or text, whose other rows need no key. Returns how many those are before
+ * the next that may have it. */
+static int64_t skip_other_ids(const gs_lookup *lookup, gs_cell row, size_t ids, int64_t count)
+{
+    gs_kind kind = row.type->children[ids].kind;
+    if (!lookup->scans || lookup->keys.count != 1 || (kind != GS_KIND_INT && kind != GS_KIND_TEXT))
+        return 0;
+    gs_text id = *lookup->keys.items;
+    const char *partition_end = memchr(id.data, '\xff', id.size);
+    if (partition_end)
+        id = gs_text_between(partition_end + 1, id.data + id.size);
+    int64_t integer = 0, skipped = 0;
+    if (kind == GS_KIND_INT && gs_int64_parse(&integer, id) != GS_NUMBER_OK)
+        return count;
+    for (gs_cell cell = gs_cell_field(row, ids); skipped < count; skipped++, cell.at++)
+        if (kind == GS_KIND_INT ? gs_cell_int(cell) == integer
+                                : !gs_cell_is_null(cell) && gs_text_equal(gs_cell_text(cell), id))
+            break;
+    return skipped;
+}
+
 gs_status gs_lookup_add_table(gs_lookup *lookup, const gs_table *table, size_t ids, size_t partitions,
                               const gs_host *host, gs_error *error)
 {
     for (size_t i = 0; i < gs_table_batch_count(table); i++) {
         const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, i));
         for (int64_t at = 0; at < batch->length; at++) {
-            size_t row = lookup->row_count;
+            int64_t skipped = skip_other_ids(lookup, gs_cell_at(&table->type, batch, at), ids, batch->length - at);
+            size_t row = lookup->row_count += (size_t)skipped;
+            if ((at += skipped) == batch->length)
+                break;
             if ((row + 1) % GS_ROWS_BETWEEN_CHECKS == 0)
                 GS_TRY(gs_host_check(host, error));
             gs_status status = add_cells(lookup, gs_cell_at(&table->type, batch, at), ids, partitions, error);
