@@ -1,6 +1,21 @@
 /* Exports, their schemas and their prefixes. */
 #include "binding.h"
 
+static gs_status next_chunk(struct ArrowArrayStream *rows, void *context, gs_error *error)
+{
+    gs_js_call *call = context;
+    napi_handle_scope scope;
+    if (napi_open_handle_scope(call->js->env, &scope) != napi_ok)
+        return gs_fail_memory(error);
+    napi_value chunk;
+    napi_valuetype type = napi_undefined;
+    gs_status status = gs_js_invoke(&chunk, call->js, gs_js_value(call, "nextChunk"), NULL, 0, GS_ERROR_HOST, error);
+    if (status == GS_OK && napi_typeof(call->js->env, chunk, &type) == napi_ok && type != napi_undefined)
+        status = gs_js_rows_from_value(rows, call->js, chunk, error);
+    napi_close_handle_scope(call->js->env, scope);
+    return status;
+}
+
 static gs_export_options get_options(gs_js_call *call)
 {
     gs_export_options options = {
@@ -21,6 +36,9 @@ static gs_export_options get_options(gs_js_call *call)
         .variables = gs_js_optional_string(call, "reservedVariables"),
         .stringify_objects = gs_js_flag(call, "stringifyObjects"),
         .escape_formulas = gs_js_flag(call, "escapeFormulas"),
+        .date_order = gs_js_date_order(call),
+        .omit_point_zero = true,
+        .chunks = {call, gs_js_value(call, "nextChunk") ? next_chunk : NULL},
     };
     options.keys = gs_js_strings(&options.key_count, call, "keys");
     return options;
@@ -31,6 +49,9 @@ static gs_status export_rows(gs_js_call *call)
     const char *folder = gs_js_string(call, "outputDir"), *name = gs_js_string(call, "name");
     const char *filename = gs_js_optional_string(call, "filename");
     gs_export_options options = get_options(call);
+    const char *on_bad_row = gs_js_optional_string(call, "onBadRow");
+    GS_TRY(call->status);
+    GS_TRY(gs_bad_row_parse(&options.on_bad_row, on_bad_row, &call->error));
     struct ArrowArrayStream rows;
     GS_TRY(gs_js_rows(&rows, call));
     return filename ? gs_singer_append(folder, filename, name, &rows, &options, &call->error)

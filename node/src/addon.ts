@@ -54,6 +54,10 @@ export interface CoreExportOptions extends Typing {
   stringifyObjects?: boolean;
   escapeFormulas?: boolean;
   spellAsPolars?: boolean;
+  onBadRow?: string;
+  dayfirst?: boolean | null;
+  /** Gives each table after the first, and then undefined. */
+  nextChunk?: () => Rows | undefined;
 }
 
 interface OfSnapshot {

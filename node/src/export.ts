@@ -1,9 +1,9 @@
 /** Exporting frames and scans. */
 import pl, { type DataFrame } from "nodejs-polars";
-import { addon, type CoreExportOptions } from "./addon";
+import { addon, type CoreExportOptions, type Rows } from "./addon";
 import { columnsOfFormat } from "./casts";
 import { refuseUnknown } from "./errors";
-import { columnsOf, withColumns } from "./frames";
+import { columnsOf, kindOf, withColumns } from "./frames";
 import { reportingFailure } from "./jobs";
 import { Scan } from "./reader";
 import { collected, type Table, toRows } from "./rows";
@@ -28,6 +28,10 @@ interface SharedOptions {
   /** For hotglue's targets: the fields to keep in their state, and whether to keep a hash. */
   targetStateFields?: readonly string[] | string;
   targetStateIncludeHash?: boolean;
+  /** With "skip", a row that cannot be written goes to `etl-rejects/`. Defaults to GLUESTICK_ON_BAD_ROW, else "error". */
+  onBadRow?: "error" | "skip";
+  /** Whether 03/04/2026 is in April, where the schema makes it a date. Defaults to GLUESTICK_DAYFIRST. */
+  dayfirst?: boolean | null;
 }
 
 export interface SingerOptions extends SharedOptions {
@@ -61,6 +65,8 @@ const SHARED = {
   coerceBooleanNulls: true,
   targetStateFields: true,
   targetStateIncludeHash: true,
+  onBadRow: true,
+  dayfirst: true,
 } as const;
 const OF_SINGER = { ...SHARED, filename: true, catalogStream: true, recursiveTyping: true } as const;
 const OF_EXPORT = {
@@ -72,8 +78,41 @@ const OF_EXPORT = {
   escapeFormulas: true,
 } as const;
 
+type ExportCall = Omit<Parameters<typeof addon.export>[0], "rows">;
+
+/** Anything else that can be iterated over holds tables. A DataFrame iterates over its columns. */
+function isChunked(data: Table | Iterable<Table>): data is Iterable<Table> {
+  const isTable = data instanceof Scan || kindOf(data).endsWith("DataFrame");
+  return !isTable && typeof data === "object" && data !== null && Symbol.iterator in data;
+}
+
+function run(data: Table | Iterable<Table>, rowsOf: (table: Table) => Rows, call: ExportCall): void {
+  if (!isChunked(data)) {
+    addon.export({ ...call, rows: rowsOf(data) });
+    return;
+  }
+  const chunks = data[Symbol.iterator]();
+  // The addon keeps only the message of an exception, and the caller's own should reach the caller.
+  const thrown: unknown[] = [];
+  const nextChunk = () => {
+    try {
+      const chunk = chunks.next();
+      return chunk.done ? undefined : rowsOf(chunk.value);
+    } catch (error) {
+      thrown.push(error);
+      throw error;
+    }
+  };
+  try {
+    addon.export({ ...call, rows: nextChunk() ?? toRows(pl.DataFrame()), nextChunk });
+  } catch (error) {
+    chunks.return?.();
+    throw thrown.length > 0 ? thrown[0] : error;
+  }
+}
+
 function sharedOptions(options: SharedOptions): Partial<CoreExportOptions> {
-  const { keys, schema, keepNullFields, trimNestedNulls, coerceBooleanNulls } = options;
+  const { keys, schema, keepNullFields, trimNestedNulls, coerceBooleanNulls, onBadRow, dayfirst } = options;
   const fields = [options.targetStateFields ?? []].flat();
   const xHotglue = toJson({
     target_state_fields: fields.length > 0 ? fields : undefined,
@@ -84,6 +123,8 @@ function sharedOptions(options: SharedOptions): Partial<CoreExportOptions> {
     keepNullFields,
     trimNestedNulls,
     coerceBooleanNulls,
+    onBadRow,
+    dayfirst,
     schema: schema && Object.keys(schema).length > 0 ? toJson(schema) : undefined,
     xHotglue: xHotglue === "{}" ? undefined : xHotglue,
   };
@@ -100,15 +141,19 @@ function zonesAsText(frame: DataFrame): DataFrame {
 }
 
 /** Appends one SCHEMA, a RECORD for each row and one STATE to a Singer file. A call that fails adds nothing. */
-export function toSinger(table: Table, stream: string, outputDir: string, options: SingerOptions = {}): void {
+export function toSinger(
+  table: Table | Iterable<Table>,
+  stream: string,
+  outputDir: string,
+  options: SingerOptions = {},
+): void {
   refuseUnknown("toSinger", options, OF_SINGER);
   reportingFailure(stream, () => appendSinger(table, stream, outputDir, options));
 }
 
-function appendSinger(table: Table, stream: string, outputDir: string, options: SingerOptions): void {
-  addon.export({
+function appendSinger(table: Table | Iterable<Table>, stream: string, outputDir: string, options: SingerOptions): void {
+  run(table, toRows, {
     ...sharedOptions(options),
-    rows: toRows(table),
     name: stream,
     outputDir,
     filename: options.filename ?? "data.singer",
@@ -120,20 +165,27 @@ function appendSinger(table: Table, stream: string, outputDir: string, options: 
 
 /**
  * Exports in one of five formats. Singer is appended to `data.singer`; the others replace `{prefix}{name}.{format}` in
- * one step. `keys` default to those of the input stream of the same name.
+ * one step. An iterable of tables is exported as one. `keys` default to those of the input stream of the same name.
  */
-export function toExport(table: Table, name: string, outputDir: string, options: ExportOptions = {}): void {
+export function toExport(
+  table: Table | Iterable<Table>,
+  name: string,
+  outputDir: string,
+  options: ExportOptions = {},
+): void {
   refuseUnknown("toExport", options, OF_EXPORT);
   reportingFailure(name, () => exportTable(table, name, outputDir, options));
 }
 
-function exportTable(table: Table, name: string, outputDir: string, options: ExportOptions): void {
+function exportTable(table: Table | Iterable<Table>, name: string, outputDir: string, options: ExportOptions): void {
   const exportFormat = options.exportFormat || process.env.DEFAULT_EXPORT_FORMAT || undefined;
   const isCsv = String(exportFormat).toLowerCase() === "csv";
-  const ready = collected(table);
-  addon.export({
+  const rowsOf = (chunk: Table) => {
+    const ready = collected(chunk);
+    return toRows(isCsv && !(ready instanceof Scan) ? zonesAsText(ready) : ready);
+  };
+  run(table, rowsOf, {
     ...sharedOptions(options),
-    rows: toRows(isCsv && !(ready instanceof Scan) ? zonesAsText(ready) : ready),
     name,
     outputDir,
     exportFormat,

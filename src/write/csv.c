@@ -89,6 +89,9 @@ static gs_status write_mixed(gs_buffer *out, gs_text json, const writer *w, stat
 {
     const gs_json *value;
     GS_TRY(gs_json_parse(&value, &s->parser, json, GS_JSON_OR_PYTHON, error));
+    for (uint32_t i = 1; i < value->span; i++)
+        if (value[i].flags & GS_JSON_INFINITE)
+            return gs_fail_infinity(error);
     if (value->kind == GS_JSON_BOOLEAN)
         gs_buffer_append_text(out, boolean_text(value->flags & GS_JSON_TRUE, w->dialect));
     else if (value->kind == GS_JSON_INTEGER || value->kind == GS_JSON_NUMBER)

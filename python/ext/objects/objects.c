@@ -14,6 +14,8 @@ typedef struct column {
     Py_ssize_t next;
     PyObject *null;  /* The object that last stood for null. */
     gs_py_kind kind; /* GS_PY_OTHER for JSON. */
+    /* It came from the core as nested values, whose long numbers became Decimals. */
+    bool was_json;
     gs_type type;
     gs_builder builder;
 } column;
@@ -83,14 +85,14 @@ static gs_status find_contents(contents *found, column *c, gs_error *error)
 }
 
 /* Each value already has its type, so a column takes theirs if they agree, and is otherwise JSON. */
-static gs_status choose_type(column *c, gs_error *error)
+static gs_status choose_type(column *c, const char *declaration, gs_error *error)
 {
     contents found = {0};
     GS_TRY(find_contents(&found, c, error));
     /* Readers mark the gaps of text with NaN, so a column of None says nothing of its type. */
-    unsigned kinds = found.kinds                                          ? found.kinds
-                     : found.has_other_than_none || c->objects.count == 0 ? KIND(STR)
-                                                                          : KIND(NULL);
+    bool is_text = declaration ? strcmp(declaration, "text") == 0 : found.has_other_than_none || c->objects.count == 0;
+    unsigned kinds = found.kinds ? found.kinds : is_text ? KIND(STR) : KIND(NULL);
+    c->was_json = declaration && !is_text;
     const struct {
         gs_py_kind kind;
         gs_type type;
@@ -114,6 +116,8 @@ static gs_status choose_type(column *c, gs_error *error)
     free(name);
     GS_TRY(status);
     c->type.holds_decimals = found.kinds == KIND(STR) && !found.has_other_than_decimals;
+    if (c->was_json)
+        GS_TRY(gs_type_declare(&c->type, gs_text_of(declaration), error));
     return gs_builder_init(&c->builder, &c->type, error);
 }
 
@@ -136,7 +140,7 @@ static gs_status append_value(column *c, PyObject *value, gs_py_kind kind, gs_er
     if (kind == GS_PY_NULL) {
         gs_builder_append_nulls(builder, 1);
     } else if (c->kind == GS_PY_OTHER) {
-        GS_TRY(gs_py_write_json(&builder->bytes, value, error));
+        GS_TRY(gs_py_write_cell(&builder->bytes, value, c->was_json, error));
         gs_builder_end_text(builder, start);
     } else if (kind != c->kind) {
         return gs_fail(error, GS_ERROR_ARGUMENT, "the frame changed while it was being read");
@@ -227,19 +231,20 @@ static void free_column(void *state)
     free(c);
 }
 
-static gs_status open_column(column *c, PyObject *objects, const char *name, gs_error *error)
+static gs_status open_column(column *c, PyObject *objects, const char *name, const char *declaration, gs_error *error)
 {
     GS_TRY(gs_string_copy(&c->type.name, name, error));
     if (!gs_py_view_objects(&c->objects, objects))
         return gs_py_keep_exception(error);
-    return choose_type(c, error);
+    return choose_type(c, declaration, error);
 }
 
-gs_status gs_py_object_column(struct ArrowArrayStream *stream, PyObject *objects, const char *name, gs_error *error)
+gs_status gs_py_object_column(struct ArrowArrayStream *stream, PyObject *objects, const char *name,
+                              const char *declaration, gs_error *error)
 {
     column *c;
     GS_TRY(gs_allocate(c, 1, error));
-    gs_status status = open_column(c, objects, name, error);
+    gs_status status = open_column(c, objects, name, declaration, error);
     if (status != GS_OK) {
         free_column(c);
         return status;

@@ -4,7 +4,14 @@
 #include "binding.h"
 
 /* A column of Python objects as a stream of arrays: of their common type, or of arrow.json if they have none.
- * `objects` is a list, or a contiguous buffer such as a NumPy array of dtype object. `name` is for errors. */
-gs_status gs_py_object_column(struct ArrowArrayStream *column, PyObject *objects, const char *name, gs_error *error);
+ * `objects` is a list, or a contiguous buffer such as a NumPy array of dtype object. `name` is for errors.
+ *
+ * `declaration` is NULL, or what _frames/declarations.py knows of the column: "text", or a schema, which may be empty.
+ */
+gs_status gs_py_object_column(struct ArrowArrayStream *column, PyObject *objects, const char *name,
+                              const char *declaration, gs_error *error);
+
+/* Appends a cell of an arrow.json column. */
+gs_status gs_py_write_cell(gs_buffer *out, PyObject *value, bool decimals_are_numbers, gs_error *error);
 
 #endif

@@ -1,11 +1,18 @@
 /* Walking Python's values into the core's JSON writer. */
+#include "objects/objects.h"
 #include "objects/values.h"
 
 #include "arrow/cell_format.h"
 #include "text/json/write.h"
 #include "text/number/number.h"
 
-static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_error *error);
+typedef struct style {
+    int depth;
+    bool keeps_infinity; /* As the word that the core's parser reads, so that the core decides what becomes of it. */
+    bool decimals_are_numbers;
+} style;
+
+static gs_status write_value(gs_buffer *out, PyObject *value, style how, gs_error *error);
 
 static gs_status write_str(gs_buffer *out, PyObject *value, gs_error *error)
 {
@@ -71,12 +78,12 @@ static gs_status write_temporal(gs_buffer *out, PyObject *value, gs_py_kind kind
 }
 
 /* A key that is no string becomes the text of its JSON. */
-static gs_status write_key(gs_buffer *out, PyObject *key, int depth, gs_error *error)
+static gs_status write_key(gs_buffer *out, PyObject *key, style how, gs_error *error)
 {
     if (PyUnicode_Check(key))
         return write_str(out, key, error);
     gs_buffer json = {0};
-    gs_status status = write_value(&json, key, depth, error);
+    gs_status status = write_value(&json, key, how, error);
     if (gs_text_starts_with(gs_buffer_text(&json), GS_TEXT("\"")))
         gs_buffer_append_text(out, gs_buffer_text(&json));
     else
@@ -88,7 +95,7 @@ static gs_status write_key(gs_buffer *out, PyObject *key, int depth, gs_error *e
 
 /* Writing a value can run Python code that changes its container, so each is held while it is written. */
 
-static gs_status write_dict(gs_buffer *out, PyObject *dict, int depth, gs_error *error)
+static gs_status write_dict(gs_buffer *out, PyObject *dict, style how, gs_error *error)
 {
     PyObject *key, *value;
     gs_buffer_append_char(out, '{');
@@ -96,10 +103,10 @@ static gs_status write_dict(gs_buffer *out, PyObject *dict, int depth, gs_error 
         Py_INCREF(key);
         Py_INCREF(value);
         gs_json_write_comma(out);
-        gs_status status = write_key(out, key, depth, error);
+        gs_status status = write_key(out, key, how, error);
         gs_buffer_append_char(out, ':');
         if (status == GS_OK)
-            status = write_value(out, value, depth, error);
+            status = write_value(out, value, how, error);
         Py_DECREF(key);
         Py_DECREF(value);
         GS_TRY(status);
@@ -108,13 +115,13 @@ static gs_status write_dict(gs_buffer *out, PyObject *dict, int depth, gs_error 
     return GS_OK;
 }
 
-static gs_status write_sequence(gs_buffer *out, PyObject *items, int depth, gs_error *error)
+static gs_status write_sequence(gs_buffer *out, PyObject *items, style how, gs_error *error)
 {
     gs_buffer_append_char(out, '[');
     for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(items); i++) {
         PyObject *item = Py_NewRef(PySequence_Fast_GET_ITEM(items, i));
         gs_json_write_comma(out);
-        gs_status status = write_value(out, item, depth, error);
+        gs_status status = write_value(out, item, how, error);
         Py_DECREF(item);
         GS_TRY(status);
     }
@@ -122,17 +129,22 @@ static gs_status write_sequence(gs_buffer *out, PyObject *items, int depth, gs_e
     return GS_OK;
 }
 
-static gs_status write_plain_value(gs_buffer *out, PyObject *value, int depth, gs_error *error)
+static gs_status write_plain_value(gs_buffer *out, PyObject *value, style how, gs_error *error)
 {
     PyObject *plain = gs_py_plain_value(value);
     if (!plain)
         return gs_py_blame_data(error);
-    gs_status status = write_value(out, plain, depth, error);
+    gs_status status = GS_OK;
+    if (how.decimals_are_numbers && PyUnicode_Check(plain) && PyUnicode_IS_COMPACT_ASCII(plain) &&
+        gs_py_is_a(value, "decimal.Decimal"))
+        gs_buffer_append(out, PyUnicode_DATA(plain), (size_t)PyUnicode_GET_LENGTH(plain));
+    else
+        status = write_value(out, plain, how, error);
     Py_DECREF(plain);
     return status;
 }
 
-static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_error *error)
+static gs_status write_value(gs_buffer *out, PyObject *value, style how, gs_error *error)
 {
     gs_py_kind kind = gs_py_kind_of(value);
     switch (kind) {
@@ -144,6 +156,10 @@ static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_erro
         return GS_OK;
     case GS_PY_INT:
     case GS_PY_FLOAT:
+        if (kind == GS_PY_FLOAT && how.keeps_infinity && isinf(PyFloat_AS_DOUBLE(value))) {
+            gs_buffer_append_string(out, PyFloat_AS_DOUBLE(value) < 0 ? "-Infinity" : "Infinity");
+            return GS_OK;
+        }
         return write_number(out, value, kind, error);
     case GS_PY_STR:
         return write_str(out, value, error);
@@ -154,12 +170,12 @@ static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_erro
         return GS_OK;
     case GS_PY_DICT:
     case GS_PY_SEQUENCE:
-        if (depth == GS_MAX_DEPTH)
+        if (how.depth++ == GS_MAX_DEPTH)
             return gs_fail(error, GS_ERROR_LIMIT, "a value contains itself, or is nested more than %d deep",
                            GS_MAX_DEPTH);
-        return (kind == GS_PY_DICT ? write_dict : write_sequence)(out, value, depth + 1, error);
+        return (kind == GS_PY_DICT ? write_dict : write_sequence)(out, value, how, error);
     case GS_PY_OTHER:
-        return write_plain_value(out, value, depth, error);
+        return write_plain_value(out, value, how, error);
     default:
         return write_temporal(out, value, kind, error);
     }
@@ -167,6 +183,12 @@ static gs_status write_value(gs_buffer *out, PyObject *value, int depth, gs_erro
 
 gs_status gs_py_write_json(gs_buffer *out, PyObject *value, gs_error *error)
 {
-    GS_TRY(write_value(out, value, 0, error));
+    GS_TRY(write_value(out, value, (style){0}, error));
     return gs_buffer_check(out, error);
+}
+
+gs_status gs_py_write_cell(gs_buffer *out, PyObject *value, bool decimals_are_numbers, gs_error *error)
+{
+    return write_value(out, value, (style){.keeps_infinity = true, .decimals_are_numbers = decimals_are_numbers},
+                       error);
 }

@@ -43,27 +43,20 @@ static gs_status wrap_buffers(single *s, PyObject *description, int64_t length, 
     return GS_OK;
 }
 
-static gs_status make_nulls(single *s, PyObject *declaration, int64_t length, gs_error *error)
-{
-    const char *schema = PyUnicode_AsUTF8(declaration);
-    if (!schema)
-        return gs_py_keep_exception(error);
-    GS_TRY(gs_type_declare(&s->type, gs_text_of(schema), error));
-    GS_TRY(gs_array_init(&s->array, length, 0, 0, NULL, NULL, error));
-    s->array.null_count = length;
-    return GS_OK;
-}
-
 static gs_status open_column(struct ArrowArrayStream *stream, PyObject *column, const char *name, int64_t length,
                              gs_error *error)
 {
+    const char *declaration = NULL;
+    if (PyTuple_Check(column) && PyTuple_GET_SIZE(column) == 2 &&
+        !PyArg_ParseTuple(column, "Os", &column, &declaration))
+        return gs_py_keep_exception(error);
     if (PyList_Check(column) || PyObject_CheckBuffer(column))
-        return gs_py_object_column(stream, column, name, error);
-    if (!PyTuple_Check(column) && !PyUnicode_Check(column))
+        return gs_py_object_column(stream, column, name, declaration, error);
+    if (!PyTuple_Check(column))
         return gs_py_take_stream(stream, column) ? GS_OK : gs_py_keep_exception(error);
     single *s;
     GS_TRY(gs_allocate(s, 1, error));
-    gs_status status = (PyTuple_Check(column) ? wrap_buffers : make_nulls)(s, column, length, error);
+    gs_status status = wrap_buffers(s, column, length, error);
     if (status != GS_OK) {
         free_single(s);
         return status;

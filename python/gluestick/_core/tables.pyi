@@ -103,7 +103,7 @@ def rows_from_tables(tables: Iterable[object], /) -> Rows:
 def rows_from_columns(names: Iterable[str], columns: tuple[object, ...], row_count: int, /) -> Rows:
     """A column is an Arrow stream, a list or array of objects, or (Arrow format, values, validity bits or None).
 
-    Text stands for a column of nulls with that declaration.
+    Objects may also come as (objects, declaration).
     """
 
 def export(

@@ -31,10 +31,8 @@ def declare(frame: pd.DataFrame, schemas: Mapping[str, str]) -> None:
 
 
 def as_declared(column: object, declaration: str | None) -> object:
-    """A column for `_core.rows_from_columns`, in which text stands for nulls with that declaration."""
-    if declaration is None or not isinstance(column, np.ndarray) or has_values(column):
-        return column
-    return np.full(len(column), np.nan, object) if declaration == TEXT else declaration
+    """A column for `_core.rows_from_columns`."""
+    return (column, declaration) if declaration is not None and isinstance(column, np.ndarray) else column
 
 
 def has_values(objects: Any) -> bool:
