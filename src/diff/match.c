@@ -2,6 +2,14 @@
 #include "diff/comparison.h"
 #include "text/json/write.h"
 
+#define ROWS_AT_ONCE 64
+
+typedef struct keyed_row {
+    gs_text fields;
+    gs_digest key;
+    bool has_key;
+} keyed_row;
+
 typedef struct unmatched_row {
     int64_t start;   /* In the spool. */
     int64_t earlier; /* The row before it with the same key, plus one, or 0. */
@@ -30,19 +38,19 @@ static gs_diff_field key_field(const gs_diff_stream *s, size_t place, gs_text ro
 }
 
 /* Without the tags, so that 7 meets "7" and the report shows that change. A row with a null key has none. */
-static gs_status digest_key(gs_digest *digest, bool *has_key, gs_comparison *c, gs_diff_stream *s, gs_text row,
-                            gs_error *error)
+static gs_status find_key(keyed_row *keyed, gs_comparison *c, gs_diff_stream *s, gs_text row, gs_error *error)
 {
     GS_TRY(gs_diff_choose_key(c, s, error));
+    *keyed = (keyed_row){.fields = row, .has_key = key_size(s) > 0};
     c->scratch.size = 0;
-    *has_key = key_size(s) > 0;
-    for (size_t i = 0; i < key_size(s) && *has_key; i++) {
+    for (size_t i = 0; i < key_size(s) && keyed->has_key; i++) {
         gs_text value = key_field(s, i, row).value;
-        *has_key = value.size > 0 && value.data[0] != GS_DIFF_NULL;
+        keyed->has_key = value.size > 0 && value.data[0] != GS_DIFF_NULL;
         gs_buffer_append(&c->scratch, &value.size, sizeof value.size);
         gs_buffer_append_text(&c->scratch, gs_text_from(value, value.size > 0));
     }
-    *digest = gs_siphash(gs_buffer_text(&c->scratch));
+    keyed->key = gs_siphash(gs_buffer_text(&c->scratch));
+    gs_digest_map_prefetch(&s->waiting, keyed->key);
     return gs_buffer_check(&c->scratch, error);
 }
 
@@ -120,61 +128,66 @@ static gs_status compare_pair(const gs_comparison *c, gs_diff_stream *s, gs_text
     return GS_OK;
 }
 
-static gs_status set_aside(gs_comparison *c, gs_diff_stream *s, gs_text row, gs_error *error)
+static gs_status set_aside(gs_comparison *c, gs_diff_stream *s, const keyed_row *row, gs_error *error)
 {
-    gs_digest key;
-    bool has_key;
-    unmatched_row added = {.size = (uint32_t)row.size};
-    GS_TRY(digest_key(&key, &has_key, c, s, row, error));
-    GS_TRY(gs_diff_spool_add(&added.start, &c->spool, row, error));
+    unmatched_row added = {.size = (uint32_t)row->fields.size};
+    GS_TRY(gs_diff_spool_add(&added.start, &c->spool, row->fields, error));
     int64_t count = (int64_t)(s->unmatched.size / sizeof added), earlier = -1;
-    if (has_key)
-        GS_TRY(gs_digest_map_put(&earlier, &s->waiting, key, count + 1, error));
+    if (row->has_key)
+        GS_TRY(gs_digest_map_put(&earlier, &s->waiting, row->key, count + 1, error));
     added.earlier = earlier > 0 ? earlier : 0;
     gs_buffer_append(&s->unmatched, &added, sizeof added);
     return gs_buffer_check(&s->unmatched, error);
 }
 
-static gs_status find_partner(gs_comparison *c, gs_diff_stream *s, gs_text row, gs_error *error)
+static gs_status find_partner(gs_comparison *c, gs_diff_stream *s, const keyed_row *row, gs_error *error)
 {
-    gs_digest key;
-    bool has_key;
-    GS_TRY(digest_key(&key, &has_key, c, s, row, error));
-    int64_t waiting = has_key ? gs_digest_map_get(&s->waiting, key) : 0;
+    int64_t waiting = row->has_key ? gs_digest_map_get(&s->waiting, row->key) : 0;
     if (waiting <= 0) {
-        count_lone_row(c, s, GS_OLD, row);
+        count_lone_row(c, s, GS_OLD, row->fields);
         return GS_OK;
     }
     unmatched_row *partner = unmatched_at(s, (size_t)waiting - 1);
     partner->is_paired = true;
     gs_text new_row;
-    GS_TRY(gs_digest_map_put(NULL, &s->waiting, key, partner->earlier, error));
+    GS_TRY(gs_digest_map_put(NULL, &s->waiting, row->key, partner->earlier, error));
     GS_TRY(gs_diff_spool_get(&new_row, &c->spool, partner->start, partner->size, error));
-    return compare_pair(c, s, row, new_row, error);
+    return compare_pair(c, s, row->fields, new_row, error);
 }
 
-static gs_status take_row(gs_comparison *c, gs_diff_stream *s, gs_diff_row row, gs_error *error)
+/* Counts a row or strikes it out, and says whether it is one that the other side lacks. */
+static gs_status count_row(bool *differs, gs_diff_pass pass, gs_diff_stream *s, gs_digest row, gs_error *error)
 {
-    int64_t left = gs_digest_map_get(&s->old_rows, row.digest);
-    if (c->pass == GS_PASS_COUNT) {
-        s->rows[GS_OLD]++;
-        return gs_digest_map_put(NULL, &s->old_rows, row.digest, left > 0 ? left + 1 : 1, error);
-    }
-    if (left > 0)
-        GS_TRY(gs_digest_map_put(NULL, &s->old_rows, row.digest, left - 1, error));
-    if (c->pass == GS_PASS_PAIR)
-        return left > 0 ? find_partner(c, s, row.fields, error) : GS_OK;
-    s->rows[GS_NEW]++;
-    s->same += left > 0;
-    return left > 0 ? GS_OK : set_aside(c, s, row.fields, error);
+    int64_t left = gs_digest_map_get(&s->old_rows, row);
+    *differs = pass == GS_PASS_MATCH ? left <= 0 : pass == GS_PASS_PAIR && left > 0;
+    s->rows[GS_OLD] += pass == GS_PASS_COUNT;
+    s->rows[GS_NEW] += pass == GS_PASS_MATCH;
+    s->same += pass == GS_PASS_MATCH && left > 0;
+    if (pass == GS_PASS_COUNT)
+        return gs_digest_map_put(NULL, &s->old_rows, row, left > 0 ? left + 1 : 1, error);
+    return left > 0 ? gs_digest_map_put(NULL, &s->old_rows, row, left - 1, error) : GS_OK;
 }
 
+/* A few rows at a time, so that their places in the maps are fetched side by side. */
 gs_status gs_diff_take_rows(gs_comparison *c, gs_diff_stream *stream, gs_text rows, gs_error *error)
 {
-    for (gs_text ahead = rows; ahead.size > 0;)
-        gs_digest_map_prefetch(&stream->old_rows, gs_take_row(&ahead).digest);
-    while (rows.size > 0)
-        GS_TRY(take_row(c, stream, gs_take_row(&rows), error));
+    while (rows.size > 0) {
+        gs_diff_row taken[ROWS_AT_ONCE];
+        keyed_row differing[ROWS_AT_ONCE];
+        size_t count = 0, differing_count = 0;
+        for (; count < ROWS_AT_ONCE && rows.size > 0; count++) {
+            taken[count] = gs_take_row(&rows);
+            gs_digest_map_prefetch(&stream->old_rows, taken[count].digest);
+        }
+        for (size_t i = 0; i < count; i++) {
+            bool differs;
+            GS_TRY(count_row(&differs, c->pass, stream, taken[i].digest, error));
+            if (differs)
+                GS_TRY(find_key(&differing[differing_count++], c, stream, taken[i].fields, error));
+        }
+        for (size_t i = 0; i < differing_count; i++)
+            GS_TRY((c->pass == GS_PASS_MATCH ? set_aside : find_partner)(c, stream, &differing[i], error));
+    }
     return GS_OK;
 }
 

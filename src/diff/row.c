@@ -45,21 +45,33 @@ static bool write_untyped(gs_row_writer *w, gs_text text)
     return true;
 }
 
-static void write_text(gs_row_writer *w, gs_text text)
+/* False if the text is just a string. */
+static bool write_value_in_text(gs_row_writer *w, gs_text text)
 {
     const gs_row_shape *shape = w->shape;
-    if (text.size >= 2 && (text.data[0] == '{' || text.data[0] == '[')) {
-        const gs_json *value = parse(w, &w->speller.parser, text, GS_JSON_OR_PYTHON);
-        if (value) {
-            write_container(w, shape->is_untyped || shape->has_nested_text ? GS_DIFF_JSON : GS_DIFF_JSON_TEXT, value);
-            return;
-        }
+    if (text.data[0] != '{' && text.data[0] != '[')
+        return write_untyped(w, text);
+    const gs_json *value = parse(w, &w->speller.parser, text, GS_JSON_OR_PYTHON);
+    if (value)
+        write_container(w, shape->is_untyped || shape->has_nested_text ? GS_DIFF_JSON : GS_DIFF_JSON_TEXT, value);
+    return value != NULL;
+}
+
+GS_ALWAYS_INLINE void write_tagged(gs_buffer *out, char tag, gs_text text)
+{
+    char *room = gs_buffer_extend(out, 1 + text.size);
+    if (room) {
+        *room = tag;
+        memcpy(room + 1, text.data, text.size);
     }
-    if (shape->is_untyped && write_untyped(w, text))
-        return;
+}
+
+GS_ALWAYS_INLINE void write_text(gs_row_writer *w, gs_text text)
+{
     char room[GS_DATETIME_ROOM];
-    gs_buffer_append_char(&w->skimmer->output, GS_DIFF_STRING);
-    gs_buffer_append_text(&w->skimmer->output, gs_diff_respell_time(room, text));
+    bool may_hold_value = text.size > 0 && (w->shape->is_untyped || text.data[0] == '{' || text.data[0] == '[');
+    if (!may_hold_value || !write_value_in_text(w, text))
+        write_tagged(&w->skimmer->output, GS_DIFF_STRING, gs_diff_respell_time(room, text));
 }
 
 bool gs_row_begin(gs_row_writer *w)
@@ -72,7 +84,7 @@ bool gs_row_begin(gs_row_writer *w)
     return w->marks && gs_buffer_extend(&w->skimmer->output, ROW_HEAD_BYTES);
 }
 
-void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
+GS_ALWAYS_INLINE void add_json(gs_row_writer *w, size_t field, const gs_json *value)
 {
     gs_buffer *out = &w->skimmer->output;
     bool is_null =
@@ -87,9 +99,13 @@ void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
         write_text(w, gs_json_text(value));
     } else if (value->kind == GS_JSON_OBJECT || value->kind == GS_JSON_ARRAY) {
         write_container(w, GS_DIFF_JSON, value);
+    } else if (value->kind == GS_JSON_BOOLEAN) {
+        write_tagged(out, GS_DIFF_JSON, value->flags & GS_JSON_TRUE ? GS_TEXT("true") : GS_TEXT("false"));
+    } else if (value->kind == GS_JSON_INTEGER && value->text[0] != '-') {
+        write_tagged(out, GS_DIFF_JSON, gs_json_text(value));
     } else {
         gs_buffer_append_char(out, GS_DIFF_JSON);
-        gs_diff_write_scalar(out, value);
+        gs_diff_write_number(out, gs_json_text(value));
     }
     uint16_t number = (uint16_t)field;
     uint32_t size = (uint32_t)(out->size - start - FIELD_HEAD_BYTES);
@@ -100,23 +116,39 @@ void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
     w->next_field = field + 1;
 }
 
+void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
+{
+    add_json(w, field, value);
+}
+
+/* Through JSON, so that a value has one spelling in every format. The commonest need no parsing. */
+static gs_status cell_to_json(const gs_json **value, gs_json *plain, gs_row_writer *w, gs_cell cell, gs_error *error)
+{
+    gs_kind kind = cell.type->kind;
+    bool is_string = kind == GS_KIND_TIMESTAMP || kind == GS_KIND_DATE;
+    bool is_number = kind == GS_KIND_INT || (kind == GS_KIND_FLOAT && isfinite(gs_cell_double(cell)));
+    gs_buffer *text = &w->cell.text;
+    text->size = 0;
+    GS_TRY((is_string ? gs_spell_plain : gs_spell_value)(&w->cell, cell, error));
+    GS_TRY(gs_buffer_check(text, error));
+    *plain = (gs_json){text->data, (uint32_t)text->size, 1, is_string ? GS_JSON_STRING : kind == GS_KIND_INT ? GS_JSON_INTEGER : GS_JSON_NUMBER, 0};
+    return is_string || is_number
+               ? GS_OK
+               : gs_json_parse(value, &w->skimmer->parser, gs_buffer_text(text), GS_JSON_OR_PYTHON, error);
+}
+
 gs_status gs_row_add_cell(gs_row_writer *w, size_t field, gs_cell cell, gs_error *error)
 {
-    gs_json plain = {.kind = GS_JSON_NULL};
+    gs_json plain = {.span = 1, .kind = GS_JSON_NULL};
     const gs_json *value = &plain;
     bool has_value = !gs_cell_is_missing(cell);
-    if (has_value && cell.type->kind == GS_KIND_TEXT) {
-        plain = (gs_json){
-            .text = gs_cell_text(cell).data, .size = (uint32_t)gs_cell_text(cell).size, .kind = GS_JSON_STRING};
-    } else if (has_value) {
-        /* Through JSON, so that a value has one spelling in every format. */
-        gs_buffer *json = &w->cell.text;
-        json->size = 0;
-        GS_TRY(gs_spell_value(&w->cell, cell, error));
-        GS_TRY(gs_buffer_check(json, error));
-        GS_TRY(gs_json_parse(&value, &w->skimmer->parser, gs_buffer_text(json), GS_JSON_OR_PYTHON, error));
-    }
-    gs_row_add_json(w, field, value);
+    if (has_value && cell.type->kind == GS_KIND_TEXT)
+        plain = (gs_json){gs_cell_text(cell).data, (uint32_t)gs_cell_text(cell).size, 1, GS_JSON_STRING, 0};
+    else if (has_value && cell.type->kind == GS_KIND_BOOLEAN)
+        plain = (gs_json){.span = 1, .kind = GS_JSON_BOOLEAN, .flags = gs_cell_boolean(cell) ? GS_JSON_TRUE : 0};
+    else if (has_value)
+        GS_TRY(cell_to_json(&value, &plain, w, cell, error));
+    add_json(w, field, value);
     return GS_OK;
 }
 
@@ -175,7 +207,7 @@ static const char *skim_field(gs_row_writer *w, size_t field, const char *at)
     plain.text = text.data;
     plain.size = (uint32_t)text.size;
     plain.span = 1;
-    gs_row_add_json(w, field, value);
+    add_json(w, field, value);
     return end;
 }
 

@@ -51,26 +51,24 @@ static void write_without_exponent(gs_buffer *out, gs_numeral n)
 void gs_diff_write_number(gs_buffer *out, gs_text text)
 {
     gs_numeral n;
-    bool has_point = false, is_plain = text.data[0] != '-' || text.data[1] != '0';
-    for (size_t i = 0; i < text.size; i++) {
-        has_point |= text.data[i] == '.';
-        is_plain &= text.data[i] <= '9';
-    }
+    char bits = 0; /* Of a number's bytes, only the letter of an exponent has this one. */
+    for (size_t i = 0; i < text.size; i++)
+        bits |= text.data[i];
+    bool is_plain = !(bits & 0x40) && !gs_text_starts_with(text, GS_TEXT("-0"));
+    bool has_needless_zeros = is_plain && text.data[text.size - 1] == '0' && memchr(text.data, '.', text.size);
     if (!is_plain && gs_numeral_split(&n, text) && n.exponent <= MOST_ZEROS && n.exponent >= -MOST_ZEROS) {
         write_without_exponent(out, n);
         return;
     }
-    while (is_plain && has_point && text.data[text.size - 1] == '0')
+    while (has_needless_zeros && text.data[text.size - 1] == '0')
         text.size--;
     gs_buffer_append(out, text.data, text.size - (text.data[text.size - 1] == '.'));
 }
 
-gs_text gs_diff_respell_time(char room[GS_DATETIME_ROOM], gs_text text)
+gs_text gs_diff_respell_other_time(char room[GS_DATETIME_ROOM], gs_text text)
 {
     gs_datetime time;
-    bool is_likely = text.size >= sizeof "2024-03-01T12:00" - 1 && text.data[4] == '-' && text.data[13] == ':';
-    if (!is_likely || (text.size == 27 && text.data[10] == 'T' && text.data[19] == '.' && text.data[26] == 'Z') ||
-        gs_datetime_parse(&time, text, GS_DAY_FIRST) != GS_DATETIME_OK)
+    if (gs_datetime_parse(&time, text, GS_DAY_FIRST) != GS_DATETIME_OK)
         return text;
     char *end = gs_instant_format(room, time.at);
     if (time.at.nanos % 1000)
