@@ -131,7 +131,11 @@ static gs_status cell_to_json(const gs_json **value, gs_json *plain, gs_row_writ
     text->size = 0;
     GS_TRY((is_string ? gs_spell_plain : gs_spell_value)(&w->cell, cell, error));
     GS_TRY(gs_buffer_check(text, error));
-    *plain = (gs_json){text->data, (uint32_t)text->size, 1, is_string ? GS_JSON_STRING : kind == GS_KIND_INT ? GS_JSON_INTEGER : GS_JSON_NUMBER, 0};
+    *plain = (gs_json){text->data, (uint32_t)text->size, 1,
+                       is_string             ? GS_JSON_STRING
+                       : kind == GS_KIND_INT ? GS_JSON_INTEGER
+                                             : GS_JSON_NUMBER,
+                       0};
     return is_string || is_number
                ? GS_OK
                : gs_json_parse(value, &w->skimmer->parser, gs_buffer_text(text), GS_JSON_OR_PYTHON, error);
