@@ -87,6 +87,9 @@ TABLES = {"people": ROWS}
 MAPPING = {
     "who": {"n": "name", "list": [{"id": "id"}, {"at": "at"}]},
     "custom": {"pickregex": {"regex_field": "cf_", "return_as_cf": True}},
+    "inside": {"k": "o.k", "absent": "o.k.x", "of text": "name.x"},
+    "fixed": {"const": {"a": [1000]}},
+    "label": {"lookup": {"src": "id", "map": {1000: "first", "1001": None}}},
     "same": {"pick": {"objects": "people", "id_field": "id", "filter_ids": "rec.id", "target_fields": "name"}},
 }
 SCHEMA = {"type": "object", "properties": {"id": {"anyOf": [{"type": "integer"}]}, "name": {"type": "integer"}}}

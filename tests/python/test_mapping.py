@@ -208,6 +208,11 @@ def test_picks_for_a_frame(make, accounts):
     }
 
 
+def test_a_table_must_be_one(make):
+    with pytest.raises(gs.ArgumentError, match="not int"):
+        gs.map_fields_df(make({"account": ["a"]}), {"name": pick()}, {"accounts": 5})
+
+
 def test_a_pick_needs_its_column(make):
     with pytest.raises(gs.ArgumentError, match='"name": there is no column "account"'):
         gs.map_fields_df(make({"id": [1]}), {"name": pick()}, {"accounts": pd.DataFrame(ACCOUNTS)})
@@ -325,6 +330,7 @@ def test_const_and_lookup_can_still_name_fields():
         (["true", "True", "007", "7"], {"True": "on", "007": "padded", 7: "seven"}, [None, "on", "padded", "seven"]),
         ([1.0, 1.5, math.nan, 0.0], {"1": "one", "1.50": "more", "False": "off"}, ["one", "more", None, None]),
         ([date(2024, 3, 1)], {"2024-03-01": 1}, [1]),
+        ([7, 8], {np.int64(7): "seven"}, ["seven", None]),
     ],
 )
 def test_a_lookup_matches_by_value(make, cells, entries, expected):

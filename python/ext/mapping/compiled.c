@@ -65,7 +65,7 @@ static gs_status trace_leaf(gs_py_compiled *compiled, gs_buffer *json, PyObject 
         return gs_fail_memory(error);
     *added = (mark){.leaf = Py_NewRef(value)};
     if (PyUnicode_Check(value) || PyBool_Check(value) || gs_py_kind_of(value) == GS_PY_NULL ||
-        (is_key && (PyLong_Check(value) || PyFloat_Check(value))))
+        (is_key && (PyLong_Check(value) || PyFloat_Check(value) || gs_py_is_a(value, "numpy.generic"))))
         return gs_py_write_json(json, value, error);
     if (is_key)
         return gs_fail(error, GS_ERROR_ARGUMENT, "mapping: a key cannot be a %s", Py_TYPE(value)->tp_name);

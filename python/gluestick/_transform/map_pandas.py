@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from contextlib import suppress
 from typing import Any
 
@@ -65,11 +65,9 @@ def _field_schemas(columns: Columns, mapping: dict[str, Any], tables: Any) -> di
     return schemas
 
 
-def map_frame(
-    frame: pd.DataFrame, mapping: dict[str, Any], tables: dict[str, Any], wanted: Mapping[str, Iterable[str]]
-) -> pd.DataFrame:
+def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wanted: Mapping[str, Iterable[str]]) -> Any:
     columns = Columns(frame)
-    tables = {name: table for name, table in tables.items() if len(table)}
+    tables = {name: table for name, table in tables.items() if not isinstance(table, Sized) or len(table)}
     _core.map_objects(columns, columns.names, len(frame), mapping, tables)
     mapped = in_pandas.beside(frame, pd.DataFrame(columns.added, index=frame.index, copy=False))
     if empty := [name for name, column in columns.added.items() if not declarations.has_values(column.to_numpy())]:
