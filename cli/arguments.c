@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "command.h"
-#include "commands/suggest.h"
 
 /* Sets `attached` to the value that the word itself carries, or NULL. */
 static gs_status find_option(const cli_option **found, const char **attached, const cli_command *command,
@@ -14,7 +13,7 @@ static gs_status find_option(const cli_option **found, const char **attached, co
     const char *rest = name.data + name.size;
     *attached = *rest ? rest + is_long : NULL;
 
-    gs_suggestion suggestion = {.typed = is_long ? name : gs_text_of(word + 1)};
+    gs_suggestion suggestion = {.typed = name.data, .typed_size = is_long ? name.size : strlen(name.data)};
     for (*found = command->options; (*found)->name; ++*found) {
         if (is_long ? gs_text_is(name, (*found)->name) : (*found)->letter == word[1])
             return GS_OK;
@@ -47,6 +46,11 @@ gs_status cli_arguments_parse(cli_arguments *arguments, const cli_command *comma
             arguments->operands[arguments->operand_count++] = words[i];
             continue;
         }
+        if (strcmp(words[i], "--") == 0 && command->runs_program) {
+            GS_TRY(gs_allocate(arguments->program, count - i, error));
+            memcpy((void *)arguments->program, (const void *)(words + i + 1), (count - i - 1) * sizeof *words);
+            break;
+        }
         if (strcmp(words[i], "--") == 0) {
             takes_options = false;
             continue;
@@ -70,6 +74,7 @@ gs_status cli_arguments_parse(cli_arguments *arguments, const cli_command *comma
 void cli_arguments_free(cli_arguments *arguments)
 {
     free((void *)arguments->operands);
+    free((void *)arguments->program);
     free(arguments->settings);
 }
 

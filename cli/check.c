@@ -70,6 +70,7 @@ static const cli_option options[] = {
     {"limit", "N", "Show at most N problems (default: 100); 0 shows all", 0},
     CLI_THREADS_OPTION,
     CLI_QUIET_OPTION,
+    CLI_VERBOSE_OPTION,
     CLI_HELP_OPTION,
     {0},
 };

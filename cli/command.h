@@ -19,6 +19,7 @@ typedef struct cli_option {
 #define CLI_ENCODING_OPTION {"encoding", "NAME", "The encoding of CSV files (default: UTF-8)", 0}
 #define CLI_THREADS_OPTION {"threads", "N", "Threads to use, up to 16 (default: one a core)", 0}
 #define CLI_QUIET_OPTION {"quiet", NULL, "Show no progress and no summary", 'q'}
+#define CLI_VERBOSE_OPTION {"verbose", NULL, "Log what was done to each stream", 'v'}
 #define CLI_HELP_OPTION {"help", NULL, "Show this help", 'h'}
 
 /* An option as it was given. Both strings are borrowed. */
@@ -33,12 +34,14 @@ typedef struct cli_arguments {
     size_t operand_count;
     cli_setting *settings;
     size_t setting_count;
+    const char **program; /* The words after "--" up to a NULL, if the command runs those and there was one. */
 } cli_arguments;
 
 typedef struct cli_command {
     const char *name;
     const char *operands; /* For the usage line. */
     size_t fewest_operands, most_operands;
+    bool runs_program; /* Otherwise the words after "--" are operands. */
     const char *summary;
     const char *description;
     const char *examples;

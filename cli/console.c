@@ -49,6 +49,16 @@ static void warn(void *console, const char *message)
     cli_say(console, "gluestick: warning: %s", message);
 }
 
+static void inform(void *console, const char *message)
+{
+    cli_say(console, "gluestick: %s", message);
+}
+
+void cli_console_show_log(cli_console *console)
+{
+    console->host.info = inform;
+}
+
 static void count_bytes(void *context, int64_t bytes)
 {
     cli_console *console = context;

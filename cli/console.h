@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "base/host.h"
 
 typedef struct cli_console {
     gs_host host; /* Whose callbacks lead here. */
@@ -21,6 +21,9 @@ typedef struct cli_console {
 
 /* Also sets the handlers that turn Ctrl-C, SIGTERM and SIGHUP into the host's `interrupted`. */
 void cli_console_open(cli_console *console, gs_host host);
+
+/* Shows the library's log on standard error from now on. */
+void cli_console_show_log(cli_console *console);
 
 /* The signal that asked the run to stop, or 0. */
 int cli_stop_signal(void);

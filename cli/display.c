@@ -7,8 +7,6 @@
 #include <xlocale.h>
 #endif
 
-#include "base/utf8.h"
-
 #ifdef __APPLE__
 #define UTF8_LOCALE "UTF-8"
 #else

@@ -39,14 +39,6 @@ static gs_status read_text(char **text, const char *path, gs_error *error)
     return status;
 }
 
-static gs_status parse_bad_cell(gs_bad_cell *action, const char *given, gs_error *error)
-{
-    *action = given && strcmp(given, "null") == 0 ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
-    if (given && *action == GS_BAD_CELL_ERROR && strcmp(given, "error") != 0)
-        return gs_fail(error, GS_ERROR_ARGUMENT, "--on-bad-cell is %s, not error or null", GS_QUOTE_STRING(given));
-    return GS_OK;
-}
-
 static void start_stream(void *console, const char *stream, int64_t bytes_before, int64_t bytes_in_all)
 {
     cli_progress_start(console, stream, bytes_before, bytes_in_all);
@@ -68,6 +60,8 @@ static gs_status export_sync(borrowed *held, cli_console *console, const cli_arg
 {
     const char *output = cli_value(arguments, "output"), *map = cli_value(arguments, "map");
     bool is_piped = output && strcmp(output, "-") == 0;
+    if (arguments->program && !*arguments->program)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "name the target to run after \"--\"");
     GS_TRY(parse_constants(held, arguments, error));
     if (map)
         GS_TRY(read_text(&held->mappings, map, error));
@@ -87,11 +81,13 @@ static gs_status export_sync(borrowed *held, cli_console *console, const cli_arg
         .keep_nulls = cli_flag(arguments, "keep-nulls"),
         .output = is_piped ? NULL : output,
         .descriptor = is_piped ? STDOUT_FILENO : 0,
-        /* The bar would be drawn over rows that go to the same terminal. */
-        .on_stream = is_piped && isatty(STDOUT_FILENO) ? NULL : start_stream,
+        /* The bar would be drawn over rows that go to the same terminal, or over a target's log. */
+        .on_stream = arguments->program || (is_piped && isatty(STDOUT_FILENO)) ? NULL : start_stream,
         .context = console,
+        .target = arguments->program,
+        .date_order = cli_flag(arguments, "dayfirst") ? GS_DAY_FIRST : GS_ORDER_UNKNOWN,
     };
-    GS_TRY(parse_bad_cell(&exporting.on_bad_cell, cli_value(arguments, "on-bad-cell"), error));
+    GS_TRY(gs_bad_cell_parse(&exporting.on_bad_cell, cli_value(arguments, "on-bad-cell"), error));
 
     gs_sync_report report;
     GS_TRY(gs_sync_export(&report, &exporting, error));
@@ -122,9 +118,11 @@ static const cli_option options[] = {
     {"keep-nulls", NULL, "Write null fields in Singer records", 0},
     {"no-parse-nested", NULL, "Leave object and array cells as text", 0},
     {"on-bad-cell", "DO", "error (default), or null to note it in etl-rejects", 0},
+    {"dayfirst", NULL, "Read 03/04/2026 as the third of April", 0},
     CLI_ENCODING_OPTION,
     CLI_THREADS_OPTION,
     CLI_QUIET_OPTION,
+    CLI_VERBOSE_OPTION,
     CLI_HELP_OPTION,
     {0},
 };
@@ -133,12 +131,14 @@ const cli_command cli_export = {
     .name = "export",
     .operands = "[STREAM...]",
     .most_operands = SIZE_MAX,
+    .runs_program = true,
     .summary = "Export the streams of a sync for a target",
     .description = "Reads the named streams of sync-output, or all, with their catalog types and\n"
-                   "keys, and exports them. If anything fails, nothing is exported.\n",
-    .examples = "  gluestick export --root job --set tenant=acme\n"
+                   "keys, and exports them. If anything fails, nothing is exported.\n"
+                   "After \"--\", it runs that target, and rows count as sent if it exits with 0.\n",
+    .examples = "  gluestick export --root job --set tenant=acme -- target-postgres -c db.json\n"
                 "  gluestick export orders customers --format parquet --output out\n"
-                "  gluestick export --map fields.json --changed-only --output - | target-postgres\n",
+                "  gluestick export --map fields.json --changed-only --output - | gzip\n",
     .options = options,
     .run = run,
 };

@@ -6,8 +6,8 @@
 
 void cli_print_command_help(const cli_command *command)
 {
-    printf("Usage: gluestick %s%s%s [OPTION...]\n\n%s\nOptions:\n", command->name, *command->operands ? " " : "",
-           command->operands, command->description);
+    printf("Usage: gluestick %s%s%s [OPTION...]%s\n\n%s\nOptions:\n", command->name, *command->operands ? " " : "",
+           command->operands, command->runs_program ? " [-- TARGET [ARGUMENT...]]" : "", command->description);
     for (const cli_option *option = command->options; option->name; option++) {
         int width =
             option->letter ? printf("  -%c, --%s", option->letter, option->name) : printf("      --%s", option->name);
@@ -31,6 +31,6 @@ void cli_print_help(const cli_command *const *commands, size_t count)
            "Examples:\n"
            "  tap-shop --config config.json | gluestick load --root job\n"
            "  gluestick head orders --root job\n"
-           "  gluestick export --root job --set tenant=acme --output - | target-postgres\n\n"
+           "  gluestick export --root job --set tenant=acme -- target-postgres -c db.json\n\n"
            "Exit status: 0 success, 1 bad data, 2 wrong usage, 3 not found, 4 system failure.\n");
 }

@@ -20,6 +20,7 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
         .problem_limit = CLI_MOST_WARNINGS,
         .root = cli_value(arguments, "root"),
         .format = cli_value(arguments, "format"),
+        .replace = cli_flag(arguments, "replace"),
     };
     gs_singer_report report;
     GS_TRY(gs_singer_load(&report, path, &loading, error));
@@ -32,7 +33,9 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
 
 static const cli_option options[] = {
     CLI_ROOT_OPTION,    {"format", "NAME", "csv (default) or parquet", 0},
+    {"replace", NULL, "Remove earlier syncs even if no export has sent them", 0},
     CLI_THREADS_OPTION, CLI_QUIET_OPTION,
+    CLI_VERBOSE_OPTION,
     CLI_HELP_OPTION,    {0},
 };
 
@@ -42,7 +45,8 @@ const cli_command cli_load = {
     .most_operands = 1,
     .summary = "Load a tap's Singer output into a job folder",
     .description = "Reads a tap's Singer output, from FILE or standard input, into sync-output,\n"
-                   "catalog.json and state.json. If anything fails, the folder stays as it was.\n",
+                   "catalog.json and state.json, and removes the files that an export has sent.\n"
+                   "If anything fails, the folder stays as it was.\n",
     .examples = "  tap-shop --config config.json | gluestick load --root job\n"
                 "  gluestick load sync.singer --root job --format parquet\n",
     .options = options,

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -11,7 +10,6 @@
 #include "base/host.h"
 #include "cli.h"
 #include "command.h"
-#include "commands/suggest.h"
 
 enum exit_status {
     EXIT_DONE = 0,
@@ -29,7 +27,7 @@ static const cli_command *const commands[] = {&cli_export, &cli_load,    &cli_ma
 
 static gs_status find_command(const cli_command **found, const char *name, gs_error *error)
 {
-    gs_suggestion suggestion = {.typed = gs_text_of(name)};
+    gs_suggestion suggestion = {.typed = name, .typed_size = strlen(name)};
     for (size_t i = 0; i < GS_COUNT(commands); i++) {
         if (strcmp(name, commands[i]->name) == 0) {
             *found = commands[i];
@@ -56,6 +54,8 @@ static gs_status run_command(cli_console *console, const cli_command *command, c
     if (console->host.threads > GS_MOST_USEFUL_THREADS)
         console->host.threads = GS_MOST_USEFUL_THREADS;
     console->is_quiet = cli_flag(arguments, "quiet");
+    if (cli_flag(arguments, "verbose"))
+        cli_console_show_log(console);
     return command->run(console, arguments, error);
 }
 
@@ -130,20 +130,9 @@ static void keep_freed_memory(void)
 #endif
 }
 
-/* A load keeps a file open for each stream, and the usual soft limit is below some taps' number of them. */
-static void allow_open_files(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return;
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-}
-
 int cli_main(size_t count, char *const *words, gs_host host)
 {
     keep_freed_memory();
-    allow_open_files();
     cli_console console;
     cli_console_open(&console, host);
     const cli_command *command = NULL;

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "display.h"
 
 gs_status cli_singer_input(const char **path, const cli_arguments *arguments, gs_error *error)
@@ -20,7 +19,8 @@ gs_status cli_singer_start(const char **path, cli_console *console, const cli_ar
     GS_TRY(cli_singer_input(path, arguments, error));
     struct stat file;
     bool has_size = (*path ? stat(*path, &file) : fstat(STDIN_FILENO, &file)) == 0 && S_ISREG(file.st_mode);
-    cli_progress_start(console, *path ? gs_path_name(*path) : "standard input", 0, has_size ? file.st_size : 0);
+    const char *name = *path ? strrchr(*path, '/') : NULL;
+    cli_progress_start(console, name ? name + 1 : *path ? *path : "standard input", 0, has_size ? file.st_size : 0);
     return GS_OK;
 }
 

@@ -28,19 +28,26 @@ typedef struct gs_sync_export_options {
     const char *format; /* As for gs_export. */
     bool keep_nulls;
     const char *output; /* A folder. Defaults to etl-output under the root. */
-    /* Write to this descriptor instead, unless it is 0, and only once every stream has been encoded. Singer then ends
-     * with the tap's STATE from state.json under the root, and has no other. Other formats take one stream. */
+    /* Write to this descriptor instead, unless it is 0, and only once every stream has been encoded. Formats other
+     * than Singer then take one stream. */
     int descriptor;
 
     /* Called as each stream starts, or starts again, with the size of the input files before it and of them all.
      * The host's `progress` counts on from there. */
     void (*on_stream)(void *context, const char *stream, int64_t bytes_before, int64_t bytes_in_all);
     void *context;
+
+    /* A program and its arguments, up to a NULL. It is run in place of an output, as for `descriptor`, and gets that on
+     * its standard input. Unless it exits with 0, the call fails with GS_ERROR_HOST and no row counts as sent. */
+    const char *const *target;
+    gs_date_order date_order;
 } gs_sync_export_options;
 
 typedef struct gs_sync_tally {
     char *stream;
     int64_t read_count, exported_count; /* Of rows. */
+    int64_t deleted_count;              /* The stored rows that the tap's deletes removed. */
+    int64_t byte_count;                 /* Of its files. */
 } gs_sync_tally;
 
 /* Zeroed is empty. */
@@ -56,6 +63,9 @@ GS_API void gs_sync_report_free(gs_sync_report *report);
  * `report` may be NULL. Memory is flat but for `snapshot`, `changed_only`, the tables that mappings pick from, and
  * parsed nested cells on their way to Parquet.
  *
+ * What gs_singer_load wrote goes out as the tap sent it, with its versions and deletes, and the next load retires it.
+ * Singer ends with the tap's STATE from state.json under the root, and has no other.
+ *
  * It is one job: after a failure the output, the snapshots and the fingerprints are as they were, unless gs_job_commit
  * itself failed too late to turn back. Then all of them are new. */
 GS_API gs_status gs_sync_export(gs_sync_report *report, const gs_sync_export_options *options, gs_error *error);
@@ -68,5 +78,18 @@ GS_API gs_status gs_reader_require(const gs_reader *reader, const char *stream, 
 
 /* The total size of a stream's files. */
 GS_API gs_status gs_reader_size(int64_t *bytes, const gs_reader *reader, const char *stream, gs_error *error);
+
+/* Guesses which name a misspelt one stands for. Set the first two, zero the rest, and offer each valid name. */
+typedef struct gs_suggestion {
+    const char *typed;
+    size_t typed_size;
+    const char *best; /* Borrowed. NULL while no name is close. */
+    size_t distance;
+} gs_suggestion;
+
+GS_API void gs_suggestion_offer(gs_suggestion *suggestion, const char *name);
+
+/* Ends a failure's message with "; did you mean ...?" if a name was close. `lead` goes before the name. */
+GS_API void gs_suggestion_add_to(gs_error *error, const gs_suggestion *suggestion, const char *lead);
 
 #endif

@@ -63,6 +63,7 @@ static gs_status read_singer(gs_js_call *call)
         .context = &out,
         .root = gs_js_optional_string(call, "rootDir"),
         .format = gs_js_optional_string(call, "format"),
+        .replace = gs_js_flag(call, "replace"),
     };
     const char *path = gs_js_optional_string(call, "path");
     int64_t descriptor = -1;

@@ -46,6 +46,8 @@ export interface CheckOptions {
 export interface LoadOptions extends CheckOptions {
   /** Of the streams' files. The default is "csv". */
   format?: "csv" | "parquet";
+  /** Remove the data files of earlier syncs, also those that `gluestick export` has not sent. */
+  replace?: boolean;
 }
 
 function read(source: SingerSource, options: LoadOptions & { rootDir?: string }): SingerReport {
@@ -71,7 +73,7 @@ function describe({ line, stream, field, message }: SingerProblem): string {
  * leaves the folder as it was.
  */
 export function loadSinger(source: SingerSource, rootDir?: string | null, options: LoadOptions = {}): SingerReport {
-  refuseUnknown("loadSinger", options, { maxProblems: true, format: true });
+  refuseUnknown("loadSinger", options, { maxProblems: true, format: true, replace: true });
   const report = read(source, { ...options, format: options.format ?? "csv", rootDir: rootDir || undefined });
   for (const problem of report.problems) process.emitWarning(describe(problem), "GluestickWarning");
   return report;

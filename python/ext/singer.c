@@ -43,18 +43,20 @@ static PyObject *from_report(const gs_singer_report *report, PyObject *problems)
 
 static PyObject *read_singer(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {"path", "descriptor", "problem_limit", "root", "format", NULL};
+    static char *names[] = {"path", "descriptor", "problem_limit", "root", "format", "replace", NULL};
     char *path, *root = NULL;
     long long limit;
+    int replace = 0;
     gs_singer_input_options options = {.on_problem = add_problem};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&iL|$O&s", names, gs_py_to_path, &path, &options.descriptor,
-                                     &limit, gs_py_to_path, &root, &options.format))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&iL|$O&sp", names, gs_py_to_path, &path, &options.descriptor,
+                                     &limit, gs_py_to_path, &root, &options.format, &replace))
         return NULL;
     PyObject *problems = PyList_New(0), *result = NULL;
     options.host = gs_py_host(GS_HABITS_ARROW);
     options.context = (void *)&problems;
     options.problem_limit = limit;
     options.root = root;
+    options.replace = replace;
     if (problems) {
         gs_singer_report report = {0};
         gs_error error;

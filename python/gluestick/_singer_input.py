@@ -82,6 +82,7 @@ def load_singer(
     root: str | os.PathLike[str] | None = None,
     *,
     format: Literal["csv", "parquet"] = "csv",
+    replace: bool = False,
     max_problems: int | None = 1000,
 ) -> SingerReport:
     """Load a tap's output into `sync-output/`, `catalog.json` and `state.json` under `root`, else `ROOT_DIR`.
@@ -90,11 +91,14 @@ def load_singer(
     warnings are logged and kept in the report. A broken line raises `DataError` with its number, and any failure
     leaves the folder as it was.
 
+    Earlier files stay until `gluestick export` has sent them. Where only scripts read the folder, pass `replace=True`
+    to remove them.
+
     >>> tap = subprocess.Popen(["tap-hubspot", "--config", "config.json"], stdout=subprocess.PIPE)  # doctest: +SKIP
     >>> load_singer(tap.stdout, "job").streams["contacts"].records  # doctest: +SKIP
     1204
     """
-    report = _read(source, max_problems, root=root, format=format)
+    report = _read(source, max_problems, root=root, format=format, replace=replace)
     for problem in report.problems:
         logging.getLogger("gluestick").warning("%s", problem)
     return report

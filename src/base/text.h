@@ -76,6 +76,9 @@ static inline bool gs_text_ends_with(gs_text text, gs_text suffix)
            gs_text_equal((gs_text){text.data + text.size - suffix.size, suffix.size}, suffix);
 }
 
+/* The size of the character that starts `text`, or 0 if no whole, valid one does. base/utf8.h has more. */
+size_t gs_utf8_character_size(gs_text text);
+
 /* The text from byte `start` on. */
 static inline gs_text gs_text_from(gs_text text, size_t start)
 {

@@ -6,9 +6,6 @@
 
 #include "base/text.h"
 
-/* The size of the character that starts `text`, or 0 if no whole, valid one does. */
-size_t gs_utf8_character_size(gs_text text);
-
 /* How many leading bytes are valid: `text.size` if all are. For long text, the SIMD kernel says faster whether it is
  * valid. */
 size_t gs_utf8_valid_size(gs_text text);

@@ -91,6 +91,8 @@ static gs_status read_tables(mapper *m, const gs_sync_run *run, gs_error *error)
 {
     gs_read_options reading = {.catalog_types = true,
                                .parse_nested = !run->options->nested_as_text,
+                               .exact_numbers = true,
+                               .date_order = run->options->date_order,
                                .on_bad_cell = run->options->on_bad_cell,
                                .encoding = run->options->encoding};
     GS_TRY(gs_allocate(m->tables, m->table_names.count, error));

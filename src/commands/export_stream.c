@@ -1,147 +1,253 @@
-/* One stream's way from its files to the output.
- *
- * A failed export adds nothing, so a stream that only passes through is first tried with two short cuts: column types
- * are guessed instead of surveyed, and nested text is parsed by the Singer writer alone. Bad data sends it the long
- * way, which either succeeds or names the file and line. */
-#include "gluestick/changes.h"
+/* One stream's way from its sections to the output: through a snapshot, the steps and the fingerprints. */
+#include <inttypes.h>
 
-#include "arrow/stream.h"
+#include "base/host.h"
 #include "base/memory.h"
-#include "catalog/catalog.h"
+#include "base/path.h"
 #include "commands/export.h"
+#include "commands/select.h"
 #include "commands/steps.h"
-#include "read/reader.h"
+#include "text/json/write.h"
 
-/* Zeroed but for the first three, and freed also after a failure. */
-typedef struct attempt {
-    const gs_sync_run *run;
-    gs_sync_tally *tally;
-    bool may_cut_short;
-    bool has_cut_short;
-    bool uses_catalog_schema;
-    struct ArrowArrayStream rows;
-    gs_strings keys;
-} attempt;
+/* Without a snapshot, this one holds the keys that the target has, to tell which of them a full sync no longer has. */
+#define KEY_LIST_SUFFIX ".keys"
 
-static gs_status choose_schema(attempt *a, gs_error *error)
+/* Zeroed but for the first. */
+typedef struct sender {
+    gs_sync_stream stream;
+    bool filters;    /* Unchanged rows are left out, so ACTIVATE_VERSION must be too. */
+    gs_outgoing out; /* Keeps its description after its rows are sent. */
+    gs_input input;  /* What its rows borrow. */
+    gs_table table;
+    gs_pruned pruned;
+    gs_names fields;
+    gs_buffer version, activated;
+} sender;
+
+static gs_status take_steps(gs_outgoing *out, const gs_sync_stream *stream, gs_error *error)
 {
-    const gs_sync_run *run = a->run;
-    if (!run->is_singer || run->options->nested_as_text || gs_sync_mapping(run, a->tally->stream))
-        return GS_OK;
-    gs_catalog *catalog;
-    GS_TRY(gs_catalog_open(&catalog, gs_reader_root(run->reader), error));
-    const gs_json *entry = gs_catalog_entry(catalog, gs_text_of(a->tally->stream));
-    a->uses_catalog_schema = gs_json_is(gs_json_get(entry, "schema"), GS_JSON_OBJECT);
-    gs_catalog_close(catalog);
-    return GS_OK;
-}
-
-static gs_status read_rows(attempt *a, gs_error *error)
-{
-    const gs_sync_export_options *options = a->run->options;
-    const gs_reader *reader = a->run->reader;
-    const char *stream = a->tally->stream;
-    bool is_guess = false, writer_parses = a->may_cut_short && a->uses_catalog_schema;
-    gs_read_options reading = {
-        .catalog_types = true,
-        .parse_nested = !options->nested_as_text && !writer_parses,
-        .on_bad_cell = options->on_bad_cell,
-        .encoding = options->encoding,
-    };
-    gs_scan *scan;
-    GS_TRY(gs_scan_open_lean(&scan, a->may_cut_short ? &is_guess : NULL, reader, stream, &reading, error));
-    a->has_cut_short = is_guess || writer_parses;
-    gs_status status = gs_scan_rows(&a->rows, scan, NULL, 0, error);
-    gs_scan_free(scan);
-    return status;
-}
-
-static gs_snapshot_options snapshot_options(const attempt *a)
-{
-    /* These habits keep nested cells as JSON. As structs, each would gain the others' fields. */
-    return (gs_snapshot_options){.host = a->run->options->host,
-                                 .habits = GS_HABITS_PANDAS,
-                                 .keys = (const char *const *)a->keys.items,
-                                 .key_count = a->keys.count};
-}
-
-static gs_status merge_into_snapshot(attempt *a, gs_error *error)
-{
-    /* Without keys, each run would add the same rows again. */
-    if (a->keys.count == 0)
-        return gs_fail(error, GS_ERROR_ARGUMENT, "it has no keys to merge a snapshot by; give it some in catalog.json");
-    gs_snapshot_options options = snapshot_options(a);
-    gs_snapshot merged;
-    GS_TRY(gs_snapshot_merge(&merged, a->run->snapshots, a->tally->stream, &a->rows, &options, error));
-    a->rows = merged.rows;
-    merged.rows.release = NULL;
-    gs_snapshot_free(&merged);
-    return GS_OK;
-}
-
-static gs_status keep_changed(attempt *a, gs_error *error)
-{
-    gs_snapshot_options options = snapshot_options(a);
-    struct ArrowArrayStream changed;
-    GS_TRY(gs_drop_redundant(&changed, a->run->snapshots, a->tally->stream, &a->rows, false, &options, error));
-    a->rows = changed;
-    return GS_OK;
-}
-
-static gs_status write_rows(attempt *a, gs_error *error)
-{
-    const gs_sync_export_options *options = a->run->options;
-    gs_export_options writing = {
-        .host = options->host,
-        .root = gs_reader_root(a->run->reader),
-        .keys = (const char *const *)a->keys.items,
-        .key_count = a->keys.count,
-        .catalog_stream = a->uses_catalog_schema ? a->tally->stream : NULL,
-        .nulls = options->keep_nulls ? GS_NULLS_KEEP : GS_NULLS_BY_HABIT,
-        .omit_state = options->descriptor != 0,
-        .format = options->format,
-    };
-    return gs_export(a->run->output, a->tally->stream, &a->rows, &writing, error);
-}
-
-static gs_status take_steps(attempt *a, gs_error *error)
-{
-    const gs_sync_run *run = a->run;
+    const gs_sync_run *run = stream->run;
     const gs_sync_export_options *options = run->options;
-    const char *stream = a->tally->stream;
-    if (options->on_stream)
-        options->on_stream(options->context, stream, run->bytes_done, run->bytes_in_all);
-    GS_TRY(gs_reader_keys(&a->keys, run->reader, stream, error));
-    GS_TRY(choose_schema(a, error));
-    GS_TRY(read_rows(a, error));
-    GS_TRY(gs_rows_count_into(&a->rows, &a->tally->read_count, error));
-    if (options->snapshot)
-        GS_TRY(merge_into_snapshot(a, error));
-    if (gs_sync_mapping(run, stream))
-        GS_TRY(gs_sync_map(&a->rows, &a->keys, run, stream, error));
+    const char *name = stream->tally->stream;
+    if (gs_sync_mapping(run, name) || options->nested_as_text) {
+        free(out->schema);
+        out->schema = NULL;
+    }
+    if (gs_sync_mapping(run, name))
+        GS_TRY(gs_sync_map(&out->rows, &out->keys, run, name, error));
     if (options->constant_count > 0)
-        GS_TRY(gs_rows_set_constants(&a->rows, options->constants, options->constant_count, error));
-    if (options->changed_only)
-        GS_TRY(keep_changed(a, error));
-    GS_TRY(gs_rows_count_into(&a->rows, &a->tally->exported_count, error));
-    return write_rows(a, error);
+        GS_TRY(gs_rows_set_constants(&out->rows, options->constants, options->constant_count, error));
+    return GS_OK;
 }
 
-static gs_status make_attempt(attempt *a, gs_error *error)
+static gs_status write_rows(sender *s, gs_error *error)
 {
-    gs_status status = take_steps(a, error);
-    gs_stream_release(&a->rows);
-    gs_strings_free(&a->keys);
+    const gs_sync_run *run = s->stream.run;
+    gs_sync_tally *tally = s->stream.tally;
+    gs_outgoing *out = &s->out;
+    if (s->filters) {
+        gs_snapshot_options options = gs_sync_snapshot_options(run, &out->keys);
+        struct ArrowArrayStream changed;
+        GS_TRY(gs_drop_redundant(&changed, run->snapshots, tally->stream, &out->rows, false, &options, error));
+        out->rows = changed;
+        out->version = out->activated = NULL;
+    }
+    GS_TRY(gs_rows_count_into(&out->rows, &tally->exported_count, error));
+    gs_export_options writing = {
+        .host = run->options->host,
+        .root = gs_reader_root(run->reader),
+        .keys = (const char *const *)out->keys.items,
+        .key_count = out->keys.count,
+        .schema = out->schema,
+        .nulls = run->options->keep_nulls ? GS_NULLS_KEEP : GS_NULLS_BY_HABIT,
+        .omit_state = run->has_tap,
+        .format = run->options->format,
+    };
+    GS_TRY(gs_buffer_check(&s->version, error));
+    GS_TRY(gs_buffer_check(&s->activated, error));
+    return gs_export(run->output, tally->stream, &out->rows, &writing, error);
+}
+
+static void let_go(sender *s)
+{
+    gs_outgoing_free(&s->out);
+    gs_input_close(&s->input);
+    gs_table_free(&s->table);
+    s->table = (gs_table){0};
+}
+
+static gs_short_path key_list(const sender *s)
+{
+    return gs_path_format("%s" KEY_LIST_SUFFIX, s->stream.tally->stream);
+}
+
+static gs_status remember_keys(sender *s, const gs_section *section, gs_error *error)
+{
+    struct ArrowArrayStream keys = {0};
+    GS_TRY(gs_table_collect(&s->table, &s->out.rows, error));
+    GS_TRY(gs_table_stream(&s->out.rows, &s->table, error));
+    GS_TRY(gs_table_open(&s->input, &s->table, error));
+    GS_TRY(gs_rows_select_named(&keys, &s->input, &s->out.keys, error));
+    gs_status status = gs_sync_store(&s->stream, key_list(s).text, &keys, &s->out.keys, section, error);
+    gs_stream_release(&keys);
     return status;
 }
 
-gs_status gs_sync_export_stream(gs_sync_tally *tally, const gs_sync_run *run, gs_error *error)
+/* Their SCHEMA has no other field, so a target that only marks a row as deleted keeps its values. */
+static gs_status send_deletions(sender *s, gs_error *error)
+{
+    gs_input_close(&s->input);
+    GS_TRY(gs_rows_as_deletions(&s->out.rows, &s->input, &s->out.keys, error));
+    return write_rows(s, error);
+}
+
+/* Without keys, the target can learn what has vanished only from all rows and their ACTIVATE_VERSION. */
+static void choose_filter(sender *s, bool has_versions)
+{
+    s->filters = s->stream.run->options->changed_only && (s->out.keys.count > 0 || !has_versions);
+}
+
+static gs_status send_section(sender *s, bool *is_guess, const gs_section *section, gs_error *error)
+{
+    let_go(s);
+    GS_TRY(gs_section_read(&s->out, is_guess, &s->stream, section, error));
+    GS_TRY(take_steps(&s->out, &s->stream, error));
+    s->out.version = section->version;
+    s->out.activated = section->activated;
+    choose_filter(s, section->owner != NULL);
+    if (s->filters && section->is_loaded && section->path_count > 0 && s->out.keys.count > 0)
+        GS_TRY(remember_keys(s, section, error));
+    return write_rows(s, error);
+}
+
+/* A failed export adds nothing, so rows that only pass through are first tried with short cuts. Bad data sends them the
+ * long way, which either succeeds or names the file and line. */
+static gs_status try_section(sender *s, const gs_section *section, gs_error *error)
+{
+    const gs_sync_export_options *options = s->stream.run->options;
+    bool is_guess = false, leaves_no_trace = !options->changed_only && options->on_bad_cell == GS_BAD_CELL_ERROR;
+    gs_sync_tally before = *s->stream.tally;
+    gs_status status = send_section(s, leaves_no_trace ? &is_guess : NULL, section, error);
+    if (status != GS_ERROR_DATA || !is_guess)
+        return status;
+    *s->stream.tally = before;
+    return send_section(s, NULL, section, error);
+}
+
+static gs_status send_sections(sender *s, gs_error *error)
+{
+    for (size_t i = 0; i < gs_section_count(&s->stream); i++) {
+        const gs_section *section = gs_section_at(&s->stream, i);
+        bool says_nothing = section->path_count == 0 && (!section->activated || s->filters) && i > 0 &&
+                            section->schema_message == section[-1].schema_message;
+        if (!says_nothing)
+            GS_TRY(try_section(s, section, error));
+    }
+    if (!s->filters || !s->stream.activated || s->out.keys.count == 0)
+        return GS_OK;
+    GS_TRY(gs_sync_prune(&s->pruned, &s->stream, key_list(s).text, &s->out.keys, false, error));
+    if (s->pruned.vanished.row_count == 0)
+        return GS_OK;
+    GS_TRY(gs_table_stream(&s->out.rows, &s->pruned.vanished, error));
+    return send_deletions(s, error);
+}
+
+/* Other formats hold one table, and no versions. */
+static gs_status send_as_one(sender *s, gs_error *error)
+{
+    const gs_strings *files = gs_reader_files(s->stream.run->reader, s->stream.tally->stream);
+    gs_section all = {.row_count = INT64_MAX, .starts_files = true};
+    all.paths = files ? (const char *const *)files->items : NULL;
+    all.path_count = files ? files->count : 0;
+    all.schema_message = files ? NULL : gs_section_at(&s->stream, gs_section_count(&s->stream) - 1)->schema_message;
+    return try_section(s, &all, error);
+}
+
+/* Takes stored rows through the steps. Singer gets the fields of the last SCHEMA alone. */
+static gs_status take_stored(sender *s, const gs_table *rows, const gs_section *last, gs_error *error)
+{
+    let_go(s);
+    GS_TRY(gs_section_describe(&s->out, &s->stream, last, error));
+    bool has_own_fields = s->stream.run->is_singer && last->schema_message;
+    if (has_own_fields)
+        GS_TRY(gs_sync_list_fields(&s->fields, s->out.schema, error));
+    for (size_t i = 0; !has_own_fields && i < rows->type.child_count; i++)
+        if (strcmp(gs_type_name(&rows->type.children[i]), GS_VERSION_COLUMN) != 0)
+            GS_TRY(gs_names_add(NULL, &s->fields, gs_text_of(gs_type_name(&rows->type.children[i])), error));
+    s->out.is_loaded |= last->path_count == 0;
+    GS_TRY(gs_table_open(&s->stream.files, rows, error));
+    GS_TRY(gs_rows_select(&s->out.rows, &s->stream.files, INT64_MAX, &s->fields, error));
+    return take_steps(&s->out, &s->stream, error);
+}
+
+static gs_status send_snapshot(sender *s, const gs_strings *keys, gs_error *error)
+{
+    gs_sync_stream *stream = &s->stream;
+    const gs_section *last = gs_section_at(stream, gs_section_count(stream) - 1);
+    for (const gs_section *section = gs_section_at(stream, 0); section <= last; section++) {
+        if (section->path_count == 0)
+            continue;
+        let_go(s);
+        GS_TRY(gs_section_read(&s->out, NULL, stream, section, error));
+        GS_TRY(gs_sync_store(stream, stream->tally->stream, &s->out.rows, s->out.keys.count ? &s->out.keys : keys, section, error));
+    }
+    gs_input_close(&stream->files);
+    bool tells_deletes = stream->run->options->changed_only;
+    GS_TRY(gs_sync_prune(&s->pruned, stream, stream->tally->stream, keys, tells_deletes, error));
+    if (s->pruned.kept.type.child_count == 0) {
+        gs_section quiet = {.is_loaded = true, .schema_message = last->schema_message, .activated = stream->activated};
+        return send_section(s, NULL, &quiet, error);
+    }
+    GS_TRY(take_stored(s, &s->pruned.kept, last, error));
+    /* Every row is sent, so all count as of the active version. */
+    s->out.version = s->out.activated = stream->activated;
+    choose_filter(s, stream->activated != NULL);
+    GS_TRY(write_rows(s, error));
+    if (!s->filters || !stream->run->is_singer || s->pruned.vanished.row_count == 0)
+        return GS_OK;
+    gs_input_close(&stream->files);
+    GS_TRY(take_stored(s, &s->pruned.vanished, last, error));
+    return send_deletions(s, error);
+}
+
+static gs_status send_stream(sender *s, gs_outgoing *latest, gs_error *error)
+{
+    const gs_sync_run *run = s->stream.run;
+    const gs_sync_export_options *options = run->options;
+    const char *name = s->stream.tally->stream;
+    GS_TRY(gs_sync_plan_stream(&s->stream, error));
+    GS_TRY(gs_section_describe(latest, &s->stream, gs_section_at(&s->stream, gs_section_count(&s->stream) - 1), error));
+    /* Without keys, each run would add the same rows again. */
+    bool merges = options->snapshot && latest->keys.count > 0;
+    if (options->snapshot && !merges)
+        gs_host_warn(options->host, "%s has no keys to merge a snapshot by, so only this sync's rows are exported",
+                     GS_QUOTE_STRING(name));
+    if (!run->is_singer && s->stream.has_new_version && (!merges || options->changed_only))
+        gs_host_warn(options->host, "%s: only Singer can tell a target of the rows that ACTIVATE_VERSION deletes",
+                     GS_QUOTE_STRING(name));
+    return merges ? send_snapshot(s, &latest->keys, error) : run->is_singer ? send_sections(s, error) : send_as_one(s, error);
+}
+
+gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error *error)
 {
     const gs_sync_export_options *options = run->options;
-    bool leaves_no_trace = !options->snapshot && !options->changed_only && options->on_bad_cell == GS_BAD_CELL_ERROR;
-    attempt first = {.run = run, .tally = tally, .may_cut_short = leaves_no_trace};
-    gs_status status = make_attempt(&first, error);
-    if (status == GS_ERROR_DATA && first.has_cut_short)
-        status = make_attempt(&(attempt){.run = run, .tally = tally}, error);
+    int64_t started = gs_clock_now();
+    if (options->on_stream)
+        options->on_stream(options->context, tally->stream, run->bytes_done, run->bytes_in_all);
+    run->bytes_done += tally->byte_count;
+    sender s = {.stream = {.run = run, .tally = tally}};
+    gs_outgoing latest = {0};
+    gs_status status = send_stream(&s, &latest, error);
+    gs_outgoing_free(&latest);
+    let_go(&s);
+    gs_input_close(&s.stream.files);
+    gs_pruned_free(&s.pruned);
+    gs_names_free(&s.fields);
+    gs_buffer_free(&s.version);
+    gs_buffer_free(&s.activated);
+    gs_buffer_free(&s.stream.sections);
+    if (status == GS_OK)
+        gs_host_info(run->logging_host, started, "%s: %" PRId64 " rows read, %" PRId64 " deleted, %" PRId64 " exported",
+                     tally->stream, tally->read_count, tally->deleted_count, tally->exported_count);
     return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(tally->stream));
 }

@@ -157,7 +157,6 @@ gs_status gs_rows_count_into(struct ArrowArrayStream *rows, int64_t *count, gs_e
         gs_stream_release(rows);
         return GS_ERROR_MEMORY;
     }
-    *count = 0;
     c->count = count;
     gs_status status = gs_input_open(&c->input, rows, error);
     if (status != GS_OK) {

@@ -10,6 +10,8 @@ typedef struct storage {
     const gs_type *first; /* The first Arrow type other than null, else that one, else NULL. */
     unsigned kinds;       /* A bit for each gs_kind, but for null. */
     bool is_in_csv;
+    bool is_loaded; /* By `load`, so that the type of each value is known. */
+    bool is_json;   /* Its text is in quotes. */
     bool is_uniform;
     bool has_one_zone;
 } storage;
@@ -25,6 +27,8 @@ static storage find_storage(const gs_scan *plan, size_t column)
         size_t place = gs_part_place(part, column);
         if (place == GS_NO_INDEX)
             continue;
+        found.is_loaded |= part->csv.is_loaded;
+        found.is_json |= gs_names_find(&part->json_columns, plan->names.items[column]) != GS_NO_INDEX;
         if (part->kind == GS_PART_CSV) {
             found.is_in_csv = true;
             continue;
@@ -64,6 +68,8 @@ static bool serves_as(const gs_declaration *declared, const gs_type *type, bool 
         return type->kind == GS_KIND_TIMESTAMP;
     case GS_VALUE_NESTED:
         return gs_kind_is_nested(type->kind);
+    case GS_VALUE_MIXED:
+        return false;
     default:
         return type->kind == GS_KIND_TEXT ||
                (!must_be_text && (1u << type->kind) & (NESTED_KINDS | KIND(BYTES) | KIND(JSON)));
@@ -93,7 +99,7 @@ static bool is_among(const gs_strings *names, gs_text name)
 }
 
 /* The caller's schema decides, else the catalog. Without catalog types, the catalog only gives hints. */
-static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations schemas, const gs_read_options *options)
+static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations schemas, const gs_read_options *options, bool keeps_kinds)
 {
     const gs_shape *shape = gs_shape_property(schemas.given, name);
     if (!shape && schemas.given)
@@ -104,7 +110,9 @@ static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations 
     gs_declaration declared = gs_shape_declaration(shape);
     gs_value_kind kind = gs_declared_kind(&declared);
     *must_be_text = declared.kinds && !(declared.kinds & GS_HAS_CONTAINERS);
-    if (kind == GS_VALUE_TEXT || kind == GS_VALUE_MIXED ||
+    if (keeps_kinds && !is_hint && (kind == GS_VALUE_TEXT || kind == GS_VALUE_MIXED) && declared.kinds & ~STRINGS)
+        declare_as(&declared, GS_HAS(GS_JSON_OBJECT + 1) - 1, GS_FORMAT_NONE);
+    else if (kind == GS_VALUE_TEXT || kind == GS_VALUE_MIXED ||
         (kind == GS_VALUE_NESTED && (is_hint || !options->parse_nested)))
         declare_as(&declared, STRINGS, GS_FORMAT_NONE);
     declared.is_hint = is_hint;
@@ -123,13 +131,14 @@ void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas
     gs_column *column = &plan->columns[index];
     gs_declaration *declared = &column->declared;
     bool must_be_text;
-    *declared = declare(&must_be_text, name, schemas, options);
-    declared->order = plan->date_order;
     column->dialect = gs_dialect_of(plan->habits);
+    bool keeps_kinds = stored.is_loaded && options->parse_nested && column->dialect->has_json_columns;
+    *declared = declare(&must_be_text, name, schemas, options, keeps_kinds);
+    declared->order = plan->date_order;
 
     /* A file's column of the null type has no values, so it takes a type as an empty column of CSV does. */
     bool has_type = stored.kinds || (stored.first && plan->parts->kind == GS_PART_TABLE);
-    column->is_stored = !stored.is_in_csv && stored.is_uniform && has_type &&
+    column->is_stored = !stored.is_in_csv && !stored.is_json && stored.is_uniform && has_type &&
                         serves_as(declared, stored.first, must_be_text, infer_text);
     if (declared->is_hint && is_among(schemas.keys, name) &&
         gs_shape_declaration(gs_shape_property(schemas.catalog, name)).kinds & STRINGS)
@@ -141,7 +150,7 @@ void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas
     column->needs_stats =
         !column->is_stored && (declared->is_hint         ? true
                                : kind == GS_VALUE_NESTED ? !column->dialect->has_json_columns
-                                                         : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN);
+                                                         : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN && kind != GS_VALUE_MIXED);
 }
 
 static gs_status choose_type(gs_type *type, gs_scan *plan, size_t index, gs_error *error)

@@ -15,7 +15,8 @@ static gs_status open_reader(gs_reader *reader, const char *input, const char *r
     GS_TRY(gs_path_absolute(&reader->root, reader->given_root, reader->base, error));
     GS_TRY(input ? gs_string_copy(&reader->input, input, error)
                  : gs_path_join(&reader->input, reader->given_root, "sync-output", error));
-    return gs_discover_streams(reader, error);
+    GS_TRY(gs_discover_streams(reader, error));
+    return gs_ledger_read(&reader->ledger, reader->input, &reader->host, error);
 }
 
 gs_status gs_reader_open(gs_reader **reader, const char *input, const char *root, const gs_host *host, gs_error *error)

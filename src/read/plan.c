@@ -26,6 +26,8 @@ static gs_status add_files(gs_scan *plan, const gs_reader *reader, const char *s
         part->kind = is_parquet ? GS_PART_PARQUET : GS_PART_CSV;
         part->csv = (gs_csv_file){
             .path = part->path, .pin = &part->pin, .encoding = plan->encoding, .separator = options->separator};
+        if (reader)
+            GS_TRY(gs_part_find_loaded(part, &reader->ledger, error));
     }
     return GS_OK;
 }
@@ -173,6 +175,8 @@ void gs_scan_free(gs_scan *scan)
         free(scan->parts[i].path);
         gs_pin_free(&scan->parts[i].pin);
         free(scan->parts[i].places);
+        gs_names_free(&scan->parts[i].text_columns);
+        gs_names_free(&scan->parts[i].json_columns);
         gs_strings_free(&scan->parts[i].csv.names);
         gs_table_free(&scan->parts[i].stored);
     }

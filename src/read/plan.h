@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "arrow/table.h"
+#include "catalog/ledger.h"
 #include "read/column.h"
 #include "read/csv/file.h"
 
@@ -17,6 +18,8 @@ typedef struct gs_part {
     gs_csv_file csv;
     gs_table stored; /* The rows of a table, or just the type of a Parquet file. */
     bool is_adapted; /* Of that file: it has types that a frame library would misread by itself. */
+    /* Of a file that `load` wrote: the columns that hold only text, and those in which text is a JSON string. */
+    gs_names text_columns, json_columns;
     /* For each column of the plan, its place in this part. Those past `place_count`, or at GS_NO_INDEX, are absent. */
     size_t *places;
     size_t place_count;
@@ -76,6 +79,9 @@ gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const g
 
 void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas, const gs_read_options *options,
                             bool infer_text);
+
+/* Looks the part's file up in the ledger, and sets `csv.is_loaded` and the lists of columns, whatever its format. */
+gs_status gs_part_find_loaded(gs_part *part, const gs_ledger *ledger, gs_error *error);
 
 static inline size_t gs_part_place(const gs_part *part, size_t column)
 {

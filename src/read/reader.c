@@ -16,6 +16,7 @@ void gs_reader_free(gs_reader *reader)
         gs_strings_free(&reader->files[i]);
     free(reader->files);
     gs_strings_free(&reader->streams);
+    gs_ledger_free(&reader->ledger);
     free(reader->base);
     free(reader->root);
     free(reader->given_root);

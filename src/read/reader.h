@@ -3,7 +3,7 @@
 
 #include "gluestick/read.h"
 
-#include "base/buffer.h"
+#include "catalog/ledger.h"
 
 struct gs_reader {
     gs_host host;
@@ -13,6 +13,7 @@ struct gs_reader {
     char *input;
     gs_strings streams;
     gs_strings *files; /* Of each stream. */
+    gs_ledger ledger;
 };
 
 /* Fills the streams and files of a reader whose folders are set. */

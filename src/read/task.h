@@ -29,7 +29,7 @@ typedef struct gs_read_task {
 
     size_t tile_start, tile_size; /* The rows at hand. */
     gs_buffer filled;             /* For CSV, which of their cells have bytes. */
-    gs_buffer cells, texts;
+    gs_buffer cells, texts, recoded;
     gs_caster caster;
     gs_stats *stats;
     gs_builder builder;
@@ -45,6 +45,10 @@ gs_status gs_task_start_tile(gs_read_task *task, size_t first, gs_error *error);
 /* Gives the tile's cells of the column at `place` as text, until the next call. */
 gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place, const gs_column *column,
                          gs_error *error);
+
+/* Turns gathered cells into JSON for a column of mixed values, and out of the JSON that `load` wrote for any other. */
+gs_status gs_task_recode(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place,
+                         const gs_column *column, gs_error *error);
 
 /* The column at `place` of the task's batch. */
 static inline gs_cell gs_task_cell(const gs_read_task *task, size_t place, size_t row)

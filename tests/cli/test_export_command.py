@@ -143,9 +143,10 @@ def test_snapshot(gluestick, job):
     assert pq.read_table(job.snapshots / "rows.snapshot.parquet")["id"].to_pylist() == [1, 2, 3]
 
 
-def test_a_snapshot_needs_keys(gluestick, job):
+def test_a_stream_without_keys_gets_no_snapshot(gluestick, job):
     job.csv("rows.csv", "id\n1\n")
-    assert "no keys" in gluestick("export", "--snapshot", status=2).stderr
+    assert "no keys" in gluestick("export", "--snapshot").stderr
+    assert (job.records(), job.snapshots.exists()) == ([{"id": 1}], False)
 
 
 def test_parquet_in_many_batches(gluestick, job):

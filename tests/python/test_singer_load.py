@@ -75,7 +75,7 @@ def test_layout():
     assert Path("out/state.json").read_text() == '{"at":1.10000000000000000000001}\n'
     assert list(entries()) == ["a/b", "unused"]
     assert sorted(os.listdir("out")) == ["catalog.json", "state.json", "sync-output"]
-    assert len(os.listdir("out/sync-output")) == 1
+    assert sorted(os.listdir("out/sync-output")) == [".loads.json", Path(report.streams["a/b"].path).name]
     assert gs.Reader("out/sync-output", "out").get_pk("a_b") == ["id"]
 
 
@@ -126,10 +126,10 @@ def test_other_spellings_of_a_double_stay_numbers():
     assert pq.read_table(report.streams["s"].path)["v"].to_pylist() == [float(v) for v in values]
 
 
-def test_empty_strings_differ_from_nulls_and_csv_says_so():
+def test_empty_strings_differ_from_nulls():
     report = load(schema(id="integer", s="string"), record(id=1, s=None), record(id=2, s=""))
     assert text_of(report) == 'id,s\n1,\n2,""\n'
-    assert [(p.line, p.field, "Parquet keeps them" in p.message) for p in report.problems] == [(3, "s", True)]
+    assert gs.PolarsReader("out/sync-output", "out").get("s")["s"].to_list() == [None, ""]
 
 
 @either_format
@@ -158,7 +158,7 @@ def test_schemas_change_and_fields_appear(form):
     assert fields_of()["v"] == {"type": ["string", "integer", "null"]}
     assert fields_of()["extra"] == {"type": ["object", "null"]}
     assert entries()["s"]["key_properties"] == ["v"]
-    assert [(p.line, p.field) for p in report.problems] == [(3, "v"), (3, "v"), (5, "extra")]
+    assert [(p.line, p.field) for p in report.problems] == [(3, "v"), (5, "extra")]
 
 
 @pytest.mark.parametrize(
@@ -198,8 +198,8 @@ def test_what_a_reader_must_tolerate(caplog):
         end="",
     )
     assert text_of(report) == "id\n1\n2\n3\n"
-    assert (report.skipped, [p.line for p in report.problems]) == (2, [2, 4, 5])
-    assert "ACTIVATE_VERSION" in caplog.text
+    assert (report.skipped, [p.line for p in report.problems]) == (2, [2, 4])
+    assert "METRIC" in caplog.text
     assert "\x1b" not in caplog.text
     assert entries()["s"]["metadata"][0]["metadata"]["activate-version"] == 3
     assert not Path("out/state.json").exists()
@@ -432,7 +432,8 @@ def test_every_value_is_in_its_cell(rows, ascii_only):
         for row, cells in zip(rows * 2, csv.DictReader(file), strict=True):
             for name, cell in cells.items():
                 value = row.get(name)
-                if value is None or isinstance(value, str):
+                is_text = all(isinstance(other.get(name), str | None) for other in rows)
+                if value is None or is_text:
                     assert cell == (value or "")
                 else:
                     assert json.loads(cell, parse_float=Decimal) == json.loads(json.dumps(value), parse_float=Decimal)

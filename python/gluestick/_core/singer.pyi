@@ -7,6 +7,7 @@ def read_singer(
     *,
     root: str | PathLike[str] | None = None,
     format: str = ...,
+    replace: bool = False,
 ) -> tuple[
     list[tuple[str, int, int, int, str | None]],
     list[tuple[int, str | None, str | None, str, bool]],

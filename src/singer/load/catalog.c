@@ -52,7 +52,7 @@ static void write_schema(writer *w, const gs_loaded_stream *stream, const gs_jso
         gs_json_write_key(w->out, stream->names.items[i]);
         gs_buffer_append_text(w->out, gs_buffer_text(&gs_loaded_column_at(stream, i)->definition));
     }
-    /* Earlier files may have these. */
+    /* Earlier files may have these, and a tap may read its selection from here. */
     const gs_json *old_fields = gs_json_get(old, "properties");
     GS_JSON_EACH_MEMBER (key, old_fields)
         if (gs_names_find(&stream->names, gs_json_text(key)) == GS_NO_INDEX)
@@ -64,27 +64,39 @@ static void write_stream_metadata(writer *w, const gs_loaded_stream *stream, con
 {
     gs_buffer_append_text(w->out, GS_TEXT("{\"breadcrumb\":[],\"metadata\":"));
     open_object(w, old, stream->has_keys ? EXCEPT(VERSION, KEYS, "view-key-properties") : EXCEPT(VERSION));
+    gs_text version = gs_buffer_text(stream->activated.size > 0 ? &stream->activated : &stream->active_before);
     if (!old)
         gs_buffer_append_text(w->out, GS_TEXT("\"selected\":true"));
     if (stream->has_keys) {
         gs_json_write_key(w->out, GS_TEXT(KEYS));
         gs_keys_write(w->out, &stream->keys);
     }
-    if (stream->version.size > 0) {
+    if (version.size > 0) {
         gs_json_write_key(w->out, GS_TEXT(VERSION));
-        gs_buffer_append_text(w->out, gs_buffer_text(&stream->version));
+        gs_buffer_append_text(w->out, version);
     }
     gs_buffer_append_text(w->out, GS_TEXT("}}"));
 }
 
+static const gs_json *find_stream_item(const gs_json *metadata)
+{
+    GS_JSON_EACH_ITEM (item, metadata) {
+        const gs_json *breadcrumb = gs_json_get(item, "breadcrumb");
+        if (!gs_json_is(breadcrumb, GS_JSON_ARRAY) || breadcrumb->size == 0)
+            return item;
+    }
+    return NULL;
+}
+
+const gs_json *gs_load_active_version(const gs_json *entry)
+{
+    const gs_json *version = gs_json_get(gs_json_get(find_stream_item(gs_json_get(entry, "metadata")), "metadata"), VERSION);
+    return gs_json_is(version, GS_JSON_INTEGER) ? version : NULL;
+}
+
 static void write_metadata(writer *w, const gs_loaded_stream *stream, const gs_json *old)
 {
-    const gs_json *of_stream = NULL;
-    GS_JSON_EACH_ITEM (item, old) {
-        const gs_json *breadcrumb = gs_json_get(item, "breadcrumb");
-        if (!of_stream && (!gs_json_is(breadcrumb, GS_JSON_ARRAY) || breadcrumb->size == 0))
-            of_stream = item;
-    }
+    const gs_json *of_stream = find_stream_item(old);
     gs_buffer_append_char(w->out, '[');
     write_stream_metadata(w, stream, gs_json_get(of_stream, "metadata"));
     GS_JSON_EACH_ITEM (item, old) {
@@ -127,13 +139,13 @@ static size_t find_loaded(const gs_load *load, const gs_json *entry, const char 
 /* Finds, as a reader would, the entry of each loaded stream. No entry serves two. */
 static void match_entries(const gs_json **entries, const gs_load *load, const gs_json *old)
 {
-    enum { BY_BOTH, BY_NAME, BY_ID, WAY_COUNT };
-    for (int way = 0; way < WAY_COUNT; way++) {
+    enum { BY_BOTH, BY_NAME, BY_ID, ROUND_COUNT };
+    for (int round = 0; round < ROUND_COUNT; round++) {
         GS_JSON_EACH_ITEM (entry, old) {
             size_t named = find_loaded(load, entry, "stream"), identified = find_loaded(load, entry, "tap_stream_id");
-            size_t index = way == BY_ID ? identified : named;
+            size_t index = round == BY_ID ? identified : named;
             bool is_taken = named != GS_NO_INDEX && entries[named] == entry;
-            if (index != GS_NO_INDEX && !entries[index] && !is_taken && (way != BY_BOTH || named == identified))
+            if (index != GS_NO_INDEX && !entries[index] && !is_taken && (round != BY_BOTH || named == identified))
                 entries[index] = entry;
         }
     }

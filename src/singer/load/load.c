@@ -1,14 +1,14 @@
 /* Loading a tap's output: what each kind of message does, and finishing each stream's file. */
 #include "singer/load/load.h"
 
+#include <inttypes.h>
 #include <unistd.h>
-
-#include "gluestick/read.h"
 
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "parquet/port.h"
+#include "read/reader.h"
 #include "text/json/write.h"
 
 static gs_status take_skimmed(void *load, gs_tap_stream *stream, gs_text output, gs_error *error)
@@ -16,16 +16,9 @@ static gs_status take_skimmed(void *load, gs_tap_stream *stream, gs_text output,
     return gs_load_rows(load, (gs_loaded_stream *)stream, output, error);
 }
 
-static gs_status take_version(gs_load *load, gs_loaded_stream *stream, const gs_json *version, gs_error *error)
+static bool skims_extras(const gs_tap_stream *stream, gs_record_extras extras)
 {
-    if (gs_text_equal(gs_buffer_text(&stream->version), gs_json_text(version)))
-        return GS_OK;
-    stream->version.size = 0;
-    gs_buffer_append_text(&stream->version, gs_json_text(version));
-    gs_problem(&load->reader, GS_PROBLEM_WARNING, &stream->stream, NULL,
-               "ACTIVATE_VERSION %s is noted in the catalog, but rows of other versions are not deleted",
-               GS_QUOTE(gs_json_text(version)));
-    return gs_buffer_check(&stream->version, error);
+    return gs_text_equal(extras.version, gs_buffer_text(&((const gs_loaded_stream *)stream)->version));
 }
 
 static gs_status dispatch(gs_load *load, const gs_message *message, gs_error *error)
@@ -35,14 +28,14 @@ static gs_status dispatch(gs_load *load, const gs_message *message, gs_error *er
     case GS_MESSAGE_SCHEMA:
         return gs_load_schema(load, stream, message, error);
     case GS_MESSAGE_RECORD:
-        return gs_load_record(load, stream, message->body, error);
+        return gs_load_record(load, stream, message, error);
     case GS_MESSAGE_STATE:
         load->state.size = 0;
         gs_json_write(&load->state, message->body);
         gs_buffer_append_char(&load->state, '\n');
         return gs_buffer_check(&load->state, error);
     case GS_MESSAGE_ACTIVATE_VERSION:
-        return take_version(load, stream, message->body, error);
+        return gs_load_end_section(load, stream, message->body, false, error);
     case GS_MESSAGE_UNKNOWN:
         gs_problem(&load->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a message of the unknown type %s",
                    GS_QUOTE(message->type));
@@ -73,6 +66,11 @@ static gs_status take_message(void *load, const gs_message *message, gs_error *e
 static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_names *paths,
                                gs_error *error)
 {
+    const gs_json *active = gs_load_active_version(gs_catalog_entry(catalog, gs_text_of(stream->stream.tally.name)));
+    if (active)
+        gs_json_write(&stream->active_before, active);
+    GS_TRY(gs_buffer_check(&stream->active_before, error));
+    GS_TRY(gs_load_end_section(load, stream, NULL, true, error));
     GS_TRY(gs_load_settle_types(load, stream, catalog, error));
     if (!stream->spool.path)
         return GS_OK;
@@ -88,16 +86,25 @@ static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs
                        "%s: the stream %s would share its files with another, as \"/\" becomes \"_\"",
                        load->reader.lines.name, GS_QUOTE_STRING(stream->stream.tally.name));
     GS_TRY(gs_names_add(NULL, paths, gs_text_of(stream->spool.path), error));
-    return load->parquet ? gs_load_write_parquet(load, stream, error)
-                         : gs_spool_finish(&stream->spool, &stream->names, load->reader.options.host, error);
+    /* Parquet takes short rows as they are. */
+    if (!load->is_parquet || stream->spool.text_rows.size > 0)
+        GS_TRY(gs_spool_finish(&stream->spool, &stream->names, load->reader.options.host, error));
+    return load->is_parquet ? gs_load_write_parquet(load, stream, error) : GS_OK;
 }
 
 static gs_status find_earlier_files(gs_load *load, gs_error *error)
 {
     gs_reader *folder;
     GS_TRY(gs_reader_open(&folder, NULL, load->root, load->reader.options.host, error));
-    for (size_t i = 0; i < load->reader.names.count; i++)
-        gs_load_stream(load, i)->has_earlier_files = gs_reader_files(folder, load->reader.names.items[i].data) != NULL;
+    for (size_t i = 0; i < load->reader.names.count; i++) {
+        gs_loaded_stream *stream = gs_load_stream(load, i);
+        const gs_strings *files = gs_reader_files(folder, stream->stream.tally.name);
+        for (size_t k = 0; files && k < files->count; k++) {
+            bool stays = !gs_load_retires(load, folder, files->items[k]);
+            stream->has_earlier_files |= stays;
+            stream->has_others_files |= stays && !gs_ledger_find_loaded(&folder->ledger, files->items[k]);
+        }
+    }
     gs_reader_free(folder);
     return GS_OK;
 }
@@ -120,8 +127,8 @@ static gs_status choose_format(gs_load *load, gs_error *error)
 {
     const gs_singer_input_options *options = &load->reader.options;
     gs_text format = gs_text_of(options->format ? options->format : "csv");
-    load->parquet = gs_text_equal_any_case(format, GS_TEXT("parquet"));
-    if (load->parquet)
+    load->is_parquet = gs_text_equal_any_case(format, GS_TEXT("parquet"));
+    if (load->is_parquet)
         return gs_parquet_require_port(options->host, load->folder, error);
     if (gs_text_equal_any_case(format, GS_TEXT("csv")))
         return GS_OK;
@@ -157,9 +164,16 @@ static gs_status run_load(gs_singer_report *report, gs_load *load, gs_strings *m
     return gs_load_publish(report, load, error);
 }
 
+static void log_streams(const gs_singer_report *report, const gs_host *host, int64_t started)
+{
+    for (const gs_singer_tally *tally = report->streams; tally < report->streams + report->stream_count; tally++)
+        gs_host_info(host, started, "%s: %" PRId64 " records loaded", tally->name, tally->record_count);
+}
+
 gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
                          gs_error *error)
 {
+    int64_t started = gs_clock_now();
     gs_load load = {0};
     gs_strings missing = {0};
     gs_message_sink sink = {.context = &load,
@@ -168,11 +182,14 @@ gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_si
                             .take_skimmed = take_skimmed,
                             .take_message = take_message,
                             .free_stream = gs_loaded_stream_free,
-                            .opens_batches = true,
+                            .skims_extras = skims_extras,
+.opens_batches = true,
                             .reads_nan_as_null = true};
     gs_status status = gs_singer_reader_open(&load.reader, path, options, sink, error);
     if (status == GS_OK)
         status = run_load(report, &load, &missing, error);
+    if (status == GS_OK)
+        log_streams(report, load.reader.options.host, started);
     gs_singer_reader_close(&load.reader);
     for (size_t i = 0; status != GS_OK && i < missing.count; i++)
         rmdir(missing.items[i]);

@@ -7,43 +7,32 @@
 
 #include "catalog/catalog.h"
 #include "singer/key_index.h"
+#include "singer/load/ledger_writer.h"
 #include "singer/load/spool.h"
 #include "singer/reader.h"
+#include "value/choose.h"
 
-/* What a value can be, after the gs_json_kind that it is. A set of both has a GS_HAS bit for each. A number that is
- * whole, such as 7.0, has the kind of a number but not the trait of a fraction. */
-typedef enum gs_trait {
-    GS_TRAIT_FRACTION = GS_JSON_OBJECT + 1,
-    GS_TRAIT_EMPTY,
-    GS_TRAIT_NO_TIME, /* A string, not empty, that is no date-time. */
-    /* These matter to Parquet alone, whose types would change the value. */
-    GS_TRAIT_PAST_INT64,
-    GS_TRAIT_PAST_DOUBLE,
-    GS_TRAIT_PAST_TIMESTAMP,
-    GS_TRAIT_COUNT,
-} gs_trait;
+/* A column's stats in one word, so that one test tells whether a value is news: its kinds, this flag, and its facts. */
+#define GS_TEXT_AS_JSON GS_HAS(GS_JSON_OBJECT + 1)
+#define GS_KIND_BITS (GS_TEXT_AS_JSON - 1)
+#define GS_FACT_SHIFT (GS_JSON_OBJECT + 2)
+#define GS_FACT_BITS(facts) ((unsigned)(facts) << GS_FACT_SHIFT)
 
-#define GS_KIND_TRAITS (GS_HAS(GS_TRAIT_FRACTION) - 1)
-#define GS_PARQUET_TRAITS (GS_HAS(GS_TRAIT_PAST_INT64) | GS_HAS(GS_TRAIT_PAST_DOUBLE) | GS_HAS(GS_TRAIT_PAST_TIMESTAMP))
-
-/* These may leave out the traits that are `known`. */
-unsigned gs_string_traits(gs_text text, unsigned known);
-unsigned gs_number_traits(gs_text text, gs_json_kind kind, unsigned known);
-
-typedef enum gs_storage {
-    GS_STORE_TEXT,
-    GS_STORE_INT64,
-    GS_STORE_DOUBLE,
-    GS_STORE_BOOLEAN,
-    GS_STORE_TIMESTAMP
-} gs_storage;
+/* The bits of one value. These may leave out those that are `known`. */
+unsigned gs_string_bits(gs_text text, unsigned known);
+unsigned gs_number_bits(gs_text text, gs_json_kind kind, unsigned known);
 
 typedef struct gs_loaded_column {
-    unsigned traits;
-    int64_t first_lines[GS_TRAIT_COUNT];
+    unsigned known; /* The bits that a skimmed value may have. None while the column is outside the stream's section. */
+    unsigned shown;
+    int64_t first_lines[sizeof(unsigned) * 8]; /* Of each bit. */
+
     gs_buffer definition; /* Its schema as last declared, if it was; once settled, as the catalog gets it. */
+    gs_format format;     /* As last declared. */
+    bool is_typed;        /* By the last SCHEMA. */
+    bool is_in_section;   /* The last SCHEMA has it, or a record since then. */
     bool was_redefined;   /* After it had values. */
-    gs_storage storage;   /* Once settled. */
+    gs_value_kind storage; /* In Parquet, once settled. */
 } gs_loaded_column;
 
 typedef struct gs_loaded_stream {
@@ -51,22 +40,28 @@ typedef struct gs_loaded_stream {
     gs_names names;
     gs_key_index key_index;
     gs_buffer columns; /* A gs_loaded_column for each name. */
-    bool is_for_parquet;
-    bool has_earlier_files;
+    bool has_earlier_files, has_others_files; /* That stay. The latter were not loaded, or by an older release. */
     gs_spool spool;
 
     gs_buffer schema_line; /* The last SCHEMA. */
     gs_buffer keywords;    /* Its schema without the fields, as an object that is not closed. */
     gs_strings keys;
     bool has_keys;
-    gs_buffer version; /* The last that was activated. */
+    gs_buffer version;   /* That of the last record. */
+    gs_buffer activated; /* The last version that was. */
+
+    gs_buffer sections;    /* Those that have ended. */
+    gs_names section_texts; /* What they refer to. */
+    int64_t section_start;
+    bool has_new_schema; /* No section that has ended has the last SCHEMA. */
+    gs_buffer active_before; /* The version that earlier loads left active. */
 } gs_loaded_stream;
 
 typedef struct gs_load {
     gs_singer_reader reader;
     const char *root;
     char *folder;
-    bool parquet;
+    bool is_parquet;
     gs_buffer state;
     gs_buffer scratch;
     gs_skimmer skimmer;
@@ -82,31 +77,58 @@ static inline gs_loaded_column *gs_loaded_column_at(const gs_loaded_stream *stre
     return (gs_loaded_column *)(void *)stream->columns.data + index;
 }
 
-/* Appends a record as a row of the spool, unless it has a field or a trait that is new to the stream. */
+/* skim.c */
+
+/* Appends a record as a row of the spool, unless it has a field or a bit that is new to the stream. */
 const char *gs_load_skim(const gs_tap_stream *stream, const char *at, const char *limit, gs_skimmer *skimmer);
 
-/* load_stream.c */
+/* stream.c */
 
 gs_status gs_load_schema(gs_load *load, gs_loaded_stream *stream, const gs_message *message, gs_error *error);
 
 /* Has the columns learn what is new in a record, and spools it. */
-gs_status gs_load_record(gs_load *load, gs_loaded_stream *stream, const gs_json *record, gs_error *error);
+gs_status gs_load_record(gs_load *load, gs_loaded_stream *stream, const gs_message *message, gs_error *error);
 
 gs_status gs_load_rows(gs_load *load, gs_loaded_stream *stream, gs_text rows, gs_error *error);
 
 void gs_loaded_stream_free(gs_tap_stream *stream);
 
+/* sections.c */
+
+/* Ends the run of records that share a SCHEMA and a version, if there are any or a version is `activated` after them.
+ * That may be NULL. The last section may be empty, to hold a SCHEMA that no other has. */
+gs_status gs_load_end_section(gs_load *load, gs_loaded_stream *stream, const gs_json *activated, bool is_last,
+                              gs_error *error);
+
+/* Adds the members of the ledger's entry for a stream whose types are settled and whose file has its name. */
+gs_status gs_load_write_entry(gs_ledger_writer *ledger, gs_load *load, const gs_loaded_stream *stream, gs_error *error);
+
+/* types.c */
+
 /* Gives each column a definition and a storage that all of its values fit, and warns of what a reader will notice.
- * The catalog defines the columns that no SCHEMA did. */
+ * The catalog defines the columns that no SCHEMA gave a type. */
 gs_status gs_load_settle_types(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_error *error);
 
-/* Replaces the draft of a stream's spool with a Parquet file of its settled types. */
+/* parquet.c */
+
+/* Replaces the draft of a stream's finished spool with a Parquet file of its settled types. */
 gs_status gs_load_write_parquet(gs_load *load, gs_loaded_stream *stream, gs_error *error);
 
-/* Gives the finished drafts, the catalog and the state their names, all or none. Fills the report only then. */
+/* publish.c */
+
+/* Whether the load is to remove a file that the folder had before it. */
+bool gs_load_retires(const gs_load *load, const gs_reader *folder, const char *path);
+
+/* Gives the finished drafts, the ledger, the catalog and the state their names and retires earlier files, all or none.
+ * Fills the report only then. */
 gs_status gs_load_publish(gs_singer_report *report, gs_load *load, gs_error *error);
+
+/* catalog.c */
 
 /* Appends the `old` catalog, which may be NULL, with the entries of the loaded streams added or brought up to date. */
 gs_status gs_load_write_catalog(gs_buffer *out, const gs_load *load, const gs_json *old, gs_error *error);
+
+/* The version that a catalog's entry has as the active one, or NULL. */
+const gs_json *gs_load_active_version(const gs_json *entry);
 
 #endif

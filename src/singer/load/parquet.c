@@ -1,13 +1,10 @@
-/* From a spool to Parquet. The storage of each column was chosen so that every cell converts exactly.
- *
- * gs_read cannot serve here: it reads the empty string as null, and rounds long decimals. */
-#include "arrow/builder.h"
+/* From a spool to Parquet. The storage of each column was chosen so that every cell converts exactly. */
+#include "arrow/json_column.h"
 #include "arrow/stream.h"
 #include "base/memory.h"
 #include "base/simd/simd.h"
 #include "parquet/port.h"
 #include "singer/load/load.h"
-#include "text/datetime/datetime.h"
 #include "text/number/number.h"
 #include "write/keys.h"
 
@@ -31,37 +28,38 @@ static void append_text(gs_builder *builder, gs_text raw)
     gs_builder_end_text(builder, start);
 }
 
-static void append_cell(gs_builder *builder, gs_storage storage, gs_text raw)
+static void append_cell(gs_builder *builder, gs_value_kind storage, gs_text raw)
 {
     union {
         int64_t integer;
         double number;
         char truth;
     } value = {0};
-    gs_datetime time = {0};
+    gs_instant time = {0};
     switch (storage) {
-    case GS_STORE_TEXT:
-        append_text(builder, raw);
-        return;
-    case GS_STORE_INT64:
+    case GS_VALUE_INTEGER:
         gs_int64_parse_padded(&value.integer, raw);
         break;
-    case GS_STORE_DOUBLE:
+    case GS_VALUE_DOUBLE:
         gs_double_parse_padded(&value.number, raw);
         break;
-    case GS_STORE_BOOLEAN:
+    case GS_VALUE_BOOLEAN:
         value.truth = raw.data[0] == 't';
         break;
-    case GS_STORE_TIMESTAMP:
-        gs_datetime_parse(&time, gs_text_trim(gs_csv_unquote(raw)), GS_ORDER_UNKNOWN);
-        gs_instant_to_ticks(&value.integer, time.at, GS_MICROS_PER_SECOND);
+    case GS_VALUE_DATETIME:
+        gs_text_to_instant(&time, gs_csv_unquote(raw), (gs_notation){0});
+        gs_instant_to_ticks(&value.integer, time, GS_MICROS_PER_SECOND);
         break;
+    default:
+        append_text(builder, raw);
+        return;
     }
     gs_builder_append_fixed(builder, &value);
 }
 
-static gs_status convert_batch(struct ArrowArray *batch, conversion *c, gs_error *error)
+static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
 {
+    conversion *c = state;
     GS_TRY(gs_spool_pass_next(&c->pass, c->host, error));
     const gs_csv_chunk *chunk = &c->pass.chunk;
     size_t count = gs_csv_row_count(chunk);
@@ -69,7 +67,7 @@ static gs_status convert_batch(struct ArrowArray *batch, conversion *c, gs_error
         return GS_OK;
     for (size_t column = 0; column < c->type.child_count; column++) {
         gs_builder *builder = &c->rows.children[column];
-        gs_storage storage = gs_loaded_column_at(c->stream, column)->storage;
+        gs_value_kind storage = gs_loaded_column_at(c->stream, column)->storage;
         for (const gs_csv_row *row = gs_csv_rows(chunk), *end = row + count; row < end; row++) {
             gs_text raw = column < row->width ? gs_csv_raw_cell(chunk, *row, column) : GS_TEXT("");
             if (raw.size > 0)
@@ -80,11 +78,6 @@ static gs_status convert_batch(struct ArrowArray *batch, conversion *c, gs_error
     }
     gs_builder_end_nested(&c->rows, count);
     return gs_builder_finish(batch, &c->rows, error);
-}
-
-static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)
-{
-    return convert_batch(batch, state, error);
 }
 
 static void free_conversion(void *state)
@@ -98,17 +91,12 @@ static void free_conversion(void *state)
 
 static gs_status prepare(conversion *c, gs_loaded_stream *stream, gs_error *error)
 {
-    const gs_type types[] = {
-        [GS_STORE_TEXT] = GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_32),
-        [GS_STORE_INT64] = GS_TYPE_INT64,
-        [GS_STORE_DOUBLE] = GS_TYPE_DOUBLE,
-        [GS_STORE_BOOLEAN] = GS_TYPE_BOOLEAN,
-        [GS_STORE_TIMESTAMP] = GS_TYPE_TIMESTAMP(GS_MICROS_PER_SECOND, NULL),
-    };
     GS_TRY(gs_type_nest(&c->type, GS_KIND_STRUCT, stream->names.count, error));
-    for (size_t i = 0; i < stream->names.count; i++)
-        GS_TRY(gs_type_copy(&c->type.children[i], &types[gs_loaded_column_at(stream, i)->storage],
-                            stream->names.items[i].data, error));
+    for (size_t i = 0; i < stream->names.count; i++) {
+        gs_value_type values = {.kind = gs_loaded_column_at(stream, i)->storage};
+        gs_type type = gs_type_of_values(values, &GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_32));
+        GS_TRY(gs_type_copy(&c->type.children[i], &type, stream->names.items[i].data, error));
+    }
     GS_TRY(gs_builder_init(&c->rows, &c->type, error));
     return gs_spool_pass_open(&c->pass, &stream->spool, error);
 }
@@ -141,6 +129,7 @@ gs_status gs_load_write_parquet(gs_load *load, gs_loaded_stream *stream, gs_erro
     gs_draft draft;
     GS_TRY(gs_draft_open(&draft, stream->spool.path, error));
     gs_status status = write_draft(&draft, load, stream, error);
+    gs_draft_pause(&draft);
     gs_draft_close(&stream->spool.draft);
     stream->spool.draft = draft;
     return status;

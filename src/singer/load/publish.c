@@ -1,61 +1,115 @@
-/* Publishing the files of a load together. */
+/* Publishing the files of a load together, and retiring those that it outdates. */
+#include <stdio.h>
 #include <time.h>
 
-#include "base/file.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "catalog/document.h"
 #include "publish/publish.h"
+#include "read/reader.h"
 #include "singer/load/load.h"
 
-static gs_status is_taken(bool *taken, const char *stem, gs_error *error)
+#define STAMP_SIZE (sizeof "YYYYMMDDTHHMMSS" - 1)
+
+typedef struct publishing {
+    gs_load *load;
+    gs_reader *folder; /* As it was before. */
+    gs_ledger_writer ledger;
+    gs_unique_name id;
+    char stamp[STAMP_SIZE + 1];
+} publishing;
+
+bool gs_load_retires(const gs_load *load, const gs_reader *folder, const char *path)
 {
-    static const char *const extensions[] = {".csv", ".parquet"};
-    *taken = false;
-    for (size_t i = 0; i < GS_COUNT(extensions) && !*taken; i++) {
-        char *current;
-        GS_TRY(gs_publish_resolve(&current, gs_path_format("%s%s", stem, extensions[i]).text, NULL, error));
-        gs_status status = current ? gs_file_exists(taken, current, error) : GS_OK;
-        free(current);
-        GS_TRY(status);
+    return load->reader.options.replace || gs_ledger_has_sent(&folder->ledger, path);
+}
+
+static gs_status retire_files(publishing *p, gs_error *error)
+{
+    for (size_t i = 0; i < p->folder->streams.count; i++) {
+        const gs_strings *files = &p->folder->files[i];
+        for (size_t k = 0; k < files->count; k++)
+            if (gs_load_retires(p->load, p->folder, files->items[k]))
+                GS_TRY(gs_publish_remove(gs_path_format("%s/%s", p->load->folder, gs_path_name(files->items[k])).text, error));
     }
     return GS_OK;
 }
 
-/* A second load within the same second becomes a further part. */
-static gs_status publish_stream(gs_loaded_stream *stream, const char *stamp, gs_error *error)
+/* Whether an entry without rows says nothing that this load does not. Otherwise they would pile up in a folder that only
+ * scripts read. */
+static bool is_superseded(const gs_load *load, const gs_json *entry)
 {
-    const char *path = stream->spool.path, *extension = strrchr(path, '.');
-    int size = (int)(extension - path);
-    gs_short_path stem = gs_path_format("%.*s-%s", size, path, stamp);
-    for (unsigned part = 1;; part++) {
-        bool taken;
-        GS_TRY(is_taken(&taken, stem.text, error));
-        if (!taken)
-            break;
-        stem = gs_path_format("%.*s-%s-%u", size, path, stamp, part);
-    }
-    GS_TRY(gs_string_printf(&stream->stream.tally.path, error, "%s%s", stem.text, extension));
-    return gs_draft_publish(&stream->spool.draft, stream->stream.tally.path, error);
+    const gs_json *name = gs_json_get(entry, "stream"), *sections = gs_json_get(entry, "sections");
+    if (!gs_json_is(name, GS_JSON_STRING))
+        return gs_json_get(entry, "state") && load->state.size > 0;
+    size_t index = gs_names_find(&load->reader.names, gs_json_text(name));
+    if (index == GS_NO_INDEX || gs_json_get(entry, "file"))
+        return false;
+    GS_JSON_EACH_ITEM (section, sections)
+        if (gs_json_get(section, "activate") && !(gs_json_get(section, "again") && gs_load_stream(load, index)->activated.size))
+            return false;
+    return true;
 }
 
-static gs_status publish_text(const char *path, gs_text text, gs_error *error)
+static gs_status keep_unsent_entries(publishing *p, gs_error *error)
 {
-    gs_draft draft;
-    GS_TRY(gs_draft_open(&draft, path, error));
-    gs_status status = gs_file_write(draft.fd, text, path, error);
-    if (status == GS_OK)
-        status = gs_draft_publish(&draft, path, error);
-    gs_draft_close(&draft);
-    return status;
+    const gs_ledger *old = &p->folder->ledger;
+    GS_JSON_EACH_ITEM (entry, old->entries) {
+        bool is_missing;
+        GS_TRY(gs_ledger_lacks_file(&is_missing, entry, p->load->folder, error));
+        if (!is_missing && !p->load->reader.options.replace && !gs_json_get(entry, "sent") && !is_superseded(p->load, entry))
+            gs_ledger_copy_entry(&p->ledger, old, entry, false);
+    }
+    return GS_OK;
+}
+
+/* The file must sort after the stream's others, also within one second and after the clock was set back. */
+static gs_status name_file(publishing *p, gs_loaded_stream *stream, gs_error *error)
+{
+    const char *path = stream->spool.path, *extension = strrchr(path, '.'), *stamp = p->stamp;
+    const gs_strings *earlier = gs_reader_files(p->folder, stream->stream.tally.name);
+    size_t name_size = strlen(stream->stream.tally.name);
+    unsigned long part = 0;
+    for (size_t i = 0; earlier && i < earlier->count; i++) {
+        const char *own = gs_path_name(earlier->items[i]) + name_size;
+        int end = 0;
+        sscanf(own, "-%*8[0-9]T%*6[0-9]%n", &end);
+        int order = end == STAMP_SIZE + 1 ? strncmp(own + 1, stamp, STAMP_SIZE) : -1;
+        unsigned long next = 1 + (own[end] == '-' ? strtoul(own + end + 1, NULL, 10) : 0);
+        if (order > 0 || (order == 0 && next > part)) {
+            stamp = own + 1;
+            part = next;
+        }
+    }
+    /* With no digits of precision, the part 0 prints as nothing. */
+    return gs_string_printf(&stream->stream.tally.path, error, "%.*s-%.*s%s%.0lu%s", (int)(extension - path), path,
+                            (int)STAMP_SIZE, stamp, part ? "-" : "", part, extension);
+}
+
+static void open_entry(publishing *p, size_t number)
+{
+    gs_ledger_open_entry(&p->ledger);
+    gs_buffer_printf(&p->ledger.entries, "\"id\":\"%s-%zu\"", p->id.text, number);
+}
+
+static gs_status publish_stream(publishing *p, size_t index, gs_error *error)
+{
+    gs_loaded_stream *stream = gs_load_stream(p->load, index);
+    if (stream->spool.path) {
+        GS_TRY(name_file(p, stream, error));
+        GS_TRY(gs_draft_publish(&stream->spool.draft, stream->stream.tally.path, error));
+    }
+    open_entry(p, index);
+    GS_TRY(gs_load_write_entry(&p->ledger, p->load, stream, error));
+    gs_buffer_append_char(&p->ledger.entries, '}');
+    return GS_OK;
 }
 
 static gs_status publish_catalog(gs_load *load, const char *path, gs_error *error)
 {
     char *current;
     gs_document old = {0};
-    GS_TRY(gs_publish_resolve(&current, path, NULL, error));
+    GS_TRY(gs_publish_resolve(&current, path, load->reader.options.host, error));
     load->scratch.size = 0;
     gs_status status = current ? gs_document_read(&old, current, error) : GS_OK;
     if (status == GS_OK)
@@ -63,20 +117,27 @@ static gs_status publish_catalog(gs_load *load, const char *path, gs_error *erro
     gs_document_free(&old);
     free(current);
     GS_TRY(status);
-    return publish_text(path, gs_buffer_text(&load->scratch), error);
+    return gs_publish_text(path, gs_buffer_text(&load->scratch), error);
 }
 
-static gs_status publish_files(gs_load *load, const char *catalog, gs_error *error)
+static gs_status publish_files(publishing *p, const char *catalog, gs_error *error)
 {
-    char stamp[sizeof "YYYYMMDDTHHMMSS"];
-    strftime(stamp, sizeof stamp, "%Y%m%dT%H%M%S", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    for (size_t i = 0; i < load->reader.names.count; i++)
-        if (gs_load_stream(load, i)->spool.path)
-            GS_TRY(publish_stream(gs_load_stream(load, i), stamp, error));
-    if (load->reader.names.count > 0)
+    gs_load *load = p->load;
+    size_t stream_count = load->reader.names.count;
+    strftime(p->stamp, sizeof p->stamp, "%Y%m%dT%H%M%S", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    GS_TRY(gs_reader_open(&p->folder, NULL, load->root, load->reader.options.host, error));
+    GS_TRY(keep_unsent_entries(p, error));
+    GS_TRY(retire_files(p, error));
+    for (size_t i = 0; i < stream_count; i++)
+        GS_TRY(publish_stream(p, i, error));
+    if (stream_count > 0)
         GS_TRY(publish_catalog(load, catalog, error));
-    if (load->state.size > 0)
-        GS_TRY(publish_text(gs_path_format("%s/state.json", load->root).text, gs_buffer_text(&load->state), error));
+    if (load->state.size > 0) {
+        open_entry(p, stream_count);
+        gs_buffer_append_text(&p->ledger.entries, GS_TEXT(",\"state\":true}"));
+        GS_TRY(gs_publish_text(gs_path_format("%s/state.json", load->root).text, gs_buffer_text(&load->state), error));
+    }
+    GS_TRY(gs_ledger_publish(&p->ledger, load->folder, error));
     return gs_host_check(load->reader.options.host, error);
 }
 
@@ -86,7 +147,10 @@ static gs_status publish_in_turn(gs_singer_report *report, gs_load *load, gs_err
     gs_short_path catalog = gs_path_format("%s/catalog.json", load->root);
     gs_lock turn;
     GS_TRY(gs_publish_lock(&turn, catalog.text, load->reader.options.host, error));
-    gs_status status = publish_files(load, catalog.text, error);
+    publishing p = {.load = load, .id = gs_unique_name_new()};
+    gs_status status = publish_files(&p, catalog.text, error);
+    gs_ledger_writer_free(&p.ledger);
+    gs_reader_free(p.folder);
     gs_lock_release(&turn);
     GS_TRY(status);
     return gs_singer_reader_report(report, &load->reader, error);

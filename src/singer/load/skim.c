@@ -6,7 +6,7 @@
 #include "singer/load/load.h"
 
 #define PIECE_BYTES 32
-/* An integer this short has no trait but its kind. */
+/* An integer this short shows nothing but its kind. */
 #define SHORT_DIGITS 15
 
 /* Where a copy has got to. `at` is NULL once the text is in doubt. */
@@ -133,37 +133,35 @@ GS_ALWAYS_INLINE cursor write_string(cursor start, unsigned known)
         value = gs_text_between(start.out + 1, c.out - 1);
     else
         return IN_DOUBT;
-    if (known & GS_HAS(GS_TRAIT_NO_TIME) && value.size > 0)
-        return c;
-    return gs_string_traits(value, known) & ~known ? IN_DOUBT : c;
+    return known & GS_FACT_BITS(GS_FACT_NOT_DATETIME) || !(gs_string_bits(value, known) & ~known) ? c : IN_DOUBT;
 }
 
 GS_ALWAYS_INLINE cursor write_bare(cursor c, unsigned known)
 {
-    const unsigned settled = GS_HAS(GS_TRAIT_FRACTION) | GS_HAS(GS_TRAIT_PAST_DOUBLE);
+    const unsigned settled = GS_FACT_BITS(GS_FACT_FRACTION | GS_FACT_PAST_DOUBLE);
     gs_json_kind kind;
     const char *end = gs_skim_bare(&kind, c.at);
     if (!end || !(known & GS_HAS(kind)))
         return IN_DOUBT;
     gs_text text = gs_text_between(c.at, end);
     if ((kind == GS_JSON_NUMBER || text.size > SHORT_DIGITS) && (known & settled) != settled &&
-        gs_number_traits(text, kind, known) & ~known)
+        gs_number_bits(text, kind, known) & ~known)
         return IN_DOUBT;
     return copy_up_to(c, end);
 }
 
 GS_ALWAYS_INLINE cursor write_cell(cursor c, unsigned known)
 {
-    if (*c.at == '"')
+    if (*c.at == '"' && GS_LIKELY(!(known & GS_TEXT_AS_JSON)))
         return write_string(c, known);
     if (gs_skim_is_null(c.at))
         return (cursor){c.at + strlen("null"), c.out};
-    if (*c.at != '{' && *c.at != '[')
+    if (*c.at != '{' && *c.at != '[' && *c.at != '"')
         return write_bare(c, known);
-    if (!(known & GS_HAS(*c.at == '{' ? GS_JSON_OBJECT : GS_JSON_ARRAY)))
+    if (*c.at != '"' && !(known & GS_HAS(*c.at == '{' ? GS_JSON_OBJECT : GS_JSON_ARRAY)))
         return IN_DOUBT;
     *c.out++ = '"';
-    if ((c = copy_container(c, GS_RECORD_DEPTH + 1)).at)
+    if ((c = *c.at == '"' ? copy_nested_string(c) : copy_container(c, GS_RECORD_DEPTH + 1)).at)
         *c.out++ = '"';
     return c;
 }
@@ -220,15 +218,12 @@ const char *gs_load_skim(const gs_tap_stream *stream, const char *at, const char
         }
         char *cell = c.out;
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a key was found, so there are columns. */
-        if (!(c = write_cell(c, columns[index].traits)).at || GS_UNLIKELY((size_t)(c.out - cell) > GS_MAX_CELL_BYTES))
+        if (!(c = write_cell(c, columns[index].known)).at || GS_UNLIKELY((size_t)(c.out - cell) > GS_MAX_CELL_BYTES))
             return NULL;
         marks[index] = (gs_field_mark){serial, (size_t)(cell - row), (size_t)(c.out - cell)};
     }
     if (key_index.count > 0)
         c.out = write_commas(c.out, key_index.count - 1 - commas);
-    /* Readers skip a blank line. For Parquet, "" would mean the empty string, and a spare cell does no harm. */
-    if (c.out == row)
-        c.out = stpcpy(c.out, loaded->is_for_parquet ? "," : "\"\"");
     size_t size = (size_t)(c.out - row);
     if (*c.at != '}' || (!is_sorted && !sort_cells(skimmer, size, marks, key_index.count)))
         return NULL;

@@ -1,4 +1,6 @@
-/* A stream's rows as CSV in a hidden draft. Columns may be added on the way, which leaves earlier rows short. */
+/* A stream's rows as CSV in a hidden draft. Columns may be added on the way, which leaves earlier rows short.
+ *
+ * It holds no descriptor between writes, since a tap may have more streams than a process has descriptors. */
 #ifndef GS_SINGER_LOAD_SPOOL_H
 #define GS_SINGER_LOAD_SPOOL_H
 
@@ -10,8 +12,10 @@ typedef struct gs_spool {
     gs_draft draft;
     char *path; /* Names it in errors, and its drafts after it. */
     size_t header_width, header_size;
+    gs_buffer text_rows; /* For the first columns, an int64_t: how many rows have text that is still to become JSON. */
     gs_buffer held;
     int64_t size, flushed;
+    bool is_ending;
 } gs_spool;
 
 /* Starts with a header of the names so far. Close it also after a failure. */
@@ -19,7 +23,10 @@ gs_status gs_spool_open(gs_spool *spool, const char *path, const gs_names *names
 
 gs_status gs_spool_write(gs_spool *spool, gs_text rows, gs_error *error);
 
-/* Makes the draft a whole CSV file. If names were added, that takes a second pass. */
+/* Has the finish turn a column's cells in the first `row_count` rows into JSON strings. */
+gs_status gs_spool_quote_text(gs_spool *spool, size_t column, int64_t row_count, gs_error *error);
+
+/* Makes the draft a whole CSV file. If names were added or text is to be quoted, that takes a second pass. */
 gs_status gs_spool_finish(gs_spool *spool, const gs_names *names, const gs_host *host, gs_error *error);
 
 void gs_spool_close(gs_spool *spool);

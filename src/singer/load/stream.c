@@ -11,7 +11,6 @@ static gs_status reshape(gs_load *load, gs_loaded_stream *stream, gs_error *erro
 {
     gs_singer_reader_pause(&load->reader);
     stream->stream.generation++;
-    stream->is_for_parquet = load->parquet;
     return gs_key_index_update(&stream->key_index, &stream->names, error);
 }
 
@@ -25,11 +24,8 @@ static gs_status find_column(gs_loaded_column **column, gs_load *load, gs_loaded
         if (memchr(name.data, 0, name.size) || gs_utf8_valid_size(name) < name.size)
             return gs_fail(error, GS_ERROR_DATA, "%s cannot be the name of a column", GS_QUOTE(name));
         gs_singer_reader_pause(&load->reader);
-        gs_loaded_column *added = gs_buffer_append_zeros(&stream->columns, sizeof *added);
-        if (!added)
+        if (!gs_buffer_append_zeros(&stream->columns, sizeof(gs_loaded_column)))
             return gs_fail_memory(error);
-        /* Traits that count as known are not looked for. */
-        added->traits = load->parquet ? 0 : GS_PARQUET_TRAITS;
         GS_TRY(gs_names_add(&index, &stream->names, name, error));
         GS_TRY(reshape(load, stream, error));
     }
@@ -56,7 +52,15 @@ static gs_status define_column(gs_loaded_column *column, const gs_json *written,
         gs_schema_write_plain(scratch, shape);
     gs_buffer *definition = &column->definition;
     column->was_redefined |=
-        column->traits & GS_KIND_TRAITS && !gs_text_equal(gs_buffer_text(definition), gs_buffer_text(scratch));
+        column->shown && !gs_text_equal(gs_buffer_text(definition), gs_buffer_text(scratch));
+    /* Text that came as any text is not to be rewritten as a date-time. */
+    if (column->shown & GS_HAS(GS_JSON_STRING) && column->format != GS_FORMAT_DATE_TIME) {
+        column->shown |= GS_FACT_BITS(GS_FACT_NOT_DATETIME);
+        column->first_lines[__builtin_ctz(GS_FACT_BITS(GS_FACT_NOT_DATETIME))] = column->first_lines[GS_JSON_STRING];
+    }
+    column->format = shape->format;
+    column->is_typed = !gs_shape_is_open(shape);
+    column->is_in_section = true;
     definition->size = 0;
     gs_buffer_append_text(definition, gs_buffer_text(scratch));
     GS_TRY(gs_buffer_check(scratch, error));
@@ -102,6 +106,14 @@ gs_status gs_load_schema(gs_load *load, gs_loaded_stream *stream, const gs_messa
 {
     if (gs_text_equal(message->line, gs_buffer_text(&stream->schema_line)))
         return GS_OK;
+    GS_TRY(gs_load_end_section(load, stream, NULL, false, error));
+    GS_TRY(reshape(load, stream, error));
+    for (size_t i = 0; i < stream->names.count; i++) {
+        gs_loaded_column *column = gs_loaded_column_at(stream, i);
+        column->known = 0;
+        column->is_typed = column->is_in_section = false;
+    }
+    stream->has_new_schema = true;
     stream->schema_line.size = 0;
     gs_buffer_append_text(&stream->schema_line, message->line);
     keep_keywords(&stream->keywords, message->body);
@@ -123,6 +135,16 @@ gs_status gs_load_schema(gs_load *load, gs_loaded_stream *stream, const gs_messa
     return status;
 }
 
+/* In CSV the text "42" looks like the number, so a column that has both text and other values holds JSON. */
+static gs_status write_text_as_json(gs_load *load, gs_loaded_stream *stream, gs_loaded_column *column, gs_error *error)
+{
+    if (column->shown & GS_HAS(GS_JSON_STRING))
+        GS_TRY(gs_spool_quote_text(&stream->spool, (size_t)(column - gs_loaded_column_at(stream, 0)),
+                                   stream->stream.tally.record_count, error));
+    column->shown |= GS_TEXT_AS_JSON;
+    return reshape(load, stream, error);
+}
+
 static gs_status learn_value(gs_load *load, gs_loaded_stream *stream, gs_text name, const gs_json *value,
                              gs_error *error)
 {
@@ -133,24 +155,49 @@ static gs_status learn_value(gs_load *load, gs_loaded_stream *stream, gs_text na
     if (value->flags & GS_JSON_SURROGATE)
         return gs_fail(error, GS_ERROR_DATA, "field %s: the text has half of a surrogate pair, which UTF-8 cannot hold",
                        GS_QUOTE(name));
-    unsigned traits = value->kind == GS_JSON_STRING ? gs_string_traits(gs_json_text(value), column->traits)
-                      : GS_HAS(value->kind) & GS_HAS_NUMBERS
-                          ? gs_number_traits(gs_json_text(value), value->kind, column->traits)
-                          : GS_HAS(value->kind);
-    unsigned learnt = traits & ~column->traits;
-    if (learnt) {
-        gs_singer_reader_pause(&load->reader);
-        column->traits |= learnt;
-    }
-    for (; learnt; learnt &= learnt - 1)
+    /* Facts that count as known are not looked for. CSV can hold any value, so these matter to Parquet alone. */
+    const unsigned of_storage = GS_FACT_PAST_DOUBLE | GS_FACT_PAST_2_53 | GS_FACT_PAST_INT64 | GS_FACT_PAST_MICROS |
+                                GS_FACT_PAST_NANOS | GS_FACT_FAR_TIME;
+    unsigned ignored = load->is_parquet ? 0 : GS_FACT_BITS(of_storage), known = column->shown | ignored;
+    unsigned bits = value->kind == GS_JSON_STRING          ? gs_string_bits(gs_json_text(value), known)
+                    : GS_HAS(value->kind) & GS_HAS_NUMBERS ? gs_number_bits(gs_json_text(value), value->kind, known)
+                                                           : GS_HAS(value->kind);
+    if (!(bits & ~column->known))
+        return GS_OK;
+    gs_singer_reader_pause(&load->reader);
+    unsigned kinds = (column->shown | bits) & GS_KIND_BITS;
+    if (kinds & GS_HAS(GS_JSON_STRING) && kinds != GS_HAS(GS_JSON_STRING) && !(column->shown & GS_TEXT_AS_JSON))
+        GS_TRY(write_text_as_json(load, stream, column, error));
+    for (unsigned learnt = bits & ~column->shown; learnt; learnt &= learnt - 1)
         column->first_lines[__builtin_ctz(learnt)] = load->reader.line;
+    column->shown |= bits;
+    column->known = column->shown | ignored;
+    column->is_in_section = true;
     return GS_OK;
 }
 
-gs_status gs_load_record(gs_load *load, gs_loaded_stream *stream, const gs_json *record, gs_error *error)
+static gs_status take_version(gs_load *load, gs_loaded_stream *stream, const gs_json *version, gs_error *error)
 {
+    gs_buffer *text = &load->skimmer.output;
+    text->size = 0;
+    if (version && version->kind != GS_JSON_NULL)
+        gs_json_write(text, version);
+    GS_TRY(gs_buffer_check(text, error));
+    if (gs_text_equal(gs_buffer_text(text), gs_buffer_text(&stream->version)))
+        return GS_OK;
+    GS_TRY(gs_load_end_section(load, stream, NULL, false, error));
+    GS_TRY(reshape(load, stream, error));
+    stream->version.size = 0;
+    gs_buffer_append_text(&stream->version, gs_buffer_text(text));
+    return gs_buffer_check(&stream->version, error);
+}
+
+gs_status gs_load_record(gs_load *load, gs_loaded_stream *stream, const gs_message *message, gs_error *error)
+{
+    const gs_json *record = message->body;
     if (!stream->key_index.names)
         GS_TRY(reshape(load, stream, error));
+    GS_TRY(take_version(load, stream, gs_json_get(message->root, "version"), error));
     GS_JSON_EACH_MEMBER (key, record)
         GS_TRY(learn_value(load, stream, gs_json_text(key), key + 1, error));
 
@@ -174,7 +221,7 @@ static gs_status open_spool(const gs_load *load, gs_loaded_stream *stream, gs_er
     if (*name == '.' || gs_text_starts_with(gs_text_of(name), GS_TEXT("~$")))
         return gs_fail(error, GS_ERROR_DATA, "readers would take a file of this name for a hidden one");
     char *path;
-    gs_status status = gs_path_inside(&path, load->folder, name, load->parquet ? ".parquet" : ".csv", error);
+    gs_status status = gs_path_inside(&path, load->folder, name, load->is_parquet ? ".parquet" : ".csv", error);
     if (status != GS_OK)
         return error->status = status == GS_ERROR_ARGUMENT ? GS_ERROR_DATA : status;
     status = gs_spool_open(&stream->spool, path, &stream->names, error);
@@ -194,10 +241,11 @@ void gs_loaded_stream_free(gs_tap_stream *stream)
     gs_loaded_stream *loaded = (gs_loaded_stream *)stream;
     for (size_t i = 0; i < loaded->names.count; i++)
         gs_buffer_free(&gs_loaded_column_at(loaded, i)->definition);
-    gs_buffer *buffers[] = {&loaded->columns, &loaded->schema_line, &loaded->keywords, &loaded->version};
+    gs_buffer *buffers[] = {&loaded->columns, &loaded->schema_line, &loaded->keywords, &loaded->version, &loaded->activated, &loaded->active_before, &loaded->sections};
     for (size_t i = 0; i < GS_COUNT(buffers); i++)
         gs_buffer_free(buffers[i]);
     gs_names_free(&loaded->names);
+    gs_names_free(&loaded->section_texts);
     gs_key_index_free(&loaded->key_index);
     gs_spool_close(&loaded->spool);
     gs_strings_free(&loaded->keys);
