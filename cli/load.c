@@ -32,11 +32,14 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
 }
 
 static const cli_option options[] = {
-    CLI_ROOT_OPTION,    {"format", "NAME", "csv (default) or parquet", 0},
+    CLI_ROOT_OPTION,
+    {"format", "NAME", "csv (default) or parquet", 0},
     {"replace", NULL, "Remove earlier syncs even if no export has sent them", 0},
-    CLI_THREADS_OPTION, CLI_QUIET_OPTION,
+    CLI_THREADS_OPTION,
+    CLI_QUIET_OPTION,
     CLI_VERBOSE_OPTION,
-    CLI_HELP_OPTION,    {0},
+    CLI_HELP_OPTION,
+    {0},
 };
 
 const cli_command cli_load = {

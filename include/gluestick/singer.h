@@ -61,9 +61,9 @@ GS_API void gs_singer_report_free(gs_singer_report *report);
 /* Writes each stream's records to sync-output/{stream}-{stamp}.{format} under the root, their schemas and keys to
  * catalog.json, whose other streams are kept, and the last STATE, if there is one, to state.json.
  *
- * Earlier files that gs_sync_export has sent are removed. The others stay, and the new rows follow theirs. A broken line, input that ends inside a line or
- * a BATCH that cannot be read is GS_ERROR_DATA with its line. Any failure leaves the job folder as it was.
- * Inside a job (gs_job_begin), the files are held back with the job's others. */
+ * Earlier files that gs_sync_export has sent are removed. The others stay, and the new rows follow theirs. A broken
+ * line, input that ends inside a line or a BATCH that cannot be read is GS_ERROR_DATA with its line. Any failure leaves
+ * the job folder as it was. Inside a job (gs_job_begin), the files are held back with the job's others. */
 GS_API gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_singer_input_options *options,
                                 gs_error *error);
 

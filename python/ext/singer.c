@@ -48,8 +48,8 @@ static PyObject *read_singer(PyObject *module, PyObject *arguments, PyObject *ke
     long long limit;
     int replace = 0;
     gs_singer_input_options options = {.on_problem = add_problem};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&iL|$O&sp", names, gs_py_to_path, &path, &options.descriptor,
-                                     &limit, gs_py_to_path, &root, &options.format, &replace))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O&iL|$O&sp", names, gs_py_to_path, &path,
+                                     &options.descriptor, &limit, gs_py_to_path, &root, &options.format, &replace))
         return NULL;
     PyObject *problems = PyList_New(0), *result = NULL;
     options.host = gs_py_host(GS_HABITS_ARROW);

@@ -13,7 +13,8 @@
  * string because it stands among other values.
  *
  * A section is the file's next "rows", all with one "schema" and any "version". After them it may "activate" a version,
- * "again" if that was the active one. "schema" is {"schema", "key_properties"}, with just the fields that the rows have.
+ * "again" if that was the active one. "schema" is {"schema", "key_properties"}, with just the fields that the rows
+ * have.
  *
  * "columns" and "schema" seldom change, so each is the digest under which "shared" has it. */
 #ifndef GS_CATALOG_LEDGER_H

@@ -22,10 +22,10 @@ typedef struct gs_sync_run {
     bool is_singer;
     int64_t bytes_done, bytes_in_all;
 
-    gs_document state;   /* The tap's, if there is one to pass on. */
-    bool has_tap;        /* The output is a tap's, so it has no STATE but that. */
-    gs_names taken_ids;  /* Of the ledger's entries that this run sends. */
-    gs_names taken_files; /* The same for files that no load wrote, */
+    gs_document state;     /* The tap's, if there is one to pass on. */
+    bool has_tap;          /* The output is a tap's, so it has no STATE but that. */
+    gs_names taken_ids;    /* Of the ledger's entries that this run sends. */
+    gs_names taken_files;  /* The same for files that no load wrote, */
     gs_strings file_marks; /* and how each was before it was read. */
 } gs_sync_run;
 
@@ -97,7 +97,8 @@ gs_status gs_sync_mark_sent(const gs_sync_run *run, gs_error *error);
 /* export_read.c */
 
 /* Gives a section's keys and schema, and no rows. */
-gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, const gs_section *section, gs_error *error);
+gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, const gs_section *section,
+                              gs_error *error);
 
 /* Adds the names of a schema's fields. */
 gs_status gs_sync_list_fields(gs_names *names, const char *schema, gs_error *error);

@@ -22,7 +22,8 @@ static gs_status read_state(gs_sync_run *run, gs_error *error)
     if (run->has_tap && !has_state)
         return GS_OK;
     char *current;
-    GS_TRY(gs_publish_resolve(&current, gs_path_format("%s/state.json", run->reader->root).text, run->options->host, error));
+    GS_TRY(gs_publish_resolve(&current, gs_path_format("%s/state.json", run->reader->root).text, run->options->host,
+                              error));
     gs_status status = current ? gs_document_read(&run->state, current, error) : GS_OK;
     free(current);
     run->has_tap |= run->state.root != NULL;
@@ -62,7 +63,8 @@ static gs_status add_stream(gs_names *streams, const gs_catalog *catalog, gs_tex
     return gs_names_add(NULL, streams, is_entry_of(entry, name) ? gs_json_text(name_in(entry)) : name, error);
 }
 
-static gs_status add_named_streams(gs_names *streams, const gs_sync_run *run, const gs_catalog *catalog, gs_error *error)
+static gs_status add_named_streams(gs_names *streams, const gs_sync_run *run, const gs_catalog *catalog,
+                                   gs_error *error)
 {
     for (size_t i = 0; i < run->options->stream_count; i++) {
         const char *name = run->options->streams[i];
@@ -79,7 +81,8 @@ static int compare_strings(const void *a, const void *b)
 }
 
 /* A tap need not mention a stream that has no news. */
-static gs_status add_stored_streams(gs_names *streams, const gs_sync_run *run, const gs_catalog *catalog, gs_error *error)
+static gs_status add_stored_streams(gs_names *streams, const gs_sync_run *run, const gs_catalog *catalog,
+                                    gs_error *error)
 {
     gs_strings files = {0};
     gs_status status = gs_path_list(&files, run->snapshots, error);
@@ -126,7 +129,8 @@ gs_status gs_sync_choose_streams(gs_sync_report *report, const gs_sync_run *run,
     gs_catalog *catalog;
     GS_TRY(gs_catalog_open(&catalog, run->reader->root, error));
     gs_names streams = {0};
-    gs_status status = (run->options->stream_count ? add_named_streams : add_all_streams)(&streams, run, catalog, error);
+    gs_status status =
+        (run->options->stream_count ? add_named_streams : add_all_streams)(&streams, run, catalog, error);
     gs_catalog_close(catalog);
     if (status == GS_OK)
         status = fill_report(report, &streams, run->reader, error);
@@ -193,7 +197,8 @@ static gs_status add_load(planner *p, const gs_json *entry, gs_error *error)
     if (last_with_rows != GS_NO_INDEX) /* Someone may have edited the file. */
         gs_section_at(stream, last_with_rows)->row_count = INT64_MAX;
     p->next += gs_json_get(entry, "file") != NULL;
-    return gs_json_is(id, GS_JSON_STRING) ? gs_names_add(NULL, &stream->run->taken_ids, gs_json_text(id), error) : GS_OK;
+    return gs_json_is(id, GS_JSON_STRING) ? gs_names_add(NULL, &stream->run->taken_ids, gs_json_text(id), error)
+                                          : GS_OK;
 }
 
 gs_status gs_sync_plan_stream(gs_sync_stream *stream, gs_error *error)
@@ -207,7 +212,8 @@ gs_status gs_sync_plan_stream(gs_sync_stream *stream, gs_error *error)
     }
     GS_TRY(add_other_files(&p, error));
     GS_JSON_EACH_ITEM (entry, p.ledger->entries) {
-        /* A load whose file was removed is left out whole: its ACTIVATE_VERSION alone would empty the target's table. */
+        /* A load whose file was removed is left out whole: its ACTIVATE_VERSION alone would empty the target's table.
+         */
         const gs_json *file = gs_json_get(entry, "file");
         if (is_entry_of(entry, gs_text_of(stream->tally->stream)) &&
             (!file || (p.next < p.end && gs_json_is_string(file, gs_path_name(*p.next))))) {

@@ -26,7 +26,8 @@ static gs_status copy_schema(char **copy, const gs_json *holder, gs_error *error
     return gs_fail(error, GS_ERROR_DATA, "its schema holds an infinity, which JSON cannot");
 }
 
-gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, const gs_section *section, gs_error *error)
+gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, const gs_section *section,
+                              gs_error *error)
 {
     const gs_reader *reader = stream->run->reader;
     out->is_loaded = section->is_loaded;
@@ -68,7 +69,8 @@ static gs_read_options read_options(const gs_sync_export_options *options)
     };
 }
 
-/* The short cuts: column types are guessed, and nested text that a schema is to convert is left for the writer to parse. */
+/* The short cuts: column types are guessed, and nested text that a schema is to convert is left for the writer to
+ * parse. */
 static gs_status open_files(bool *is_guess, gs_sync_stream *stream, const gs_section *section, bool has_schema,
                             gs_error *error)
 {

@@ -58,9 +58,10 @@ gs_status gs_sync_send_state(gs_sync_run *run, gs_error *error)
         if (gs_json_get(entry, "state") && gs_json_is(gs_json_get(entry, "id"), GS_JSON_STRING))
             GS_TRY(gs_names_add(NULL, &run->taken_ids, gs_json_text(gs_json_get(entry, "id")), error));
     gs_buffer line = {0};
-    gs_status status = gs_write_state_message(&line, run->state.root)
-                           ? append_line(run, &line, error)
-                           : gs_fail(error, GS_ERROR_DATA, "%s/state.json holds an infinity", gs_reader_root(run->reader));
+    gs_status status =
+        gs_write_state_message(&line, run->state.root)
+            ? append_line(run, &line, error)
+            : gs_fail(error, GS_ERROR_DATA, "%s/state.json holds an infinity", gs_reader_root(run->reader));
     gs_buffer_free(&line);
     return status;
 }
@@ -91,7 +92,8 @@ static gs_status rewrite_ledger(gs_ledger_writer *writer, const gs_ledger *now, 
 gs_status gs_sync_mark_sent(const gs_sync_run *run, gs_error *error)
 {
     const gs_reader *reader = run->reader;
-    if (run->taken_ids.count + run->taken_files.count == 0 || access(reader->input, W_OK) != 0 || access(reader->root, W_OK) != 0)
+    if (run->taken_ids.count + run->taken_files.count == 0 || access(reader->input, W_OK) != 0 ||
+        access(reader->root, W_OK) != 0)
         return GS_OK;
     gs_lock turn;
     GS_TRY(gs_publish_lock(&turn, gs_path_format("%s/catalog.json", reader->root).text, run->options->host, error));

@@ -40,6 +40,17 @@ static gs_status take_steps(gs_outgoing *out, const gs_sync_stream *stream, gs_e
     return GS_OK;
 }
 
+/* NULL for no value. */
+static const char *json_of(gs_buffer *text, const gs_json *value)
+{
+    if (!value)
+        return NULL;
+    text->size = 0;
+    gs_json_write(text, value);
+    gs_buffer_append_char(text, '\0');
+    return text->data;
+}
+
 static gs_status write_rows(sender *s, gs_error *error)
 {
     const gs_sync_run *run = s->stream.run;
@@ -59,6 +70,11 @@ static gs_status write_rows(sender *s, gs_error *error)
         .keys = (const char *const *)out->keys.items,
         .key_count = out->keys.count,
         .schema = out->schema,
+        .widen_schema = out->is_loaded,
+        .declare_only_columns = true,
+        .version = json_of(&s->version, out->version),
+        .activate_version = json_of(&s->activated, out->activated),
+        .date_order = run->options->date_order,
         .nulls = run->options->keep_nulls ? GS_NULLS_KEEP : GS_NULLS_BY_HABIT,
         .omit_state = run->has_tap,
         .format = run->options->format,
@@ -189,7 +205,8 @@ static gs_status send_snapshot(sender *s, const gs_strings *keys, gs_error *erro
             continue;
         let_go(s);
         GS_TRY(gs_section_read(&s->out, NULL, stream, section, error));
-        GS_TRY(gs_sync_store(stream, stream->tally->stream, &s->out.rows, s->out.keys.count ? &s->out.keys : keys, section, error));
+        GS_TRY(gs_sync_store(stream, stream->tally->stream, &s->out.rows, s->out.keys.count ? &s->out.keys : keys,
+                             section, error));
     }
     gs_input_close(&stream->files);
     bool tells_deletes = stream->run->options->changed_only;
@@ -225,7 +242,9 @@ static gs_status send_stream(sender *s, gs_outgoing *latest, gs_error *error)
     if (!run->is_singer && s->stream.has_new_version && (!merges || options->changed_only))
         gs_host_warn(options->host, "%s: only Singer can tell a target of the rows that ACTIVATE_VERSION deletes",
                      GS_QUOTE_STRING(name));
-    return merges ? send_snapshot(s, &latest->keys, error) : run->is_singer ? send_sections(s, error) : send_as_one(s, error);
+    return merges           ? send_snapshot(s, &latest->keys, error)
+           : run->is_singer ? send_sections(s, error)
+                            : send_as_one(s, error);
 }
 
 gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error *error)

@@ -92,7 +92,8 @@ static gs_status judge_rows(pruner *p, gs_error *error)
         for (int64_t k = 0; k < batch->length; k++, at++) {
             gs_cell row = gs_cell_at(type, batch, k);
             GS_TRY(read_text(&p->text, row, version, error));
-            p->is_current[at] = !p->stream->activated || gs_names_find(&p->versions, gs_buffer_text(&p->text)) != GS_NO_INDEX;
+            p->is_current[at] =
+                !p->stream->activated || gs_names_find(&p->versions, gs_buffer_text(&p->text)) != GS_NO_INDEX;
             p->has_vanished[at] = !p->is_current[at] && has_key(row, p->keys);
             GS_TRY(read_text(&p->text, row, deleted, error));
             p->remains[at] = p->is_current[at] && p->text.size == 0;
@@ -157,8 +158,8 @@ void gs_pruned_free(gs_pruned *pruned)
 
 gs_status gs_rows_as_deletions(struct ArrowArrayStream *rows, gs_input *input, const gs_strings *keys, gs_error *error)
 {
-    static const gs_read_options as_time = {
-        .schema = "{\"properties\":{\"" GS_DELETED_COLUMN "\":{\"type\":\"string\",\"format\":\"date-time\"}}}"};
+    static const gs_read_options as_time = {.schema = "{\"properties\":{\"" GS_DELETED_COLUMN
+                                                      "\":{\"type\":\"string\",\"format\":\"date-time\"}}}"};
     char now[GS_DATETIME_ROOM];
     *gs_instant_format(now, (gs_instant){time(NULL), 0}) = '\0';
     struct ArrowArrayStream texts;

@@ -5,11 +5,13 @@
 #include "arrow/stream.h"
 #include "base/names.h"
 
-/* A stream of the input's next `count` rows at most, with those of its columns that `names` has. It borrows the input. */
+/* A stream of the input's next `count` rows at most, with those of its columns that `names` has. It borrows the input.
+ */
 gs_status gs_rows_select(struct ArrowArrayStream *rows, gs_input *input, int64_t count, const gs_names *names,
                          gs_error *error);
 
 /* The same for all that is left of the input, and a list of names. */
-gs_status gs_rows_select_named(struct ArrowArrayStream *rows, gs_input *input, const gs_strings *names, gs_error *error);
+gs_status gs_rows_select_named(struct ArrowArrayStream *rows, gs_input *input, const gs_strings *names,
+                               gs_error *error);
 
 #endif

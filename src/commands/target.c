@@ -54,7 +54,8 @@ static gs_status send_bytes(receiver *to, gs_text bytes, gs_error *error)
         } else if (to->process) {
             GS_TRY(check_target(to, error));
             if (!to->process)
-                return gs_fail(error, GS_ERROR_HOST, "the target %s ended before its input did, so no row counts as sent",
+                return gs_fail(error, GS_ERROR_HOST,
+                               "the target %s ended before its input did, so no row counts as sent",
                                GS_QUOTE_STRING(to->name));
         }
     }

@@ -189,7 +189,9 @@ static gs_status append_nested(bool *appended, const cast *c, gs_text_cell cell,
         *appended = refuse(c, cell, "is nested deeper than the limit of 256");
     else if (status != GS_OK || !(GS_HAS(value->kind) & containers))
         *appended =
-            !gs_is_null_word(gs_text_trim(text)) && refuse(c, cell, containers & ~GS_HAS_CONTAINERS ? "is not JSON" : mismatches[(containers >> GS_JSON_ARRAY) - 1]);
+            !gs_is_null_word(gs_text_trim(text)) &&
+            refuse(c, cell,
+                   containers & ~GS_HAS_CONTAINERS ? "is not JSON" : mismatches[(containers >> GS_JSON_ARRAY) - 1]);
     else
         *appended = !holds_infinity(value) || refuse(c, cell, "holds an infinity, which JSON cannot");
     return *appended ? gs_builder_append_json(c->builder, value, error) : GS_OK;
@@ -218,7 +220,8 @@ gs_status gs_column_cast(gs_builder *builder, const gs_column *column, const gs_
     const gs_type *type = builder->type;
     cast c = {.builder = builder, .column = column, .cells = cells, .caster = caster};
     c.notation = (gs_notation){column->stats.facts, column->declared.order, cells->allows_decimal_comma};
-    if (column->type.kind == GS_VALUE_NESTED || column->type.kind == GS_VALUE_MIXED || column->type.kind == GS_VALUE_DIGITS)
+    if (column->type.kind == GS_VALUE_NESTED || column->type.kind == GS_VALUE_MIXED ||
+        column->type.kind == GS_VALUE_DIGITS)
         return cast_one_by_one(&c, error);
 
     size_t width = type->kind == GS_KIND_BOOLEAN     ? 1

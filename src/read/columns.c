@@ -99,7 +99,8 @@ static bool is_among(const gs_strings *names, gs_text name)
 }
 
 /* The caller's schema decides, else the catalog. Without catalog types, the catalog only gives hints. */
-static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations schemas, const gs_read_options *options, bool keeps_kinds)
+static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations schemas, const gs_read_options *options,
+                              bool keeps_kinds)
 {
     const gs_shape *shape = gs_shape_property(schemas.given, name);
     if (!shape && schemas.given)
@@ -113,7 +114,7 @@ static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations 
     if (keeps_kinds && !is_hint && (kind == GS_VALUE_TEXT || kind == GS_VALUE_MIXED) && declared.kinds & ~STRINGS)
         declare_as(&declared, GS_HAS(GS_JSON_OBJECT + 1) - 1, GS_FORMAT_NONE);
     else if (kind == GS_VALUE_TEXT || kind == GS_VALUE_MIXED ||
-        (kind == GS_VALUE_NESTED && (is_hint || !options->parse_nested)))
+             (kind == GS_VALUE_NESTED && (is_hint || !options->parse_nested)))
         declare_as(&declared, STRINGS, GS_FORMAT_NONE);
     declared.is_hint = is_hint;
     if (options->exact_numbers) {
@@ -148,9 +149,10 @@ void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas
 
     gs_value_kind kind = gs_declared_kind(declared);
     column->needs_stats =
-        !column->is_stored && (declared->is_hint         ? true
-                               : kind == GS_VALUE_NESTED ? !column->dialect->has_json_columns
-                                                         : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN && kind != GS_VALUE_MIXED);
+        !column->is_stored &&
+        (declared->is_hint         ? true
+         : kind == GS_VALUE_NESTED ? !column->dialect->has_json_columns
+                                   : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN && kind != GS_VALUE_MIXED);
 }
 
 static gs_status choose_type(gs_type *type, gs_scan *plan, size_t index, gs_error *error)

@@ -12,7 +12,8 @@ static gs_status list_names(gs_names *names, const gs_json *list, gs_error *erro
 
 gs_status gs_part_find_loaded(gs_part *part, const gs_ledger *ledger, gs_error *error)
 {
-    const gs_json *entry = gs_ledger_find_loaded(ledger, part->path), *columns = gs_ledger_shared(ledger, entry, "columns");
+    const gs_json *entry = gs_ledger_find_loaded(ledger, part->path),
+                  *columns = gs_ledger_shared(ledger, entry, "columns");
     part->csv.is_loaded = entry != NULL;
     GS_TRY(list_names(&part->text_columns, gs_json_get(columns, "text"), error));
     return list_names(&part->json_columns, gs_json_get(columns, "json"), error);
@@ -22,8 +23,9 @@ gs_status gs_part_find_loaded(gs_part *part, const gs_ledger *ledger, gs_error *
 static gs_status write_unquoted(gs_buffer *out, gs_text cell, gs_json_parser *parser, gs_error *error)
 {
     const gs_json *string;
-    gs_status status = gs_text_starts_with(cell, GS_TEXT("\"")) ? gs_json_parse(&string, parser, cell, GS_JSON_STRICT, error)
-                                                               : GS_ERROR_DATA;
+    gs_status status = gs_text_starts_with(cell, GS_TEXT("\""))
+                           ? gs_json_parse(&string, parser, cell, GS_JSON_STRICT, error)
+                           : GS_ERROR_DATA;
     gs_buffer_append_text(out, status == GS_OK && !(string->flags & GS_JSON_SURROGATE) ? gs_json_text(string) : cell);
     return status == GS_ERROR_MEMORY ? status : GS_OK;
 }
@@ -32,7 +34,8 @@ gs_status gs_task_recode(gs_text_cells *cells, gs_text_cell *items, gs_read_task
                          const gs_column *column, gs_error *error)
 {
     const gs_part *part = task->part;
-    gs_text name = gs_text_of(task->batch ? gs_type_name(&task->batch_type.children[place]) : part->csv.names.items[place]);
+    gs_text name =
+        gs_text_of(task->batch ? gs_type_name(&task->batch_type.children[place]) : part->csv.names.items[place]);
     bool wants_json = column->type.kind == GS_VALUE_MIXED;
     if (wants_json ? part->csv.is_loaded && gs_names_find(&part->text_columns, name) == GS_NO_INDEX
                    : gs_names_find(&part->json_columns, name) == GS_NO_INDEX)

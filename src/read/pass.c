@@ -245,7 +245,7 @@ static void free_task(gs_read_task *task, size_t column_count)
     gs_type_free(&task->batch_type);
     gs_json_parser_free(&task->caster.parser);
     gs_builder_free(&task->builder);
-    gs_buffer *buffers[] = {&task->filled,    &task->cells,      &task->texts, &task->recoded,
+    gs_buffer *buffers[] = {&task->filled,    &task->cells,      &task->texts,  &task->recoded,
                             &task->bad_cells, &task->bad_values, &task->rejects};
     for (size_t i = 0; i < GS_COUNT(buffers); i++)
         gs_buffer_free(buffers[i]);

@@ -6,10 +6,33 @@ from decimal import Decimal
 
 TEXTS = [
     *["", " ", "NA", "null", "None", "true", "42", "007", "1.50", "-0", "1,234", "(1,2)", "[1, 2]", '{"a": 1}', '"q"'],
-    *["a,b", "a;b", "auth0|ab11", "two\r\nlines", "\n", "\t", " padded ", "back\\slash", "\ufeffmark", "\x00", "Zoë 🦊"],
+    *[
+        "a,b",
+        "a;b",
+        "auth0|ab11",
+        "two\r\nlines",
+        "\n",
+        "\t",
+        " padded ",
+        "back\\slash",
+        "\ufeffmark",
+        "\x00",
+        "Zoë 🦊",
+    ],
     *["2024-03-01", "03/04/2024", "2024-03-01T12:00:00+02:00", "x" * 70],
 ]
-NUMBERS = ["0.1", "1.50", "80", "-0.0", "7.0", "1E+30", "1.5E-11", "99999999999999.99", "1.123456789012345678", "1E+400"]
+NUMBERS = [
+    "0.1",
+    "1.50",
+    "80",
+    "-0.0",
+    "7.0",
+    "1E+30",
+    "1.5E-11",
+    "99999999999999.99",
+    "1.123456789012345678",
+    "1E+400",
+]
 INTEGERS = [0, 1, -7, 42, 2**53 + 1, -(2**63), 2**64, 10**30]
 NAMES = ["a", "A", " a", "b,c", 'q"', "é", "x|y", "two\nlines", "type", "1", "doc", "note"]
 KINDS = ["string", "integer", "number", "boolean", "object", "array"]
@@ -67,7 +90,7 @@ def draw_value(random, schema, unruliness, depth=0):
     kinds = schema.get("type") or [branch["type"] for branch in schema.get("anyOf", [])] or KINDS
     kind = kinds if isinstance(kinds, str) else random.choice([kind for kind in kinds if kind != "null"])
     if kind == "object":
-        fields = schema.get("properties") or dict.fromkeys(random.sample(NAMES, 2 if depth < 2 else 0), {})
+        fields = schema.get("properties") or {key: {} for key in random.sample(NAMES, 2 if depth < 2 else 0)}
         return {name: draw_value(random, field, unruliness, depth + 1) for name, field in fields.items()}
     if kind == "array":
         count = random.randrange(3) if depth < 2 else 0
@@ -138,7 +161,10 @@ def random_syncs(random, count=3):
         messages = []
         while queues := [queue for queue in queues if queue]:
             messages.append(random.choice(queues).pop(0))
-        yield [*messages, {"type": "STATE", "value": {"bookmarks": {"sync": number, "at": Decimal("0.1" + "0" * 20 + "1")}}}]
+        yield [
+            *messages,
+            {"type": "STATE", "value": {"bookmarks": {"sync": number, "at": Decimal("0.1" + "0" * 20 + "1")}}},
+        ]
 
 
 def typed(value):
@@ -196,7 +222,10 @@ class Target:
 
     def tables(self):
         return {
-            stream: [{k: v for k, v in row["values"].items() if v is not None} for row in sorted(rows, key=lambda r: r["key"])]
+            stream: [
+                {k: v for k, v in row["values"].items() if v is not None}
+                for row in sorted(rows, key=lambda r: r["key"])
+            ]
             for stream, rows in self.rows.items()
         }
 

@@ -429,8 +429,9 @@ def test_every_value_is_in_its_cell(rows, ascii_only):
     # Twice over, so that each row is also met once its columns are known.
     report = load(*(json.dumps(record(**row), ensure_ascii=ascii_only) for row in rows * 2))
     with open(report.streams["s"].path, newline="", encoding="utf-8") as file:
-        for row, cells in zip(rows * 2, csv.DictReader(file), strict=True):
-            for name, cell in cells.items():
+        header, *lines = csv.reader(file)
+        for row, cells in zip(rows * 2, lines, strict=True):
+            for name, cell in zip(header, cells or [""], strict=True):
                 value = row.get(name)
                 is_text = all(isinstance(other.get(name), str | None) for other in rows)
                 if value is None or is_text:

@@ -90,7 +90,8 @@ static const gs_json *find_stream_item(const gs_json *metadata)
 
 const gs_json *gs_load_active_version(const gs_json *entry)
 {
-    const gs_json *version = gs_json_get(gs_json_get(find_stream_item(gs_json_get(entry, "metadata")), "metadata"), VERSION);
+    const gs_json *version =
+        gs_json_get(gs_json_get(find_stream_item(gs_json_get(entry, "metadata")), "metadata"), VERSION);
     return gs_json_is(version, GS_JSON_INTEGER) ? version : NULL;
 }
 

@@ -121,7 +121,8 @@ gs_status gs_ledger_lacks_file(bool *is_missing, const gs_json *entry, const cha
         return GS_OK;
     char *current;
     bool exists = false;
-    GS_TRY(gs_publish_resolve(&current, gs_path_format("%s/%.*s", folder, (int)file->size, file->text).text, NULL, error));
+    GS_TRY(
+        gs_publish_resolve(&current, gs_path_format("%s/%.*s", folder, (int)file->size, file->text).text, NULL, error));
     gs_status status = current ? gs_file_exists(&exists, current, error) : GS_OK;
     free(current);
     *is_missing = !exists;

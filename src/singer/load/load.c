@@ -183,7 +183,7 @@ gs_status gs_singer_load(gs_singer_report *report, const char *path, const gs_si
                             .take_message = take_message,
                             .free_stream = gs_loaded_stream_free,
                             .skims_extras = skims_extras,
-.opens_batches = true,
+                            .opens_batches = true,
                             .reads_nan_as_null = true};
     gs_status status = gs_singer_reader_open(&load.reader, path, options, sink, error);
     if (status == GS_OK)

@@ -27,11 +27,11 @@ typedef struct gs_loaded_column {
     unsigned shown;
     int64_t first_lines[sizeof(unsigned) * 8]; /* Of each bit. */
 
-    gs_buffer definition; /* Its schema as last declared, if it was; once settled, as the catalog gets it. */
-    gs_format format;     /* As last declared. */
-    bool is_typed;        /* By the last SCHEMA. */
-    bool is_in_section;   /* The last SCHEMA has it, or a record since then. */
-    bool was_redefined;   /* After it had values. */
+    gs_buffer definition;  /* Its schema as last declared, if it was; once settled, as the catalog gets it. */
+    gs_format format;      /* As last declared. */
+    bool is_typed;         /* By the last SCHEMA. */
+    bool is_in_section;    /* The last SCHEMA has it, or a record since then. */
+    bool was_redefined;    /* After it had values. */
     gs_value_kind storage; /* In Parquet, once settled. */
 } gs_loaded_column;
 
@@ -39,7 +39,7 @@ typedef struct gs_loaded_stream {
     gs_tap_stream stream;
     gs_names names;
     gs_key_index key_index;
-    gs_buffer columns; /* A gs_loaded_column for each name. */
+    gs_buffer columns;                        /* A gs_loaded_column for each name. */
     bool has_earlier_files, has_others_files; /* That stay. The latter were not loaded, or by an older release. */
     gs_spool spool;
 
@@ -50,10 +50,10 @@ typedef struct gs_loaded_stream {
     gs_buffer version;   /* That of the last record. */
     gs_buffer activated; /* The last version that was. */
 
-    gs_buffer sections;    /* Those that have ended. */
+    gs_buffer sections;     /* Those that have ended. */
     gs_names section_texts; /* What they refer to. */
     int64_t section_start;
-    bool has_new_schema; /* No section that has ended has the last SCHEMA. */
+    bool has_new_schema;     /* No section that has ended has the last SCHEMA. */
     gs_buffer active_before; /* The version that earlier loads left active. */
 } gs_loaded_stream;
 

@@ -30,13 +30,14 @@ static gs_status retire_files(publishing *p, gs_error *error)
         const gs_strings *files = &p->folder->files[i];
         for (size_t k = 0; k < files->count; k++)
             if (gs_load_retires(p->load, p->folder, files->items[k]))
-                GS_TRY(gs_publish_remove(gs_path_format("%s/%s", p->load->folder, gs_path_name(files->items[k])).text, error));
+                GS_TRY(gs_publish_remove(gs_path_format("%s/%s", p->load->folder, gs_path_name(files->items[k])).text,
+                                         error));
     }
     return GS_OK;
 }
 
-/* Whether an entry without rows says nothing that this load does not. Otherwise they would pile up in a folder that only
- * scripts read. */
+/* Whether an entry without rows says nothing that this load does not. Otherwise they would pile up in a folder that
+ * only scripts read. */
 static bool is_superseded(const gs_load *load, const gs_json *entry)
 {
     const gs_json *name = gs_json_get(entry, "stream"), *sections = gs_json_get(entry, "sections");
@@ -46,7 +47,8 @@ static bool is_superseded(const gs_load *load, const gs_json *entry)
     if (index == GS_NO_INDEX || gs_json_get(entry, "file"))
         return false;
     GS_JSON_EACH_ITEM (section, sections)
-        if (gs_json_get(section, "activate") && !(gs_json_get(section, "again") && gs_load_stream(load, index)->activated.size))
+        if (gs_json_get(section, "activate") &&
+            !(gs_json_get(section, "again") && gs_load_stream(load, index)->activated.size))
             return false;
     return true;
 }
@@ -57,7 +59,8 @@ static gs_status keep_unsent_entries(publishing *p, gs_error *error)
     GS_JSON_EACH_ITEM (entry, old->entries) {
         bool is_missing;
         GS_TRY(gs_ledger_lacks_file(&is_missing, entry, p->load->folder, error));
-        if (!is_missing && !p->load->reader.options.replace && !gs_json_get(entry, "sent") && !is_superseded(p->load, entry))
+        if (!is_missing && !p->load->reader.options.replace && !gs_json_get(entry, "sent") &&
+            !is_superseded(p->load, entry))
             gs_ledger_copy_entry(&p->ledger, old, entry, false);
     }
     return GS_OK;

@@ -30,7 +30,8 @@ static void write_head(gs_buffer *out, const gs_loaded_stream *stream)
     gs_buffer_append_text(out, GS_TEXT("{\"key_properties\":"));
     gs_keys_write(out, &stream->keys);
     gs_json_write_key(out, GS_TEXT("schema"));
-    gs_buffer_append_text(out, stream->keywords.size ? gs_buffer_text(&stream->keywords) : GS_TEXT("{\"type\":\"object\""));
+    gs_buffer_append_text(out,
+                          stream->keywords.size ? gs_buffer_text(&stream->keywords) : GS_TEXT("{\"type\":\"object\""));
 }
 
 static void write_fields(gs_buffer *out, const gs_loaded_stream *stream)

@@ -126,7 +126,8 @@ static gs_status rewrite_row(rewriting *r, gs_csv_row row, gs_error *error)
     return out->size > PASS_BYTES ? write_held(&r->to, error) : GS_OK;
 }
 
-static gs_status rewrite_rows(rewriting *r, gs_spool *spool, const gs_names *names, const gs_host *host, gs_error *error)
+static gs_status rewrite_rows(rewriting *r, gs_spool *spool, const gs_names *names, const gs_host *host,
+                              gs_error *error)
 {
     const gs_csv_chunk *chunk = &r->pass.chunk;
     GS_TRY(gs_spool_open(&r->to, spool->path, names, error));
@@ -170,8 +171,12 @@ gs_status gs_spool_pass_open(gs_spool_pass *pass, gs_spool *spool, gs_error *err
 {
     /* Rows may be of any width, so it is read as a file of one column is, in which an empty line is a row. */
     static char *one_name[] = {""};
-    *pass = (gs_spool_pass){.file = {.path = spool->draft.path, .is_loaded = true, .separator = ',', .names = {one_name, 1},
-                                     .header_size = spool->header_size, .first_line = 2}};
+    *pass = (gs_spool_pass){.file = {.path = spool->draft.path,
+                                     .is_loaded = true,
+                                     .separator = ',',
+                                     .names = {one_name, 1},
+                                     .header_size = spool->header_size,
+                                     .first_line = 2}};
     GS_TRY(write_held(spool, error));
     return gs_csv_splitter_open(&pass->splitter, &pass->file, NULL, error);
 }

@@ -51,8 +51,7 @@ static gs_status define_column(gs_loaded_column *column, const gs_json *written,
     else
         gs_schema_write_plain(scratch, shape);
     gs_buffer *definition = &column->definition;
-    column->was_redefined |=
-        column->shown && !gs_text_equal(gs_buffer_text(definition), gs_buffer_text(scratch));
+    column->was_redefined |= column->shown && !gs_text_equal(gs_buffer_text(definition), gs_buffer_text(scratch));
     /* Text that came as any text is not to be rewritten as a date-time. */
     if (column->shown & GS_HAS(GS_JSON_STRING) && column->format != GS_FORMAT_DATE_TIME) {
         column->shown |= GS_FACT_BITS(GS_FACT_NOT_DATETIME);
@@ -241,7 +240,8 @@ void gs_loaded_stream_free(gs_tap_stream *stream)
     gs_loaded_stream *loaded = (gs_loaded_stream *)stream;
     for (size_t i = 0; i < loaded->names.count; i++)
         gs_buffer_free(&gs_loaded_column_at(loaded, i)->definition);
-    gs_buffer *buffers[] = {&loaded->columns, &loaded->schema_line, &loaded->keywords, &loaded->version, &loaded->activated, &loaded->active_before, &loaded->sections};
+    gs_buffer *buffers[] = {&loaded->columns,   &loaded->schema_line,   &loaded->keywords, &loaded->version,
+                            &loaded->activated, &loaded->active_before, &loaded->sections};
     for (size_t i = 0; i < GS_COUNT(buffers); i++)
         gs_buffer_free(buffers[i]);
     gs_names_free(&loaded->names);

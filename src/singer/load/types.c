@@ -65,7 +65,8 @@ static unsigned find_misfits(const gs_declaration *declared, unsigned bits)
 static unsigned bits_allowed_by(const gs_shape *shape)
 {
     gs_declaration declared = gs_shape_declaration(shape);
-    bool has_any_text = declared.kinds & STRINGS && (declared.format != GS_FORMAT_DATE_TIME || declared.allows_any_text);
+    bool has_any_text =
+        declared.kinds & STRINGS && (declared.format != GS_FORMAT_DATE_TIME || declared.allows_any_text);
     return declared.kinds | GS_FACT_BITS(declared.kinds & GS_HAS(GS_JSON_NUMBER) ? GS_FACT_FRACTION : 0) |
            GS_FACT_BITS(has_any_text ? GS_FACT_NOT_DATETIME : 0);
 }
