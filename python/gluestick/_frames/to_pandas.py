@@ -222,6 +222,12 @@ def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFra
     return with_stored_index(frame, style)
 
 
+def to_array(table: _core.Table, style: Style) -> Any:
+    """Empties a table of one column."""
+    [array] = _arrays(table, [_Column(*column) for column in table.columns()], style).values()
+    return array
+
+
 def with_stored_index(frame: pd.DataFrame, style: Style) -> pd.DataFrame:
     """Restore the index that pandas noted when it wrote the file, if it did."""
     if index := [name for name in style.index_columns if name in frame.columns]:

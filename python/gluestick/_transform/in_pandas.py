@@ -10,11 +10,13 @@ import pandas as pd
 
 from gluestick import _core
 from gluestick._frames import declarations, from_pandas, to_pandas
+from gluestick._transform.library import DATE_TIME
 
 DIALECT: _core.Dialect = "pandas"
 
 # Setting a column takes longer the more there are, and pandas warns once a hundred have been added.
 _MOST_SET_ONE_BY_ONE = 32
+_TYPED = to_pandas.Style(catalog_types=True)
 
 
 def names(frame: pd.DataFrame) -> list[Any]:
@@ -106,15 +108,23 @@ def with_booleans(frame: pd.DataFrame, names: Iterable[Any]) -> pd.DataFrame:
     return frame[[name for name in names if _holds_booleans(frame[name])]].astype("boolean")
 
 
+def _cast(frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool, dayfirst: bool | None) -> _core.Table:
+    rows = _core.rows_from_columns(map(str, fields), tuple(to_column(frame[name]) for name in fields), len(frame))
+    schema = _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
+    return _core.cast_columns(rows, schema, DIALECT, coerce, dayfirst).take()
+
+
 def convert(
     frame: pd.DataFrame, fields: Mapping[Any, Any], coerce: bool = False, dayfirst: bool | None = None
 ) -> pd.DataFrame:
-    columns = tuple(to_column(frame[name]) for name in fields)
-    schema = _core.to_json({"properties": {str(name): field for name, field in fields.items()}})
-    rows = _core.cast_columns(
-        _core.rows_from_columns(map(str, fields), columns, len(frame)), schema, DIALECT, coerce, dayfirst
-    )
-    converted = to_pandas.to_frame(rows.take(), to_pandas.Style(catalog_types=True))
+    converted = to_pandas.to_frame(_cast(frame, fields, coerce, dayfirst), _TYPED)
     if not all(isinstance(name, str) for name in fields):
         converted.columns = pd.Index(list(fields), tupleize_cols=False)
     return converted
+
+
+def localize(frame: pd.DataFrame, name: Any, coerce: bool, dayfirst: bool | None) -> pd.Series[Any]:
+    """One column, in place. A frame between would take as long as parsing tens of thousands of date-times."""
+    frame[name] = to_pandas.to_array(_cast(frame, {name: DATE_TIME}, coerce, dayfirst), _TYPED)
+    column: pd.Series[Any] = frame[name]
+    return column
