@@ -120,6 +120,8 @@ gs_conversion gs_text_to_number(gs_plain_number *number, gs_text text, bool is_i
     number->facts = 0;
     bool is_plain = !(notation.allows_decimal_comma && has_byte(text, '.')) && gs_numeral_split(&(gs_numeral){0}, text);
     gs_conversion result = is_plain ? GS_CONVERTED : read_marks(number, text, is_integer, notation);
+    if (is_plain && !is_integer && notation.allows_any_exponent)
+        return GS_CONVERTED;
     if (result == GS_CONVERTED && (is_integer ? gs_int64_parse(&(int64_t){0}, number->text)
                                               : gs_double_parse(&(double){0}, number->text)) == GS_NUMBER_INVALID)
         result = GS_NOT_A_NUMBER;

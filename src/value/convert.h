@@ -72,6 +72,7 @@ typedef struct gs_notation {
     unsigned facts;            /* From the column's stats, if it has any. */
     gs_date_order order;       /* As the caller gives it. */
     bool allows_decimal_comma; /* As a file that is cut at semicolons does. */
+    bool allows_any_exponent;  /* Past the range of a double, for a column that keeps its digits. */
 } gs_notation;
 
 /* Leaves a given order as it is, and otherwise takes that of GLUESTICK_DAYFIRST. Call it once for each call. */

@@ -117,8 +117,9 @@ void gs_stats_add_text(gs_stats *stats, gs_text text, const gs_declaration *decl
     }
     text = gs_text_trim(text);
     gs_plain_number number;
-    gs_conversion result =
-        gs_text_to_number(&number, text, false, (gs_notation){.allows_decimal_comma = allows_decimal_comma});
+    gs_notation notation = {.allows_decimal_comma = allows_decimal_comma,
+                            .allows_any_exponent = declared->prefers_digits && !is_open};
+    gs_conversion result = gs_text_to_number(&number, text, false, notation);
     stats->facts |= is_open ? GS_FACT_INFERRED : 0;
     if (result == GS_CONVERTED && (!is_open || looks_like_number(text, &number))) {
         stats->kinds |= GS_HAS(is_bare_integer(number.text) ? GS_JSON_INTEGER : GS_JSON_NUMBER);

@@ -35,7 +35,7 @@ static gs_status take_skimmed(void *context, gs_tap_stream *stream, gs_text outp
 static bool is_zoned_time(gs_text text)
 {
     gs_datetime time;
-    return gs_text_has_format(text, GS_FORMAT_DATE_TIME) &&
+    return gs_format_accepts(GS_FORMAT_DATE_TIME, text) &&
            gs_datetime_parse(&time, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK && time.has_zone;
 }
 

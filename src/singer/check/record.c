@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "singer/check/check.h"
-#include "write/conform.h"
 
 typedef struct walk {
     gs_singer_reader *reader;
@@ -150,7 +149,7 @@ static gs_status check_value(const walk *w, const gs_json *value, gs_schema_rule
     }
     if (value->kind == GS_JSON_NULL && rule->must_have_value)
         warn_of_empty_key(w, rule, path);
-    if (value->kind == GS_JSON_STRING && rule->format && !gs_text_has_format(gs_json_text(value), rule->format))
+    if (value->kind == GS_JSON_STRING && rule->format && !gs_format_accepts(rule->format, gs_json_text(value)))
         report(w, GS_PROBLEM_ERROR, path, "%s is not a %s in ISO 8601", describe(value).text,
                gs_format_names[rule->format]);
     gs_limit broken = rule->has_limits ? gs_find_broken_limit(value, rule->shape) : GS_LIMIT_COUNT;

@@ -1,26 +1,6 @@
 #include "singer/check/rules.h"
 
 #include "base/memory.h"
-#include "text/datetime/datetime.h"
-
-#define DATE_SIZE (sizeof "YYYY-MM-DD" - 1)
-
-bool gs_text_has_format(gs_text text, gs_format format)
-{
-    if (format == GS_FORMAT_TIME)
-        return gs_time_is_valid(text);
-    /* The parser also takes dates as people write them, and ISO 8601 is the part of those that is laid out so. */
-    const char *at = text.data;
-    if (text.size < DATE_SIZE || at[4] != '-' || at[7] != '-' || !gs_is_digit(at[DATE_SIZE - 1]) ||
-        gs_datetime_parse(&(gs_datetime){0}, text, GS_ORDER_UNKNOWN) != GS_DATETIME_OK)
-        return false;
-    if (text.size == DATE_SIZE)
-        return true;
-    char last = at[text.size - 1];
-    bool is_usual = at[DATE_SIZE] == 'T' && text.size > DATE_SIZE + 3 && at[DATE_SIZE + 3] == ':' &&
-                    (last == 'Z' || gs_is_digit(last));
-    return is_usual || gs_time_is_valid(gs_text_from(text, DATE_SIZE + 1));
-}
 
 void gs_schema_rule_expect(gs_schema_rule *object, gs_schema_rule *field, bool is_expected)
 {

@@ -2,7 +2,7 @@
 #ifndef GS_SINGER_CHECK_RULES_H
 #define GS_SINGER_CHECK_RULES_H
 
-#include "catalog/shape.h"
+#include "catalog/limits.h"
 #include "singer/key_index.h"
 
 /* Borrows from a shape. Zeroed is safe to free. */
@@ -37,8 +37,5 @@ gs_status gs_schema_rule_compile(gs_schema_rule *rule, const gs_shape *shape, si
 void gs_schema_rule_expect(gs_schema_rule *object, gs_schema_rule *field, bool is_expected);
 
 void gs_schema_rule_free(gs_schema_rule *rule);
-
-/* Whether text is the ISO 8601 that targets parse for a date, a time or a date-time. */
-bool gs_text_has_format(gs_text text, gs_format format);
 
 #endif

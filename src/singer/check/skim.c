@@ -1,6 +1,5 @@
 /* Checking a record while skimming it. Whatever might be a fault is left to check_record.c. */
 #include "singer/check/check.h"
-#include "write/conform.h"
 
 typedef struct skim {
     gs_skimmer *skimmer;
@@ -21,7 +20,7 @@ static bool meets_limits(gs_json_kind kind, gs_text text, const gs_schema_rule *
 static const char *skim_constrained_string(skim *s, const char *at, const gs_schema_rule *rule)
 {
     gs_text text;
-    if (!(at = gs_skim_text(&text, at, s->skimmer)) || (rule->format && !gs_text_has_format(text, rule->format)))
+    if (!(at = gs_skim_text(&text, at, s->skimmer)) || (rule->format && !gs_format_accepts(rule->format, text)))
         return NULL;
     return !rule->has_limits || meets_limits(GS_JSON_STRING, text, rule) ? at : NULL;
 }
