@@ -9,8 +9,8 @@
 #include "read.h"
 #include "write.h"
 
-/* Reading. The coordinator opens the stream and has each file split. Until the stream is settled, it has each
- * partition surveyed, merges the surveys, and opens the stream again with those findings. So do the workers. */
+/* Reading. The coordinator opens the stream and has each file split. Unless the stream is settled, it has the column
+ * stats of each partition collected, merges them, and opens the stream again with the result. So do the workers. */
 
 /* Some whole rows of one file. */
 typedef struct gs_partition {
@@ -23,9 +23,9 @@ typedef struct gs_partition {
 
 typedef struct gs_partitioned_stream gs_partitioned_stream;
 
-/* Reads the files' headers. `findings` is NULL at first. A row limit is refused. */
+/* Reads the files' headers. `stats` is NULL at first. A row limit is refused. */
 GS_API gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *reader, const char *stream,
-                                     const gs_read_options *options, const char *findings, gs_error *error);
+                                     const gs_read_options *options, const char *stats, gs_error *error);
 GS_API void gs_partitioned_free(gs_partitioned_stream *stream);
 
 /* Cuts a file into one or more partitions of about `size` bytes, for gs_free. A larger CSV file is passed over once,
@@ -34,15 +34,15 @@ GS_API void gs_partitioned_free(gs_partitioned_stream *stream);
 GS_API gs_status gs_partitioned_split(gs_partition **partitions, size_t *count, const gs_partitioned_stream *stream,
                                       size_t file, int64_t size, gs_error *error);
 
-/* Whether the column types are known. That takes at most two rounds of surveys. */
+/* Whether the column types are known. */
 GS_API bool gs_partitioned_is_settled(const gs_partitioned_stream *stream);
 
 /* What a partition's cells show of the types. Bad rows are reported when they are read. */
-GS_API gs_status gs_partitioned_survey(char **survey, const gs_partitioned_stream *stream, gs_partition partition,
+GS_API gs_status gs_partitioned_survey(char **stats, const gs_partitioned_stream *stream, gs_partition partition,
                                        gs_error *error);
 
-/* The findings that the stream was opened with, and those of a survey of each partition, in order. */
-GS_API gs_status gs_partitioned_merge(char **findings, const gs_partitioned_stream *stream, const char *const *surveys,
+/* The stats of the whole stream, from those of each partition, in order. */
+GS_API gs_status gs_partitioned_merge(char **stats, const gs_partitioned_stream *stream, const char *const *parts,
                                       size_t count, gs_error *error);
 
 /* One partition of a settled stream, or no rows for NULL, with the types of the whole stream. Errors and rejects name

@@ -89,7 +89,7 @@ gs_status gs_js_ask_host(napi_value *result, gs_js *js, const char *name, const 
 
 gs_decode_fn gs_js_decode;
 
-/* from_frames.c */
+/* polars/from_frames.c */
 
 /* A table from the `Pieces` of frames.ts, whose exceptions are taken as `blame`. */
 gs_status gs_js_rows_from_pieces(struct ArrowArrayStream *rows, gs_js *js, napi_value pieces, gs_status blame,
@@ -105,7 +105,7 @@ static inline gs_status gs_js_rows(struct ArrowArrayStream *rows, gs_js_call *ca
     return gs_js_rows_from_value(rows, call->js, value, &call->error);
 }
 
-/* to_frame.c */
+/* polars/to_frame.c */
 
 /* A table on its way to a `Sink` of frames.ts. Zeroed is safe to free. */
 typedef struct gs_js_chunks {
@@ -131,7 +131,7 @@ static inline gs_status gs_js_return_frame(gs_js_call *call, struct ArrowArraySt
 /* That of the asynchronous context, or NULL. */
 gs_job *gs_js_current_job(gs_js *js);
 
-/* parquet.c */
+/* polars/parquet.c */
 
 gs_parquet_port gs_js_parquet_port(gs_js *js);
 

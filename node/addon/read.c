@@ -6,13 +6,7 @@ static void free_reader(napi_env env, void *reader, void *hint)
     gs_reader_free(reader);
 }
 
-static void free_scan(napi_env env, void *scan, void *hint)
-{
-    gs_scan_free(scan);
-}
-
 static const gs_js_handle_kind reader_kind = {{0x8d1f5b7c30a94e62, 0xb4c7e09a61d2f358}, free_reader};
-const gs_js_handle_kind gs_js_scan_kind = {{0x2e6a94d1c7f04b83, 0x9f03b85e4a6c71d2}, free_scan};
 
 static const gs_reader *optional_reader(gs_js_call *call)
 {

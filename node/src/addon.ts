@@ -96,7 +96,8 @@ interface Addon {
   readerFiles(call: OfStream): string[];
   readerKeys(call: OfStream): string[];
   readerMetadata(call: OfStream): Json;
-  read(call: OfStream & CoreReadOptions): DataFrame;
+  /** Undefined if the frame would be just what Polars reads from the Parquet files itself. */
+  read(call: OfStream & CoreReadOptions): DataFrame | undefined;
   openScan(call: OfStream & CoreReadOptions): ScanHandle;
   cast(call: { rows: Rows; inferText?: boolean } & Partial<OfStream> & CoreReadOptions): DataFrame;
   catalogSchema(call: { stream: string }): Json;

@@ -1,6 +1,4 @@
-#include "binding.h"
-
-#include "dask/partition.h"
+#include "export.h"
 
 static gs_status next_chunk(struct ArrowArrayStream *rows, void *chunks, gs_error *error)
 {
@@ -15,7 +13,7 @@ static gs_status next_chunk(struct ArrowArrayStream *rows, void *chunks, gs_erro
     return status;
 }
 
-static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)
+PyObject *gs_py_export_with(gs_py_exporter *exporter, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"table",
                             "folder",
@@ -37,7 +35,6 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
                             "variables",
                             "stringify_objects",
                             "escape_formulas",
-                            "partitioned",
                             "row_group_size",
                             "nullable",
                             "on_bad_row",
@@ -49,15 +46,15 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
     const char *name, *on_bad_row = NULL;
     gs_strings keys = {0}, nullable = {0};
     long long group_rows = 0;
-    int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0, partitioned = 0;
+    int is_model = 0, as_text = 0, trim = 0, as_false = 0, loose = 0, stringify = 0, escape = 0;
     gs_export_options o = {0};
     if (!PyArg_ParseTupleAndKeywords(
-            arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zpppLO&O&O&O", names, &table, gs_py_to_path, &folder,
+            arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zppLO&O&O&O", names, &table, gs_py_to_path, &folder,
             gs_py_to_name, &name, gs_py_to_path, &filename, gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys,
             &o.schema, &is_model, gs_py_to_optional_name, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
             &loose, &o.x_hotglue, gs_py_to_optional_name, &o.format, gs_py_to_optional_name, &o.prefix, &o.variables,
-            &stringify, &escape, &partitioned, &group_rows, gs_py_to_strings, &nullable, gs_py_to_optional_name,
-            &on_bad_row, gs_py_to_date_order, &o.date_order, &chunks))
+            &stringify, &escape, &group_rows, gs_py_to_strings, &nullable, gs_py_to_optional_name, &on_bad_row,
+            gs_py_to_date_order, &o.date_order, &chunks))
         return NULL;
     o.host = gs_py_host(o.habits);
     o.keys = (const char *const *)keys.items;
@@ -82,20 +79,29 @@ static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *ke
         gs_py_raise(&error);
     } else if (!folder) {
         PyErr_SetString(PyExc_TypeError, "the output folder is None");
-    } else if (partitioned) {
-        if (gs_py_take_stream(&rows, table))
-            result = gs_py_partitioned_export_new(folder, filename, name, &rows, &o);
     } else if (gs_py_take_stream(&rows, table)) {
-        gs_status status;
-        GS_PY_CALL(status, filename ? gs_singer_append(folder, filename, name, &rows, &o, &error)
-                                    : gs_export(folder, name, &rows, &o, &error));
-        result = status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+        result = exporter(folder, filename, name, &rows, &o);
     }
     gs_strings_free(&keys);
     gs_strings_free(&nullable);
     free(filename);
     free(folder);
     return result;
+}
+
+static PyObject *export_now(const char *folder, const char *filename, const char *name, struct ArrowArrayStream *rows,
+                            const gs_export_options *options)
+{
+    gs_error error;
+    gs_status status;
+    GS_PY_CALL(status, filename ? gs_singer_append(folder, filename, name, rows, options, &error)
+                                : gs_export(folder, name, rows, options, &error));
+    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+}
+
+static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    return gs_py_export_with(export_now, arguments, keywords);
 }
 
 PyMethodDef gs_py_export_functions[] = {GS_PY_METHOD("export", export_rows), {NULL}};

@@ -1,38 +1,20 @@
 /* Folder: the streams of a job, and the calls that read them. */
-#include "binding.h"
+#include "folder.h"
 
-#include "dask/partition.h"
-
-typedef struct folder_object {
-    PyObject_HEAD
-    gs_reader *reader;
-} folder_object;
-
-/* The arguments that read, scan and cast share. */
-typedef struct request {
-    const char *stream, *findings;
-    PyObject *table;
-    gs_strings paths, columns;
-    int infer_text;
-    gs_read_options options;
-} request;
-
-static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
+bool gs_py_request_parse(gs_py_request *r, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {
-        "stream",   "table",   "dialect",   "catalog_types", "parse_nested", "set_bad_cells_aside", "schema",
-        "paths",    "columns", "row_limit", "separator",     "encoding",     "infer_text",          "findings",
-        "dayfirst", NULL};
+    static char *names[] = {"stream",     "table",    "dialect", "catalog_types", "parse_nested", "set_bad_cells_aside",
+                            "schema",     "paths",    "columns", "row_limit",     "separator",    "encoding",
+                            "infer_text", "dayfirst", NULL};
     int catalog_types = 0, parse_nested = 0, sets_aside = 0;
     PyObject *row_limit = Py_None;
     const char *separator = NULL;
-    *r = (request){0};
+    *r = (gs_py_request){0};
     gs_read_options *o = &r->options;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&OzzpzO&", names, &r->stream, &r->table,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&OzzpO&", names, &r->stream, &r->table,
                                      gs_py_to_dialect, &o->habits, &catalog_types, &parse_nested, &sets_aside,
                                      &o->schema, gs_py_to_paths, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
-                                     &separator, &o->encoding, &r->infer_text, &r->findings, gs_py_to_date_order,
-                                     &o->date_order))
+                                     &separator, &o->encoding, &r->infer_text, gs_py_to_date_order, &o->date_order))
         return false;
     o->host = gs_py_host(o->habits); /* With the Parquet port of the library that the rows are for. */
     o->catalog_types = catalog_types;
@@ -48,7 +30,7 @@ static bool parse_request(request *r, PyObject *arguments, PyObject *keywords)
     return !PyErr_Occurred();
 }
 
-static PyObject *end_request(request *r, PyObject *result)
+PyObject *gs_py_request_end(gs_py_request *r, PyObject *result)
 {
     gs_strings_free(&r->paths);
     gs_strings_free(&r->columns);
@@ -69,7 +51,7 @@ static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     free(root);
     if (status != GS_OK)
         return gs_py_raise(&error);
-    folder_object *self = (folder_object *)type->tp_alloc(type, 0);
+    gs_py_folder *self = (gs_py_folder *)type->tp_alloc(type, 0);
     if (self)
         self->reader = reader;
     else
@@ -79,21 +61,21 @@ static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *k
 
 static void folder_dealloc(PyObject *self)
 {
-    gs_reader_free(((folder_object *)self)->reader);
+    gs_reader_free(((gs_py_folder *)self)->reader);
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *folder_root(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_root(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
     return PyUnicode_DecodeFSDefault(gs_reader_root(self->reader));
 }
 
-static PyObject *folder_streams(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_streams(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
     return gs_py_from_paths(gs_reader_streams(self->reader));
 }
 
-static PyObject *folder_files(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_files(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
     char *stream;
     if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_path, &stream))
@@ -103,7 +85,7 @@ static PyObject *folder_files(folder_object *self, PyObject *arguments, PyObject
     return gs_py_from_paths(files ? files : &(gs_strings){0});
 }
 
-static PyObject *folder_keys(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_keys(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
     const char *stream;
     if (!PyArg_ParseTuple(arguments, "s", &stream))
@@ -117,7 +99,7 @@ static PyObject *folder_keys(folder_object *self, PyObject *arguments, PyObject 
     return list;
 }
 
-static PyObject *folder_metadata(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_metadata(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
     char *path, *json;
     if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_path, &path))
@@ -129,7 +111,7 @@ static PyObject *folder_metadata(folder_object *self, PyObject *arguments, PyObj
     return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
 }
 
-static PyObject *folder_has_schema(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_has_schema(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
     const char *stream;
     bool found;
@@ -141,50 +123,42 @@ static PyObject *folder_has_schema(folder_object *self, PyObject *arguments, PyO
     return PyBool_FromLong(found);
 }
 
-static PyObject *folder_read(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_read(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
-    request r;
+    gs_py_request r;
     struct ArrowArrayStream given, rows;
-    if (!parse_request(&r, arguments, keywords) || (r.table && !gs_py_take_stream(&given, r.table)))
-        return end_request(&r, NULL);
+    if (!gs_py_request_parse(&r, arguments, keywords) || (r.table && !gs_py_take_stream(&given, r.table)))
+        return gs_py_request_end(&r, NULL);
     gs_error error;
     gs_status status;
     GS_PY_CALL(status, r.table ? gs_cast(&rows, &given, self->reader, r.stream, &r.options, r.infer_text, &error)
                                : gs_read(&rows, self->reader, r.stream, &r.options, &error));
-    return end_request(&r, gs_py_rows_result(status, &rows, &error));
+    return gs_py_request_end(&r, gs_py_rows_result(status, &rows, &error));
 }
 
-static PyObject *folder_read_unless_verbatim(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_read_unless_verbatim(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
-    request r;
-    if (!parse_request(&r, arguments, keywords))
-        return end_request(&r, NULL);
+    gs_py_request r;
+    if (!gs_py_request_parse(&r, arguments, keywords))
+        return gs_py_request_end(&r, NULL);
     struct ArrowArrayStream rows;
     gs_error error;
     gs_status status;
     GS_PY_CALL(status, gs_read_unless_verbatim(&rows, self->reader, r.stream, &r.options, &error));
-    return end_request(&r, status == GS_OK && !rows.release ? Py_NewRef(Py_None)
-                                                            : gs_py_rows_result(status, &rows, &error));
+    return gs_py_request_end(&r, status == GS_OK && !rows.release ? Py_NewRef(Py_None)
+                                                                  : gs_py_rows_result(status, &rows, &error));
 }
 
-static PyObject *folder_scan(folder_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *folder_scan(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
-    request r;
-    if (!parse_request(&r, arguments, keywords))
-        return end_request(&r, NULL);
+    gs_py_request r;
+    if (!gs_py_request_parse(&r, arguments, keywords))
+        return gs_py_request_end(&r, NULL);
     gs_scan *scan;
     gs_error error;
     gs_status status;
     GS_PY_CALL(status, gs_scan_open(&scan, self->reader, r.stream, &r.options, &error));
-    return end_request(&r, status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error));
-}
-
-static PyObject *folder_partitioned(folder_object *self, PyObject *arguments, PyObject *keywords)
-{
-    request r;
-    bool is_parsed = parse_request(&r, arguments, keywords);
-    return end_request(&r,
-                       is_parsed ? gs_py_partitioned_stream_new(self->reader, r.stream, &r.options, r.findings) : NULL);
+    return gs_py_request_end(&r, status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error));
 }
 
 static PyMethodDef folder_methods[] = {
@@ -196,7 +170,6 @@ static PyMethodDef folder_methods[] = {
     GS_PY_METHOD("read", folder_read),
     GS_PY_METHOD("read_unless_verbatim", folder_read_unless_verbatim),
     GS_PY_METHOD("scan", folder_scan),
-    GS_PY_METHOD("partitioned", folder_partitioned),
     GS_PY_METHOD("root", folder_root),
     {NULL},
 };
@@ -204,7 +177,7 @@ static PyMethodDef folder_methods[] = {
 PyTypeObject gs_py_folder_type = {
     .ob_base = GS_PY_TYPE_HEAD,
     .tp_name = "gluestick._core.Folder",
-    .tp_basicsize = sizeof(folder_object),
+    .tp_basicsize = sizeof(gs_py_folder),
     .tp_flags = Py_TPFLAGS_DEFAULT,
     .tp_new = folder_new,
     .tp_dealloc = folder_dealloc,

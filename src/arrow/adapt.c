@@ -81,6 +81,8 @@ static void write_interval(gs_buffer *out, gs_text bytes)
     bool has_months = bytes.size != 8; /* Eight bytes are days and milliseconds. */
     int32_t months = has_months ? stored.first : 0, days = has_months ? stored.second : stored.first;
     int64_t nanos = has_months ? stored.nanos : stored.second * INT64_C(1000000);
+    if (bytes.size == 12) /* Parquet's are months, days and milliseconds. */
+        nanos *= 1000000;
     gs_buffer_append_char(out, 'P');
     if (months)
         gs_buffer_printf(out, "%" PRId32 "M", months);

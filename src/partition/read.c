@@ -26,7 +26,8 @@ static gs_status write_stats(char **text, const gs_inference *inference, gs_erro
 static gs_status add_items(gs_inference *inference, const gs_json *written, gs_error *error)
 {
     if (!gs_json_is(written, GS_JSON_ARRAY) || written->size != inference->count)
-        return gs_fail(error, GS_ERROR_DATA, "the stream's files or catalog entry are not those that were surveyed");
+        return gs_fail(error, GS_ERROR_DATA,
+                       "the stream's files or catalog entry are not those that the stats came from");
     gs_stats *merged = inference->stats;
     GS_JSON_EACH_ITEM (item, written) {
         gs_stats stats = {0};
@@ -49,14 +50,14 @@ static gs_status add_written(gs_inference *inference, const char *text, gs_error
     return status;
 }
 
-static gs_status take_findings(gs_partitioned_stream *stream, const char *findings, gs_error *error)
+static gs_status take_stats(gs_partitioned_stream *stream, const char *stats, gs_error *error)
 {
-    if (!findings)
+    if (!stats)
         return gs_partitioned_is_settled(stream) ? gs_plan_choose_types(stream->plan, error) : GS_OK;
     gs_inference inference;
     gs_status status = gs_inference_open(&inference, stream->plan, error);
     if (status == GS_OK)
-        status = add_written(&inference, findings, error);
+        status = add_written(&inference, stats, error);
     if (status == GS_OK)
         status = gs_inference_settle(&inference, stream->plan, error);
     gs_inference_close(&inference);
@@ -64,7 +65,7 @@ static gs_status take_findings(gs_partitioned_stream *stream, const char *findin
 }
 
 gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *reader, const char *stream,
-                              const gs_read_options *options, const char *findings, gs_error *error)
+                              const gs_read_options *options, const char *stats, gs_error *error)
 {
     if (options && options->has_row_limit)
         return gs_fail(error, GS_ERROR_ARGUMENT, "a stream that is read in partitions takes no row limit");
@@ -73,12 +74,12 @@ gs_status gs_partitioned_open(gs_partitioned_stream **opened, const gs_reader *r
     gs_read_options opening = options ? *options : (gs_read_options){0};
     gs_host host = opening.host ? *opening.host : reader->host, quiet = host;
     opening.host = &quiet;
-    if (findings) /* The first opening has given the warnings. */
+    if (stats) /* The first opening has given the warnings. */
         quiet.warn = NULL;
     gs_status status = gs_plan_open(&s->plan, reader, stream, &opening, NULL, false, error);
     if (status == GS_OK) {
         s->plan->host = host;
-        status = take_findings(s, findings, error);
+        status = take_stats(s, stats, error);
     }
     if (status == GS_OK)
         *opened = s;
@@ -152,11 +153,11 @@ gs_status gs_partitioned_scan(gs_scan **scan, const gs_partitioned_stream *strea
                               gs_error *error)
 {
     if (!gs_partitioned_is_settled(stream))
-        return gs_fail(error, GS_ERROR_ARGUMENT, "the stream's partitions must be surveyed before they are read");
+        return gs_fail(error, GS_ERROR_ARGUMENT, "the stream's types must be settled before its partitions are read");
     return open_view(scan, stream, partition, error);
 }
 
-gs_status gs_partitioned_survey(char **survey, const gs_partitioned_stream *stream, gs_partition partition,
+gs_status gs_partitioned_survey(char **stats, const gs_partitioned_stream *stream, gs_partition partition,
                                 gs_error *error)
 {
     gs_scan *view;
@@ -166,21 +167,21 @@ gs_status gs_partitioned_survey(char **survey, const gs_partitioned_stream *stre
     if (status == GS_OK)
         status = gs_inference_run(&inference, SIZE_MAX, error);
     if (status == GS_OK)
-        status = write_stats(survey, &inference, error);
+        status = write_stats(stats, &inference, error);
     gs_inference_close(&inference);
     gs_scan_free(view);
     return status;
 }
 
-gs_status gs_partitioned_merge(char **findings, const gs_partitioned_stream *stream, const char *const *surveys,
+gs_status gs_partitioned_merge(char **stats, const gs_partitioned_stream *stream, const char *const *parts,
                                size_t count, gs_error *error)
 {
     gs_inference inference;
     gs_status status = gs_inference_open(&inference, stream->plan, error);
     for (size_t i = 0; i < count && status == GS_OK; i++)
-        status = add_written(&inference, surveys[i], error);
+        status = add_written(&inference, parts[i], error);
     if (status == GS_OK)
-        status = write_stats(findings, &inference, error);
+        status = write_stats(stats, &inference, error);
     gs_inference_close(&inference);
     return status;
 }

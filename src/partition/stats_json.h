@@ -5,10 +5,10 @@
 #include "value/stats.h"
 
 /* Appends one flat array, so that values nested to the limit still make JSON that is within it. */
-void gs_stats_write(gs_buffer *out, const gs_stats *seen);
+void gs_stats_write(gs_buffer *out, const gs_stats *stats);
 
 /* Fills a zeroed gs_stats, which must be freed also after a failure. */
-gs_status gs_stats_read(gs_stats *seen, const gs_json *written, gs_error *error);
+gs_status gs_stats_read(gs_stats *stats, const gs_json *written, gs_error *error);
 
 /* For other parts of such a message. NULL, like any value that is no count, gives false. */
 bool gs_json_to_count(int64_t *count, const gs_json *value);

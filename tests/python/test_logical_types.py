@@ -55,7 +55,7 @@ def test_a_column_is_exported_by_its_meaning(job, name, start):
 
 
 @pytest.mark.parametrize("name", ["uuid", "uuids in lists", "uuids in structs", "bool8", "wide decimals"])
-@pytest.mark.parametrize("reader", [gs.Reader])
+@pytest.mark.parametrize("reader", [gs.Reader, gs.PolarsReader, gs.PLLazyFrameReader])
 def test_parquet_columns_reach_the_export(job, reader, name):
     column, values = COLUMNS[name]
     job.parquet("s.parquet", {"c": column})

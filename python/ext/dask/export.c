@@ -1,4 +1,5 @@
 /* PartitionedExport: the coordinator of an export, and the call that its workers make. */
+#include "../export.h"
 #include "dask/partition.h"
 
 typedef struct export_object {
@@ -6,8 +7,8 @@ typedef struct export_object {
     gs_partitioned_export *begun; /* NULL once it has ended. */
 } export_object;
 
-PyObject *gs_py_partitioned_export_new(const char *folder, const char *filename, const char *name,
-                                       struct ArrowArrayStream *sample, const gs_export_options *options)
+static PyObject *begin(const char *folder, const char *filename, const char *name, struct ArrowArrayStream *sample,
+                       const gs_export_options *options)
 {
     gs_partitioned_export *begun;
     gs_error error;
@@ -21,6 +22,11 @@ PyObject *gs_py_partitioned_export_new(const char *folder, const char *filename,
     else
         gs_partitioned_export_free(begun);
     return (PyObject *)self;
+}
+
+static PyObject *export_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
+{
+    return gs_py_export_with(begin, arguments, keywords);
 }
 
 static void export_dealloc(PyObject *self)
@@ -76,6 +82,7 @@ PyTypeObject gs_py_partitioned_export_type = {
     .tp_name = "gluestick._core.PartitionedExport",
     .tp_basicsize = sizeof(export_object),
     .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = export_new,
     .tp_dealloc = export_dealloc,
     .tp_methods = methods,
 };

@@ -1,22 +1,32 @@
-/* PartitionedStream: a stream that is split, surveyed and read a partition at a time. */
+/* PartitionedStream: a stream that is split, inferred and read a partition at a time. */
 #include "dask/partition.h"
 
-#include "read/reader.h"
+#include "folder.h"
 
 typedef struct stream_object {
     PyObject_HEAD
     gs_partitioned_stream *stream;
 } stream_object;
 
-PyObject *gs_py_partitioned_stream_new(const gs_reader *reader, const char *stream, const gs_read_options *options,
-                                       const char *findings)
+static PyObject *stream_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
-    gs_reader worker = *reader;
-    worker.host = gs_py_worker_host();
+    gs_py_folder *folder;
+    const char *stats;
+    if (!PyArg_ParseTuple(arguments, "O!z", &gs_py_folder_type, &folder, &stats))
+        return NULL;
+    gs_py_request r = {0};
+    PyObject *none = PyTuple_New(0);
+    bool is_parsed = none && gs_py_request_parse(&r, none, keywords);
+    Py_XDECREF(none);
+    if (!is_parsed)
+        return gs_py_request_end(&r, NULL);
+    gs_host host = gs_py_worker_host();
+    r.options.host = &host;
     gs_partitioned_stream *opened;
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_partitioned_open(&opened, &worker, stream, options, findings, &error));
+    GS_PY_CALL(status, gs_partitioned_open(&opened, folder->reader, r.stream, &r.options, stats, &error));
+    gs_py_request_end(&r, NULL);
     if (status != GS_OK)
         return gs_py_raise(&error);
     stream_object *self = PyObject_New(stream_object, &gs_py_partitioned_stream_type);
@@ -80,30 +90,30 @@ static PyObject *stream_is_settled(stream_object *self, PyObject *arguments, PyO
     return PyBool_FromLong(gs_partitioned_is_settled(self->stream));
 }
 
-static PyObject *stream_survey(stream_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *stream_infer(stream_object *self, PyObject *arguments, PyObject *keywords)
 {
     gs_partition partition;
     if (!PyArg_ParseTuple(arguments, "O&", to_partition, &partition))
         return NULL;
-    char *survey;
+    char *stats;
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_partitioned_survey(&survey, self->stream, partition, &error));
-    return status == GS_OK ? gs_py_take_string(survey) : gs_py_raise(&error);
+    GS_PY_CALL(status, gs_partitioned_survey(&stats, self->stream, partition, &error));
+    return status == GS_OK ? gs_py_take_string(stats) : gs_py_raise(&error);
 }
 
 static PyObject *stream_merge(stream_object *self, PyObject *arguments, PyObject *keywords)
 {
-    gs_strings surveys = {0};
-    if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_strings, &surveys))
+    gs_strings parts = {0};
+    if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_strings, &parts))
         return NULL;
-    char *findings;
+    char *stats;
     gs_error error;
     gs_status status;
-    GS_PY_CALL(status, gs_partitioned_merge(&findings, self->stream, (const char *const *)surveys.items, surveys.count,
-                                            &error));
-    gs_strings_free(&surveys);
-    return status == GS_OK ? gs_py_take_string(findings) : gs_py_raise(&error);
+    GS_PY_CALL(status,
+               gs_partitioned_merge(&stats, self->stream, (const char *const *)parts.items, parts.count, &error));
+    gs_strings_free(&parts);
+    return status == GS_OK ? gs_py_take_string(stats) : gs_py_raise(&error);
 }
 
 static PyObject *stream_scan(stream_object *self, PyObject *arguments, PyObject *keywords)
@@ -120,9 +130,9 @@ static PyObject *stream_scan(stream_object *self, PyObject *arguments, PyObject 
 }
 
 static PyMethodDef methods[] = {
-    GS_PY_METHOD("split", stream_split),   GS_PY_METHOD("is_settled", stream_is_settled),
-    GS_PY_METHOD("survey", stream_survey), GS_PY_METHOD("merge", stream_merge),
-    GS_PY_METHOD("scan", stream_scan),     {NULL},
+    GS_PY_METHOD("split", stream_split), GS_PY_METHOD("is_settled", stream_is_settled),
+    GS_PY_METHOD("infer", stream_infer), GS_PY_METHOD("merge", stream_merge),
+    GS_PY_METHOD("scan", stream_scan),   {NULL},
 };
 
 PyTypeObject gs_py_partitioned_stream_type = {
@@ -130,6 +140,7 @@ PyTypeObject gs_py_partitioned_stream_type = {
     .tp_name = "gluestick._core.PartitionedStream",
     .tp_basicsize = sizeof(stream_object),
     .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = stream_new,
     .tp_dealloc = stream_dealloc,
     .tp_methods = methods,
 };

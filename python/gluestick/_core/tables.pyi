@@ -4,8 +4,6 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict, final
 
 from typing_extensions import Unpack
 
-from .partition import PartitionedStream
-
 _Path: TypeAlias = str | PathLike[str]
 Dialect: TypeAlias = Literal["arrow", "pandas", "polars"]
 
@@ -93,9 +91,6 @@ class Folder:
     def read_unless_verbatim(self, stream: str | None, **options: Unpack[ReadOptions]) -> Rows | None:
         """None if the rows are just those of the Parquet files, one after another."""
     def scan(self, stream: str | None, **options: Unpack[ReadOptions]) -> Scan: ...
-    def partitioned(
-        self, stream: str | None, *, findings: str | None, **options: Unpack[ReadOptions]
-    ) -> PartitionedStream: ...
 
 def rows_from_tables(tables: Iterable[object], /) -> Rows:
     """Each is an Arrow stream, or a schema that stands for an empty one."""
@@ -112,10 +107,9 @@ def export(
     name: str,
     *,
     dialect: Dialect = "arrow",
-    partitioned: bool = False,
     **options: Unpack[ExportOptions],
-) -> Any:
-    """gs_singer_append with `filename`, else gs_export. With `partitioned`, begins and returns a PartitionedExport."""
+) -> None:
+    """gs_singer_append with `filename`, else gs_export."""
 
 def to_json(value: object, /) -> str: ...
 def read_json(path: _Path, /) -> Any:

@@ -33,5 +33,5 @@ def export(
     # Whether the frame has rows is not known until it is computed, so its keys are checked as if it had.
     names = [name for name, *_ in _core.Rows(to_rows(frame._meta)).take().columns()]
     sample = _core.rows_from_columns(names, tuple([None] for _ in names), 1)
-    with closing(_core.export(sample, folder, name, dialect="pandas", partitioned=True, **options)) as begun:
+    with closing(_core.PartitionedExport(sample, folder, name, dialect="pandas", **options)) as begun:
         begun.commit(run_tasks(_write, frame.to_delayed(), count(), ticket=begun.ticket(), to_rows=to_rows))

@@ -41,7 +41,7 @@ class _Stream:
     first_path: str = field(compare=False)
     name: str | None = field(compare=False)
     options: _core.ReadOptions = field(compare=False)
-    findings: str | None = None
+    stats: str | None = None
     # The files may have changed since a stream with the same options was opened.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -50,15 +50,15 @@ class _Stream:
 def _open(stream: _Stream) -> _core.PartitionedStream:
     """Opening reads every file's header, so a process does it once and not for each task."""
     folder = _core.Folder(stream.first_path, stream.root, "pandas")
-    return folder.partitioned(stream.name, findings=stream.findings, **stream.options)
+    return _core.PartitionedStream(folder, stream.stats, stream=stream.name, **stream.options)
 
 
 def _split(file: int, stream: _Stream, size: int) -> list[_core.Partition]:
     return _open(stream).split(file, size)
 
 
-def _survey(partition: _core.Partition, stream: _Stream) -> str:
-    return _open(stream).survey(partition)
+def _infer(partition: _core.Partition, stream: _Stream) -> str:
+    return _open(stream).infer(partition)
 
 
 def _table(stream: _Stream, partition: _core.Partition | None, columns: list[str] | None = None) -> _core.Table:
@@ -149,9 +149,9 @@ def read(source: Source, blocksize: int | str = "64MB", **options: Any) -> dd.Da
     _open(stream)  # A bad header or option is reported before any task runs.
     by_file = run_tasks(_split, range(len(source.paths)), stream=stream, size=size)
     partitions = [partition for own in by_file for partition in own]
-    while not _open(stream).is_settled():
-        surveys = run_tasks(_survey, partitions, stream=stream)
-        stream = replace(stream, findings=_open(stream).merge(surveys))
+    if not _open(stream).is_settled():
+        parts = run_tasks(_infer, partitions, stream=stream)
+        stream = replace(stream, stats=_open(stream).merge(parts))
 
     style = with_pandas.style_of(source)
     reader = _PartitionReader(stream, style, _find_meta(stream, partitions, style))

@@ -1,9 +1,9 @@
 /* The Parquet port, on node/src/parquet.ts. */
 #include <unistd.h>
 
+#include "../binding.h"
+#include "../ipc/ipc.h"
 #include "base/memory.h"
-#include "binding.h"
-#include "ipc/ipc.h"
 #include "text/json/write.h"
 #include "unnamed_file.h"
 

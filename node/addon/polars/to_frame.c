@@ -1,6 +1,6 @@
 /* The core's tables as frames. Polars copies them out of one small buffer, a chunk at a time. */
-#include "binding.h"
-#include "ipc/ipc.h"
+#include "../binding.h"
+#include "../ipc/ipc.h"
 
 /* Small enough to stay in the cache and for Polars to reuse its memory, yet few chunks in a frame. */
 #define FRAME_CHUNK_BYTES ((int64_t)4 << 20)

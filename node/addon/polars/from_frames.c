@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../binding.h"
+#include "../ipc/ipc.h"
 #include "base/memory.h"
-#include "binding.h"
-#include "ipc/ipc.h"
 #include "unnamed_file.h"
 
 typedef struct source {
@@ -111,6 +111,13 @@ gs_status gs_js_rows_from_pieces(struct ArrowArrayStream *rows, gs_js *js, napi_
     free_source(s);
     return status;
 }
+
+static void free_scan(napi_env env, void *scan, void *hint)
+{
+    gs_scan_free(scan);
+}
+
+const gs_js_handle_kind gs_js_scan_kind = {{0x2e6a94d1c7f04b83, 0x9f03b85e4a6c71d2}, free_scan};
 
 gs_status gs_js_rows_from_value(struct ArrowArrayStream *rows, gs_js *js, napi_value value, gs_error *error)
 {

@@ -1,0 +1,67 @@
+"""What the core reads from a footer itself, and what it asks of the ports."""
+
+import subprocess
+import sys
+from datetime import datetime
+
+import duckdb
+import gluestick as gs
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from gluestick._parquet import polars_port, pyarrow_port
+
+READERS = [gs.Reader, gs.PolarsReader, gs.PLLazyFrameReader]
+
+
+def test_keys_and_metadata_need_no_frame_library(job):
+    table = pa.table({"id": [1]}).replace_schema_metadata({"key_properties": "['id']", b"bytes": b"\xff"})
+    pq.write_table(table, job.input / "s.parquet", store_schema=True)
+    script = """if True:
+        import sys, gluestick
+        reader = gluestick.Reader()
+        print(reader.get_pk("s"), sorted(reader.get_metadata("s")), {"pyarrow", "polars", "pandas"} & set(sys.modules))
+    """
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert printed == "['id'] ['ARROW:schema', 'key_properties'] set()\n"
+
+
+@pytest.mark.parametrize("port", [pyarrow_port, polars_port])
+@pytest.mark.parametrize("indices", [[], [0], [3], [0, 2, 3], [1, 2]])
+@pytest.mark.parametrize("batch_bytes", [1, 1000])
+def test_a_port_reads_the_columns_and_row_groups_that_it_is_asked_for(tmp_path, port, indices, batch_bytes):
+    path = str(tmp_path / "t.parquet")
+    pq.write_table(pa.table({"a": range(10), "*": range(10, 20)}), path, row_group_size=3)
+    groups = [(index, 3 * index, min(3, 10 - 3 * index), 100) for index in indices]
+    rows = pa.table(gs._core.rows_from_tables(port.read(path, ["*"], groups, 2, batch_bytes, 0)))
+    assert rows.to_pydict() == {"*": [10 + row for row in range(10) if row // 3 in indices]}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_types_that_only_the_footer_names_keep_their_meaning(job, reader):
+    one = "00000000-0000-0000-0000-000000000001"
+    values = f"{{n: 1, ids: ['{one}'::uuid]}} nested, '{one}'::uuid id, interval '14 months 3 days 1.5 seconds' wait"
+    duckdb.sql(f"copy (select {values}) to '{job.input / 's.parquet'}'")
+    gs.to_export(reader().get("s"), "s", job.output)
+    assert job.records() == [{"nested": {"n": 1, "ids": [one]}, "id": one, "wait": "P14M3DT1.5S"}]
+
+
+@pytest.mark.parametrize("reader", READERS)
+@pytest.mark.parametrize("store_schema", [True, False])
+def test_int96_is_microseconds_whatever_the_file_says_of_arrow(job, reader, store_schema):
+    table = pa.table({"at": [datetime(9999, 12, 31, 23, 59, 59, 999_999)]})
+    pq.write_table(table, job.input / "s.parquet", use_deprecated_int96_timestamps=True, store_schema=store_schema)
+    gs.to_export(reader().get("s"), "s", job.output)
+    assert job.records() == [{"at": "9999-12-31T23:59:59.999999Z"}]
+
+
+def test_views_are_written_as_types_that_older_readers_know(job):
+    long = "text that does not fit in a view"
+    frame = pl.DataFrame({"t": ["x", long, None], "n": [[{"b": b"x"}], None, [{"b": long.encode()}]]})
+    table = pa.table(frame.with_columns(c=pl.col("t").cast(pl.Categorical)))[1:]
+    assert "view" in str(table.schema)
+    gs.to_export(table, "s", job.output, export_format="parquet")
+    written = pq.read_table(job.output / "s.parquet")
+    assert "view" not in str(written.schema) and pa.types.is_dictionary(written["c"].type)
+    assert written.to_pylist() == table.to_pylist()
