@@ -11,16 +11,20 @@ typedef struct gs_snapshot_options {
     gs_habits habits;
     const char *const *keys; /* Columns that identify a row. With none, a merge only adds rows. */
     size_t key_count;
-    bool use_csv;         /* The format to write. Either is read. */
+    bool use_csv;         /* The format to write, as it always is if the host has no Parquet port. Either is read. */
     const char *encoding; /* Of a stored CSV file that is not UTF-8. */
 
     /* For gs_snapshot_merge. */
     const char *const *replace_by; /* Stored rows that agree with a row of the batch in these columns are removed. */
     size_t replace_by_count;
-    const char *deleted;     /* A column that flags the rows whose keys are to be removed. */
-    bool overwrite;          /* Store the batch alone, whatever its keys. */
-    bool coerce_types;       /* Convert stored columns to the batch's types instead of widening, or fail. */
-    bool localize_datetimes; /* Stored date-times without a zone become UTC. */
+    const char *deleted;      /* A column that flags the rows whose keys are to be removed. */
+    bool overwrite;           /* Store the batch alone, whatever its keys. */
+    bool coerce_types;        /* Convert stored columns to the batch's types instead of widening, or fail. */
+    bool localize_datetimes;  /* Stored date-times without a zone become UTC. */
+    gs_date_order date_order; /* Of stored text that becomes date-times. */
+    /* Store new arrow.json columns as structs and lists where their values unite, as hotglue's package needs them. An
+     * integer beside floats then becomes one, and a member that is null in one row and absent in another is null. */
+    bool store_nested;
     /* Columns that pandas is to read back with its nullable dtypes. */
     const char *const *nullable_columns;
     size_t nullable_count;
@@ -59,13 +63,14 @@ GS_API gs_status gs_snapshot_path(char **path, const char *folder, const char *n
 
 /* Merges `batch` into the snapshot: the stored rows that it does not replace, then its last row of each key.
  *
- * Waits for other writers. A failure leaves the snapshot as it was. If `merged` is NULL, the stored rows stream
- * through, and memory follows the batch alone. */
+ * Waits for other writers. A failure leaves the snapshot as it was. If `merged` is NULL, memory follows the batch, and
+ * of a Parquet file only the keys and the row groups that change are decoded. */
 GS_API gs_status gs_snapshot_merge(gs_snapshot *merged, const char *folder, const char *name,
                                    struct ArrowArrayStream *batch, const gs_snapshot_options *options, gs_error *error);
 
 /* For each row of `wanted`, a table of one column, the `value` of the snapshot's last row that has it as its `key`,
- * or null. `found` is a table of that one column, or has no rows to release if the snapshot is missing or empty. */
+ * or null. `found` is a table of that one column, or has no rows to release if the snapshot is missing or empty.
+ * A CSV file beside a Parquet one is searched first, as hotglue's targets do. */
 GS_API gs_status gs_snapshot_look_up(gs_snapshot *found, const char *folder, const char *name, const char *key,
                                      const char *value, struct ArrowArrayStream *wanted,
                                      const gs_snapshot_options *options, gs_error *error);

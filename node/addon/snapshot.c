@@ -19,6 +19,7 @@ static request get_request(gs_js_call *call)
         .options.overwrite = gs_js_flag(call, "overwrite"),
         .options.coerce_types = gs_js_flag(call, "coerceTypes"),
         .options.localize_datetimes = gs_js_flag(call, "localizeDatetimeTypes"),
+        .options.date_order = gs_js_date_order(call),
     };
     r.options.keys = gs_js_strings(&r.options.key_count, call, "pk");
     r.options.replace_by = gs_js_strings(&r.options.replace_by_count, call, "replaceBy");
@@ -64,9 +65,21 @@ static gs_status merge_snapshot(gs_js_call *call)
     return return_snapshot(call, &merged);
 }
 
+static gs_status look_up(gs_js_call *call)
+{
+    request r = get_request(call);
+    const char *key = gs_js_string(call, "key"), *value = gs_js_string(call, "value");
+    struct ArrowArrayStream wanted;
+    gs_snapshot found;
+    GS_TRY(gs_js_rows(&wanted, call));
+    GS_TRY(gs_snapshot_look_up(&found, r.folder, r.name, key, value, &wanted, &r.options, &call->error));
+    return return_snapshot(call, &found);
+}
+
 const gs_js_function gs_js_snapshot_functions[] = {
     {"readSnapshot", read_snapshot},
     {"snapshotPath", snapshot_path},
     {"mergeSnapshot", merge_snapshot},
+    {"lookUpInSnapshot", look_up},
     {0},
 };

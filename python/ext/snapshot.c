@@ -68,9 +68,9 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
 
 static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
-    static char *names[] = {
-        "table",     "folder",       "name",     "dialect",  "keys",     "replace_by", "deleted",        "use_csv",
-        "overwrite", "coerce_types", "localize", "nullable", "encoding", "wants_rows", "row_group_size", NULL};
+    static char *names[] = {"table",    "folder",     "name",           "dialect",      "keys",     "replace_by",
+                            "deleted",  "use_csv",    "overwrite",      "coerce_types", "localize", "nullable",
+                            "encoding", "wants_rows", "row_group_size", "dayfirst",     NULL};
     PyObject *table, *result = NULL;
     char *folder;
     const char *name;
@@ -78,10 +78,11 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     int use_csv = 0, overwrite = 0, coerce = 0, localize = 0, wants_rows = 0;
     long long group_rows = 0;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zpL", names, &table, to_required_path,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zpLO&", names, &table, to_required_path,
                                      &folder, gs_py_to_name, &name, gs_py_to_dialect, &o.habits, gs_py_to_strings,
                                      &keys, gs_py_to_strings, &parents, &o.deleted, &use_csv, &overwrite, &coerce,
-                                     &localize, gs_py_to_strings, &nullable, &o.encoding, &wants_rows, &group_rows))
+                                     &localize, gs_py_to_strings, &nullable, &o.encoding, &wants_rows, &group_rows,
+                                     gs_py_to_date_order, &o.date_order))
         return NULL;
     o.row_group_size = group_rows;
     o.host = gs_py_host(o.habits);
@@ -92,6 +93,7 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     o.nullable_columns = (const char *const *)nullable.items;
     o.nullable_count = nullable.count;
     o.use_csv = use_csv;
+    o.store_nested = true;
     o.overwrite = overwrite;
     o.coerce_types = coerce;
     o.localize_datetimes = localize;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterable
 from importlib import import_module
@@ -76,7 +77,7 @@ def _to_frame(snapshot: _core.Snapshot, kind: Kind) -> Any:
     return frame.lazy() if kind == "lazy" else frame
 
 
-def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any]) -> Any:
+def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any], *, logs: bool = True) -> Any:
     dialect = _dialect(kind)
     path = _core.snapshot_path(folder, stream, dialect) if options or kind == "lazy" else None
     if path and options and not (kind == "pandas" and is_parquet(path)):
@@ -86,6 +87,8 @@ def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any]) -> An
     if path and kind == "lazy" and is_parquet(path):
         import polars as pl
 
+        if logs:
+            logging.getLogger("gluestick").info("%s: snapshot opened as a lazy frame", stream)
         # Polars keeps the open file, so the frame outlives the snapshot's next write.
         with open(path, "rb") as file:
             return pl.scan_parquet(file)
@@ -118,13 +121,15 @@ def snapshot_records(
     replace_by: Columns = None,
     deleted: str | None = None,
     row_group_size: int | None = None,
+    dayfirst: bool | None = None,
     **kwargs: Any,
 ) -> Any:
     """Merge a frame into a stream's snapshot, keeping the last row of each key, and return the whole snapshot.
 
     With `just_new`, the frame itself is returned, and the snapshot is never held in memory. `overwrite` stores the
     frame alone. `replace_by` names the parent whose stored rows the frame's rows replace, and `deleted` a column that
-    flags keys to remove. Columns whose types differ widen, unless `coerce_types` converts the stored ones.
+    flags keys to remove. Columns whose types differ widen, unless `coerce_types` converts the stored ones,
+    reading `03/04/2024` as `dayfirst` says.
     """
     if stream_data is None:
         return None if just_new or overwrite else read_snapshots(stream, snapshot_dir, **kwargs)
@@ -155,26 +160,40 @@ def snapshot_records(
         encoding=encoding,
         wants_rows=not returns_batch and not reads_back,
         row_group_size=row_group_size or 0,
+        dayfirst=dayfirst,
     )
     if returns_batch or (merged and merged[2]):
         return batch.lazy() if kind == "lazy" else batch
-    return _to_frame(merged, kind) if merged else read(stream, snapshot_dir, kind, kwargs if use_csv else {})
+    return (
+        _to_frame(merged, kind) if merged else read(stream, snapshot_dir, kind, kwargs if use_csv else {}, logs=False)
+    )
 
 
-def merge_id_from_snapshot(df: Frame, snapshot_dir: Folder, stream: str, flow_id: str, pk: str) -> Any:
+def merge_id_from_snapshot(
+    df: Frame,
+    snapshot_dir: Folder,
+    stream: str,
+    flow_id: str,
+    pk: str,
+    *,
+    on: str = "externalId",
+    reverse: bool = False,
+) -> Any:
     """Add the ids that a target reported in the snapshot `{stream}_{flow_id}`, as the column `pk`.
 
-    A row gets the last `RemoteId` whose `InputId` is its `externalId`; otherwise it keeps its own id, or has null.
-    Without that snapshot the frame is returned as it is.
+    A row gets the last `RemoteId` whose `InputId` is its value of `on`, or with `reverse` the `InputId` of that
+    `RemoteId`; otherwise it keeps its own id, or has null. Without that snapshot the frame is returned as it is.
     """
     if not pk:
         raise ArgumentError(f"the ids of {stream!r} need the name of a column to go in")
     kind, frame = kind_of(df), in_memory(df)
-    if "externalId" not in (frame.column_names if kind == "arrow" else frame.columns):
-        raise ArgumentError(f'the frame of {stream!r} has no column "externalId" to match ids by')
-    wanted = frame[["externalId"]] if kind == "pandas" else frame.select(["externalId"])
+    if on not in (frame.column_names if kind == "arrow" else frame.columns):
+        raise ArgumentError(f'the frame of {stream!r} has no column "{on}" to match ids by')
+    # Not Polars' select, which takes a name such as "*" for a pattern.
+    wanted = frame[[on]] if kind == "pandas" else frame.select([on]) if kind == "arrow" else frame[on].to_frame()
+    key, value = ("RemoteId", "InputId") if reverse else ("InputId", "RemoteId")
     found = _core.look_up_in_snapshot(
-        snapshot_rows(wanted), snapshot_dir, f"{stream}_{flow_id}", "InputId", "RemoteId", _dialect(kind)
+        snapshot_rows(wanted), snapshot_dir, f"{stream}_{flow_id}", key, value, _dialect(kind)
     )
     if found is None:
         return frame if kind == "arrow" else df

@@ -1,9 +1,7 @@
 #include "state/convert.h"
 
 #include "arrow/cell_format.h"
-#include "text/number/number.h"
-#include "text/number/numeral.h"
-#include "value/words.h"
+#include "arrow/json_column.h"
 
 static bool append_integer(gs_builder *builder, __int128 value)
 {
@@ -11,27 +9,6 @@ static bool append_integer(gs_builder *builder, __int128 value)
     __int128 least = builder->type->kind == GS_KIND_UINT ? 0 : -((__int128)1 << (bits - 1));
     gs_builder_append_fixed(builder, &value);
     return value >= least && value < least + ((__int128)1 << bits);
-}
-
-/* The number times ten to the `scale`, if that is whole and has at most `precision` digits, which is up to 38. */
-static bool scale_numeral(__int128 *value, gs_text text, int scale, int precision)
-{
-    gs_numeral numeral;
-    if (!gs_numeral_split(&numeral, text))
-        return false;
-    int64_t whole = (int64_t)numeral.whole.size, written = whole + (int64_t)numeral.fraction.size;
-    int64_t point = whole + numeral.exponent + scale;
-    int digits = 0;
-    *value = 0;
-    for (int64_t i = 0; i < written || (i < point && *value); i++) {
-        int digit = i >= written ? 0 : (i < whole ? numeral.whole.data[i] : numeral.fraction.data[i - whole]) - '0';
-        if (i >= point ? digit != 0 : (digits += *value || digit) > precision)
-            return false;
-        if (i < point)
-            *value = *value * 10 + digit;
-    }
-    *value = numeral.negative ? -*value : *value;
-    return true;
 }
 
 static bool append_float(gs_builder *builder, double value)
@@ -53,38 +30,37 @@ static bool append_instant(gs_builder *builder, gs_instant at)
     return fits && append_integer(builder, ticks);
 }
 
-static bool append_parsed(gs_builder *builder, gs_text text)
+/* Clears `fits` if the text is a value of the builder's kind that its type cannot hold. */
+static gs_conversion append_parsed(bool *fits, gs_builder *builder, gs_text text, int places, gs_notation notation)
 {
     const gs_type *type = builder->type;
-    __int128 scaled[2];
-    gs_datetime datetime;
+    gs_conversion result = GS_CONVERTED;
+    gs_decimal decimal;
+    gs_instant at;
+    int64_t integer;
     double number;
     bool truth;
-    switch (type->kind) {
-    case GS_KIND_BOOLEAN:
-        if (!gs_boolean_parse(&truth, text))
-            return false;
-        gs_builder_append_fixed(builder, &(char){truth});
-        return true;
-    case GS_KIND_INT:
-    case GS_KIND_UINT:
-        return scale_numeral(scaled, text, 0, 38) && append_integer(builder, scaled[0]);
-    case GS_KIND_FLOAT:
-        return (gs_double_parse(&number, text) == GS_NUMBER_OK || gs_infinity_parse(&number, text)) &&
-               append_float(builder, number);
-    case GS_KIND_DECIMAL:
-        if (!scale_numeral(scaled, text, type->scale, type->precision < 38 ? type->precision : 38))
-            return false;
-        scaled[1] = scaled[0] < 0 ? -1 : 0;
-        gs_builder_append_fixed(builder, scaled);
-        return true;
-    case GS_KIND_DATE:
-    case GS_KIND_TIMESTAMP:
-        return gs_datetime_parse(&datetime, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK &&
-               append_instant(builder, datetime.at);
-    default:
-        return false;
+    if (type->kind == GS_KIND_BOOLEAN) {
+        if ((result = gs_text_to_boolean(&truth, text)) == GS_CONVERTED)
+            gs_builder_append_fixed(builder, &(char){truth});
+    } else if (type->kind == GS_KIND_INT || type->kind == GS_KIND_UINT) {
+        if ((result = gs_text_to_int64(&integer, text, notation)) == GS_CONVERTED)
+            *fits = append_integer(builder, integer);
+        else if (result == GS_PAST_INT64 &&
+                 (result = gs_text_to_decimal(&decimal, text, 38, 0, notation)) == GS_CONVERTED)
+            *fits = decimal.words[1] == 0 && append_integer(builder, decimal.words[0]);
+    } else if (type->kind == GS_KIND_FLOAT) {
+        if ((result = gs_text_to_double(&number, text, places, notation)) == GS_CONVERTED)
+            *fits = append_float(builder, number);
+    } else if (type->kind == GS_KIND_DECIMAL) {
+        if ((result = gs_text_to_decimal(&decimal, text, type->precision, type->scale, notation)) == GS_CONVERTED)
+            gs_builder_append_fixed(builder, &decimal);
+    } else if (!gs_is_moment(type)) {
+        *fits = false;
+    } else if ((result = gs_text_to_instant(&at, text, notation)) == GS_CONVERTED) {
+        *fits = append_instant(builder, at);
     }
+    return result;
 }
 
 static gs_status convert_struct(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
@@ -98,7 +74,8 @@ static gs_status convert_struct(gs_builder *builder, gs_cell cell, gs_speller *s
         if (field == SIZE_MAX)
             gs_builder_append_nulls(&builder->children[i], 1);
         else
-            GS_TRY(gs_convert_cell(&builder->children[i], gs_cell_field(cell, field), speller, error));
+            GS_TRY(
+                gs_convert_cell(&builder->children[i], gs_cell_field(cell, field), (gs_notation){0}, speller, error));
     }
     gs_builder_end_nested(builder, 1);
     return used == cell.type->child_count ? GS_OK : gs_fail(error, GS_ERROR_DATA, "the new type lacks a stored field");
@@ -110,13 +87,14 @@ static gs_status convert_items(gs_builder *builder, gs_cell cell, gs_speller *sp
     if (builder->type->layout == GS_LAYOUT_FIXED && items.end - items.start != builder->type->width)
         return gs_fail(error, GS_ERROR_DATA, "a list does not have the new type's length");
     for (; items.start < items.end; items.start++)
-        GS_TRY(gs_convert_cell(builder->children, gs_cell_item(cell, items.start), speller, error));
+        GS_TRY(gs_convert_cell(builder->children, gs_cell_item(cell, items.start), (gs_notation){0}, speller, error));
     gs_builder_end_nested(builder, 1);
     return GS_OK;
 }
 
 /* Most scalars go by way of their text, which is exact. */
-static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_notation notation, gs_speller *speller,
+                                gs_error *error)
 {
     gs_kind from = cell.type->kind, to = builder->type->kind;
     bool is_time = (gs_is_moment(cell.type) && gs_is_moment(builder->type)) ||
@@ -128,14 +106,22 @@ static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_speller *s
                                                          : gs_spell_plain(speller, cell, error));
     GS_TRY(gs_buffer_check(&speller->text, error));
     gs_text text = gs_buffer_text(&speller->text);
-    if (to == GS_KIND_TEXT)
+    if (to == GS_KIND_TEXT) {
         gs_builder_append_text(builder, text);
-    else if (is_time || !append_parsed(builder, text))
-        return gs_fail(error, GS_ERROR_DATA, "%s does not fit the new type", GS_QUOTE(text));
+        return GS_OK;
+    }
+    bool fits = !is_time;
+    int places = from == GS_KIND_TEXT ? GS_USUAL_PLACES : GS_ALL_PLACES;
+    gs_conversion result = fits ? append_parsed(&fits, builder, text, places, notation) : GS_CONVERTED;
+    if (result == GS_CONVERTED_TO_NULL)
+        gs_builder_append_nulls(builder, 1);
+    else if (result != GS_CONVERTED || !fits)
+        return gs_fail(error, GS_ERROR_DATA, "%s %s", GS_QUOTE(text),
+                       fits ? gs_conversion_problem(result) : "does not fit the new type");
     return GS_OK;
 }
 
-gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notation, gs_speller *speller, gs_error *error)
 {
     const gs_type *to = builder->type;
     bool is_same_kind = cell.type->kind == to->kind;
@@ -154,8 +140,12 @@ gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_speller *speller
         size_t start = builder->bytes.size;
         GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
         gs_builder_end_text(builder, start);
+    } else if (cell.type->kind == GS_KIND_JSON && gs_kind_is_nested(to->kind)) {
+        const gs_json *value;
+        GS_TRY(gs_json_parse(&value, &speller->parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
+        return gs_builder_append_json(builder, value, error);
     } else {
-        return convert_scalar(builder, cell, speller, error);
+        return convert_scalar(builder, cell, notation, speller, error);
     }
     return GS_OK;
 }

@@ -4,14 +4,23 @@
 
 #include "arrow/builder.h"
 #include "state/canonical.h"
+#include "value/convert.h"
 
 static inline bool gs_is_moment(const gs_type *type)
 {
     return type->kind == GS_KIND_DATE || type->kind == GS_KIND_TIMESTAMP;
 }
 
+static inline bool gs_is_number(const gs_type *type)
+{
+    return type->kind == GS_KIND_INT || type->kind == GS_KIND_UINT || type->kind == GS_KIND_FLOAT ||
+           type->kind == GS_KIND_DECIMAL;
+}
+
 /* Appends the cell as the builder's type. GS_ERROR_DATA, after which the builder is of no use, if that cannot hold it
- * exactly. Empties the speller. */
-gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error);
+ * exactly. Text is read in `notation`. JSON becomes a nested type only if that was chosen from its stats. Empties the
+ * speller. */
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notation, gs_speller *speller,
+                          gs_error *error);
 
 #endif

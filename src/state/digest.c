@@ -2,7 +2,10 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sys/random.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 /* Aumasson and Bernstein, "SipHash: a fast short-input PRF" (2012), and their variant with a second output word. */
@@ -166,7 +169,55 @@ void gs_digest_to_hex(char out[GS_DIGEST_HEX_SIZE], gs_digest digest, bool upper
     }
 }
 
+/* Two independent chains, each of which multiplies a pair of words and folds the product's halves together. */
+
+static uint64_t secret[8];
+
+__attribute__((constructor)) static void choose_secret(void)
+{
+    struct {
+        int64_t now, round;
+        char random[16];
+    } seed = {.now = gs_clock_now()};
+    (void)!getentropy(seed.random, sizeof seed.random); /* If that fails, the clock alone makes the secret. */
+    for (; seed.round < (int64_t)GS_COUNT(secret); seed.round++)
+        secret[seed.round] = gs_siphash((gs_text){(const char *)&seed, sizeof seed}).words[0];
+}
+
+static inline uint64_t fold(uint64_t a, uint64_t b)
+{
+    unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline void absorb_pair(gs_digest *state, uint64_t a, uint64_t b)
+{
+    state->words[0] = fold(a ^ secret[0], b ^ state->words[0]);
+    state->words[1] = fold(b ^ secret[1], a ^ state->words[1]);
+}
+
+gs_digest gs_digest_in_process(gs_text bytes)
+{
+    gs_digest state = {{secret[2], secret[3]}};
+    size_t size = bytes.size, at = 0;
+    for (; at + 16 < size; at += 16)
+        absorb_pair(&state, word_at(bytes, at), word_at(bytes, at + 8));
+    /* The last words overlap earlier ones. With the size, they still determine every byte. */
+    if (size >= 8) {
+        absorb_pair(&state, word_at(bytes, size >= 16 ? size - 16 : 0), word_at(bytes, size - 8));
+    } else {
+        uint64_t word = 0;
+        for (size_t i = 0; i < size; i++)
+            word |= (uint64_t)(unsigned char)bytes.data[i] << 8 * i;
+        absorb_pair(&state, word, 0);
+    }
+    return (gs_digest){
+        {fold(state.words[0] ^ secret[4], size ^ secret[5]), fold(state.words[1] ^ secret[6], size ^ secret[7])}};
+}
+
 #define LEAST_ENTRIES 64
+#define MOST_FILTERED_ENTRIES ((size_t)1 << 18)
+#define FILTER_BITS_AN_ENTRY 32
 #define PAGE_BYTES 4096
 
 typedef struct gs_digest_entry {
@@ -178,6 +229,25 @@ typedef struct gs_digest_entry {
 static size_t first_place(const gs_digest_map *map, gs_digest digest)
 {
     return (size_t)((unsigned __int128)digest.words[0] * map->capacity >> 64);
+}
+
+static size_t filter_bit(const gs_digest_map *map, gs_digest digest)
+{
+    return (size_t)((unsigned __int128)digest.words[1] * (map->capacity * FILTER_BITS_AN_ENTRY) >> 64);
+}
+
+static bool may_hold(const gs_digest_map *map, gs_digest digest)
+{
+    size_t bit = filter_bit(map, digest);
+    return map->count > 0 && (!map->filter || map->filter[bit / 8] >> bit % 8 & 1);
+}
+
+static void fill_entry(gs_digest_map *map, entry *place, entry value)
+{
+    size_t bit = filter_bit(map, value.digest);
+    if (map->filter)
+        map->filter[bit / 8] |= (uint8_t)(1u << bit % 8);
+    *place = value;
 }
 
 static entry *find_entry(const gs_digest_map *map, gs_digest digest)
@@ -195,13 +265,15 @@ gs_status gs_digest_map_reserve(gs_digest_map *map, size_t count, gs_error *erro
     gs_digest_map grown = {.capacity = 2 * map->capacity + LEAST_ENTRIES, .count = map->count};
     if (count > grown.capacity / 3 * 2)
         grown.capacity = (count / 2 + 1) * 3;
-    GS_TRY(gs_allocate(grown.entries, grown.capacity, error));
+    size_t filter_size = grown.capacity <= MOST_FILTERED_ENTRIES ? grown.capacity * FILTER_BITS_AN_ENTRY / 8 : 0;
+    GS_TRY(gs_allocate(grown.entries, grown.capacity + filter_size / sizeof(entry) + 1, error));
+    grown.filter = filter_size ? (uint8_t *)(grown.entries + grown.capacity) : NULL;
     /* A fresh page that is read before it is written costs two faults. */
     for (size_t at = 0; at < grown.capacity * sizeof(entry); at += PAGE_BYTES)
         ((volatile char *)grown.entries)[at] = 0;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].number_plus_one)
-            *find_entry(&grown, map->entries[i].digest) = map->entries[i];
+            fill_entry(&grown, find_entry(&grown, map->entries[i].digest), map->entries[i]);
     free(map->entries);
     *map = grown;
     return GS_OK;
@@ -214,18 +286,26 @@ gs_status gs_digest_map_put(int64_t *replaced, gs_digest_map *map, gs_digest dig
     if (replaced)
         *replaced = found->number_plus_one - 1;
     map->count += !found->number_plus_one;
-    *found = (entry){digest, number + 1};
+    fill_entry(map, found, (entry){digest, number + 1});
     return GS_OK;
+}
+
+void gs_digest_map_add_all(gs_digest_map *map, const gs_digest_map *more)
+{
+    gs_error unused;
+    for (size_t i = 0; i < more->capacity; i++)
+        if (more->entries[i].number_plus_one)
+            gs_digest_map_put(NULL, map, more->entries[i].digest, more->entries[i].number_plus_one - 1, &unused);
 }
 
 int64_t gs_digest_map_get(const gs_digest_map *map, gs_digest digest)
 {
-    return map->count ? find_entry(map, digest)->number_plus_one - 1 : -1;
+    return may_hold(map, digest) ? find_entry(map, digest)->number_plus_one - 1 : -1;
 }
 
 void gs_digest_map_prefetch(const gs_digest_map *map, gs_digest digest)
 {
-    if (map->entries)
+    if (map->entries && !map->filter)
         __builtin_prefetch(&map->entries[first_place(map, digest)]);
 }
 

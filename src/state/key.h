@@ -15,6 +15,22 @@ typedef struct gs_row_key {
     bool is_set; /* False if any part is null, or the key has no columns. */
 } gs_row_key;
 
+/* How the text of a key column is compared. It lies in the column's metadata, so it follows every copy of the type. */
+typedef enum gs_key_text {
+    GS_KEY_EXACT,
+    GS_KEY_DATETIMES,       /* The column has held date-times, so ISO text stands for its instant. */
+    GS_KEY_WITHOUT_PADDING, /* 0100 and +100 are 100. */
+    GS_KEY_WITHOUT_POINT,   /* 100.0, as pandas writes an integer beside a gap, is 100. */
+} gs_key_text;
+
+gs_key_text gs_key_text_of(const gs_type *column);
+gs_status gs_key_text_set(gs_type *column, gs_key_text text, gs_error *error);
+
+/* The digits of an integer that is written in any of those ways, without its sign. Empty for other text. */
+gs_text gs_key_digits(gs_text text);
+
+bool gs_key_has(gs_key key, const char *name);
+
 /* Fails if the type lacks one of the columns. The message says that `owner` does, and that the column is a `role`. */
 gs_status gs_key_check(gs_key key, const gs_type *type, const char *owner, const char *role, gs_error *error);
 
@@ -23,6 +39,9 @@ gs_status gs_key_type(gs_type *projected, gs_key key, const gs_type *type, gs_er
 
 /* Adds a gs_row_key for each row to the slice's results. Its type has the columns. */
 gs_status gs_slice_add_keys(gs_slice *slice, gs_key key, gs_error *error);
+
+/* The same, with text compared as the columns of another type say. */
+gs_status gs_slice_add_keys_as(gs_slice *slice, gs_key key, const gs_type *type, gs_error *error);
 
 /* The same as the work of a walk, whose context starts with the key. */
 gs_status gs_digest_keys(void *key, gs_slice *slice, gs_error *error);

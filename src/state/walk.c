@@ -62,7 +62,8 @@ static gs_status conform_column(struct ArrowArray *array, const gs_walk *walk, c
         return gs_shared_slice(array, task->batch, batch->children[place], batch->offset + task->start, task->count,
                                error);
     for (int64_t row = 0; row < task->count; row++) {
-        gs_status status = gs_convert_cell(builder, gs_task_cell(task, place, row), &slice->speller, error);
+        gs_status status =
+            gs_convert_cell(builder, gs_task_cell(task, place, row), walk->notation, &slice->speller, error);
         if (status != GS_OK)
             return gs_slice_locate(error, status, slice, column, row);
     }
@@ -171,13 +172,17 @@ bool gs_table_has_values(const gs_table *table, size_t column)
     return false;
 }
 
+gs_status gs_walk_finish(gs_walk *walk, gs_status status, gs_error *error)
+{
+    if (status == GS_OK)
+        status = gs_walk_run(walk, true, error);
+    gs_walk_close(walk);
+    return status;
+}
+
 gs_status gs_walk_table(gs_walk walk, const gs_table *table, gs_error *error)
 {
-    gs_status status = gs_table_open(&walk.input, table, error);
-    if (status == GS_OK)
-        status = gs_walk_run(&walk, true, error);
-    gs_walk_close(&walk);
-    return status;
+    return gs_walk_finish(&walk, gs_table_open(&walk.input, table, error), error);
 }
 
 static gs_status keep_marked(void *keep, gs_slice *slice, gs_error *error)

@@ -4,6 +4,7 @@
 
 #include "arrow/driver.h"
 #include "state/canonical.h"
+#include "value/convert.h"
 
 /* Some rows in the walk's type, and what a worker keeps between them. */
 typedef struct gs_slice {
@@ -22,8 +23,9 @@ typedef gs_status (*gs_slice_step)(void *context, gs_slice *slice, gs_error *err
 
 typedef struct gs_walk {
     const gs_host *host;
-    const gs_type *type; /* Columns are matched by name, and those that the input lacks are null. */
-    const char *source;  /* Names the input in errors, unless NULL. */
+    const gs_type *type;  /* Columns are matched by name, and those that the input lacks are null. */
+    const char *source;   /* Names the input in errors, unless NULL. */
+    gs_notation notation; /* Of text that is converted. */
     void *context;
     gs_slice_step work;    /* On any thread, beside others. May be NULL, as may the next two. */
     gs_slice_step consume; /* In the order of the rows. */
@@ -40,6 +42,9 @@ gs_status gs_walk_run(gs_walk *walk, bool to_end, gs_error *error);
 
 /* Closes the input too. */
 void gs_walk_close(gs_walk *walk);
+
+/* Runs the walk to its end if `status`, that of opening its input, is GS_OK, and closes it. */
+gs_status gs_walk_finish(gs_walk *walk, gs_status status, gs_error *error);
 
 /* Opens, runs and closes a walk over a table. */
 gs_status gs_walk_table(gs_walk walk, const gs_table *table, gs_error *error);

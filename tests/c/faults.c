@@ -64,6 +64,14 @@ void start_faults(void)
     allocations_left = failing_allocation;
 }
 
+void pause_faults(bool pauses)
+{
+    static long left;
+    long now = allocations_left;
+    allocations_left = pauses ? NEVER : left;
+    left = now;
+}
+
 void allow_finished_files(void)
 {
     may_finish = true;

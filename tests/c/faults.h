@@ -14,6 +14,9 @@ void fail_each_allocation(attempt_fn *attempt, size_t variant_count);
 
 void start_faults(void);
 
+/* Around a test's own work in the middle of a call. */
+void pause_faults(bool pauses);
+
 /* For a call that can fail after its work is safe on the disk: the attempt may then leave all of its files too. */
 void allow_finished_files(void);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "csv_port.h"
 #include "faults.h"
 
 #define MOST_PARTITIONS 4
@@ -166,11 +167,35 @@ static gs_status attempt_merge(size_t variant, gs_error *error)
     return status;
 }
 
+/* The port's own allocations are none of the library's. */
+static struct ArrowArrayStream parse_without_faults(const char *csv)
+{
+    pause_faults(true);
+    struct ArrowArrayStream rows = rows_of_csv(csv);
+    remove("scratch/rows.csv");
+    pause_faults(false);
+    return rows;
+}
+
+/* Copies row groups, or nests JSON and rewrites the file. */
+static gs_status attempt_parquet_merge(size_t variant, gs_error *error)
+{
+    gs_host host = {.parquet = {&(csv_port){parse_without_faults}, csv_port_read, csv_port_write}, .threads = 1};
+    gs_snapshot_options options = {
+        .host = &host, .keys = (const char *[]){"id"}, .key_count = 1, .row_group_size = 2, .store_nested = true};
+    struct ArrowArrayStream rows = plain_table_of("id,name\n1,a\n8,b\n4,c\n5,d\n6,e\n7,f\n");
+    assert_int_equal(gs_snapshot_merge(NULL, "snapshots", "t", &rows, &options, error), GS_OK);
+    rows = variant ? orders_nested_as(1) : plain_table_of("id,name\n4,C\n9,g\n");
+    remove("scratch/rows.csv");
+    start_faults();
+    return gs_snapshot_merge(NULL, "snapshots", "t", &rows, &options, error);
+}
+
 static gs_status attempt_snapshot_read(size_t variant, gs_error *error)
 {
     gs_snapshot_options options = {0};
     gs_snapshot found = {0};
-    struct ArrowArrayStream wanted = variant ? plain_table_of("id\n2\n9\n") : (struct ArrowArrayStream){0};
+    struct ArrowArrayStream wanted = variant ? plain_table_of("id\n2\n01\n9\n") : (struct ArrowArrayStream){0};
     put_file("snapshots/t.snapshot.csv", "id,remote\n1,a\n2,b\n2,c\n");
     start_faults();
     GS_TRY(variant ? gs_snapshot_look_up(&found, "snapshots", "t", "id", "remote", &wanted, &options, error)
@@ -344,6 +369,7 @@ ALLOCATION_TEST(in_reshaping, attempt_explode, 4 * NESTING_COUNT)
 ALLOCATION_TEST(in_casts, attempt_cast, NESTING_COUNT + 1)
 ALLOCATION_TEST(in_schemas, attempt_schema, 4)
 ALLOCATION_TEST(in_merges, attempt_merge, 3)
+ALLOCATION_TEST(in_parquet_merges, attempt_parquet_merge, 2)
 ALLOCATION_TEST(in_snapshot_reads, attempt_snapshot_read, 2)
 ALLOCATION_TEST(in_jobs, attempt_job, 1)
 ALLOCATION_TEST(in_pending_changes, attempt_pending, 1)
@@ -353,9 +379,9 @@ ALLOCATION_TEST(in_singer_input, attempt_singer_input, 2)
 int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
-        job_test(in_mappings),   job_test(in_reshaping),      job_test(in_casts), job_test(in_schemas),
-        job_test(in_merges),     job_test(in_snapshot_reads), job_test(in_jobs),  job_test(in_pending_changes),
-        job_test(in_partitions), job_test(in_singer_input),
+        job_test(in_mappings),        job_test(in_reshaping),      job_test(in_casts),          job_test(in_schemas),
+        job_test(in_merges),          job_test(in_parquet_merges), job_test(in_snapshot_reads), job_test(in_jobs),
+        job_test(in_pending_changes), job_test(in_partitions),     job_test(in_singer_input),
     };
     if (count > 1)
         cmocka_set_test_filter(arguments[1]);

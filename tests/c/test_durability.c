@@ -105,6 +105,19 @@ static gs_status merge_in_place(gs_error *error)
     return merge("table", new_rows, false, error);
 }
 
+/* In groups of two rows, of which the first and the third are copied. */
+static gs_status merge_groups(const char *csv, gs_error *error)
+{
+    struct ArrowArrayStream rows = rows_of(csv);
+    gs_snapshot_options options = {.host = &host, .keys = keys, .key_count = 1, .row_group_size = 2};
+    return gs_snapshot_merge(NULL, "snapshots", "groups", &rows, &options, error);
+}
+
+static gs_status merge_by_copying(gs_error *error)
+{
+    return merge_groups("id,v\n3,C\n7,g\n", error);
+}
+
 static gs_status merge_into_csv(gs_error *error)
 {
     return merge("table", new_rows, true, error);
@@ -183,6 +196,7 @@ static void start_over(void)
     struct ArrowArrayStream rows = rows_of(old_rows);
     assert_ok(csv_port_write(NULL, "snapshots/table.snapshot.parquet", &rows, &(gs_parquet_write_options){0}, &error));
     put_file("snapshots/items.hash.snapshot.csv", "id,hash\n1,A\n");
+    assert_ok(merge_groups("id,v\n1,a\n2,b\n3,c\n4,d\n5,e\n6,f\n", &error));
     put_file("etl-output/items.csv", old_rows);
     put_file("etl-output/data.singer", "{\"type\":\"STATE\",\"value\":{}}\n");
 }
@@ -190,7 +204,7 @@ static void start_over(void)
 /* All that the next run sees. It starts with a snapshot, or with an export. */
 static char *observe(bool exports_first)
 {
-    static const char *const snapshots[] = {"table", "text", "items.hash"};
+    static const char *const snapshots[] = {"table", "groups", "text", "items.hash"};
     static const char *const exports[] = {"etl-output/data.singer", "etl-output/first.singer", "etl-output/items.csv"};
     gs_buffer seen = {0};
     gs_error error;
@@ -246,6 +260,7 @@ static void a_snapshot_is_old_or_new(void **state)
 {
     (void)state;
     check_every_operation(merge_in_place, 15, false);
+    check_every_operation(merge_by_copying, 30, false);
 }
 
 static void a_snapshot_that_changes_format_is_old_or_new(void **state)

@@ -28,6 +28,10 @@ def stored():
     return gs.PolarsReader().read_snapshots("t", "snapshots").to_dict(as_series=False)
 
 
+def files(folder):
+    return [name for name in os.listdir(folder) if not name.endswith(".csv-metadata")]
+
+
 def spell(value):
     return str(value).removesuffix(".0").replace("1e+22", str(10**22))  # A decimal has no exponent.
 
@@ -104,7 +108,7 @@ def test_any_sequence_of_merges_matches_a_plain_model(cells, formats, steps):
             expected = model_merge(expected, batch, keys, replace_by, deleted, overwrite)
             assert rows_of(gs.PolarsReader().read_snapshots("t", folder)) == spelled(expected)
             assert rows_of(merged) == spelled(batch if just_new else expected)
-            assert len(os.listdir(folder)) == 1
+            assert len(files(folder)) == 1
 
 
 @pytest.mark.parametrize("just_new", [False, True])
@@ -140,7 +144,8 @@ MARCH, FAR = dt.datetime(2024, 3, 1), dt.datetime(9999, 1, 1)
         ([True], [2], ["true", "2"]),
         ([Decimal("1.50")], [Decimal("-0.125")], [Decimal("1.500"), Decimal("-0.125")]),
         ([Decimal("1.50")], [7], [Decimal("1.50"), Decimal("7.00")]),
-        ([Decimal("1.50")], [0.1], ["1.50", "0.1"]),
+        ([Decimal("1.50")], [0.1], [Decimal("1.50"), Decimal("0.10")]),
+        ([Decimal("1.50")], [1e300], ["1.50", "1e+300"]),
         ([MARCH.date()], [MARCH], [MARCH, MARCH]),
         ([MARCH], [FAR.replace(tzinfo=UTC)], [MARCH.replace(tzinfo=UTC), FAR.replace(tzinfo=UTC)]),
         (pa.array([MARCH], pa.timestamp("ns")), [FAR], [MARCH, FAR]),
@@ -203,7 +208,7 @@ def test_keys_match_by_value_in_csv(kind):
 @pytest.mark.parametrize(
     ("keys", "batch", "expected"),
     [
-        (["7.0", "", "-8.0", "9"], ["7", "A"], [None, "-8", "9", "7", "A"]),
+        (["7.0", "", "-8.0", "9"], ["7", "A"], [None, "-8.0", "9", "7", "A"]),
         (["7.0", "8.0"], ["7", "8.0"], ["7.0", "7", "8.0"]),
         (["7.0", "7.1"], ["7"], ["7.0", "7.1", "7"]),
         (["7.0", "007"], ["7"], ["7.0", "007", "7"]),
@@ -243,7 +248,7 @@ def test_flagged_keys_are_removed(kind, flags):
         ({"id": [1]}, {"replace_by": "parent"}, 'no column "parent"'),
         ({"id": [1]}, {"deleted": "gone"}, 'no column "gone"'),
         ({"id": [1], "gone": ["maybe"]}, {"deleted": "gone"}, 'row 0, column "gone": "maybe" is neither'),
-        ({"id": [2], "v": [1]}, {"coerce_types": True}, 't.snapshot.parquet: row 0, column "v": "0.5" does not fit'),
+        ({"id": [2], "v": [1]}, {"coerce_types": True}, 't.snapshot.parquet: row 0, column "v": "0.5" is not an'),
     ],
 )
 def test_a_refused_batch_leaves_the_snapshot_alone(job, columns, options, message):
@@ -288,7 +293,7 @@ except gs.FileError as error:
     assert "t.snapshot." in printed
     assert "too large" in printed
     assert stored() == {"id": [-1]}
-    assert len(os.listdir(job.snapshots)) == 1
+    assert len(files(job.snapshots)) == 1
 
 
 def test_a_stranded_file_counts_only_without_a_normal_one(job):
@@ -347,7 +352,7 @@ def test_a_snapshot_written_by_hand_stays_in_place_until_it_is_finished(job):
     assert stored() == {"id": [1]}
     gs.finish_snapshot_write(draft, path)
     assert stored() == {"id": [1, 2]}
-    assert os.listdir(job.snapshots) == ["t.snapshot.csv"]
+    assert files(job.snapshots) == ["t.snapshot.csv"]
 
 
 def test_remote_ids_match_by_value_and_stay_exact(job, kind, cells):

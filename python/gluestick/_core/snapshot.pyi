@@ -27,6 +27,7 @@ def merge_snapshot(
     encoding: str | None = None,
     wants_rows: bool = False,
     row_group_size: int = 0,
+    dayfirst: bool | None = None,
 ) -> Snapshot | None: ...
 def look_up_in_snapshot(
     table: ArrowStream, folder: _Path, name: str, key: str, value: str, dialect: Dialect, /

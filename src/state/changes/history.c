@@ -79,7 +79,7 @@ static gs_status run_pass(pass *p, const gs_stored *stored, gs_error *error)
     h->has_keyless = p->has_keyless;
     /* hotglue's package writes a file for an empty batch too, and never with our metadata. */
     h->is_shared = p->has_lower_case || gs_type_find(&stored->table.type, GS_OWN_HASH_COLUMN) != SIZE_MAX ||
-                   (h->row_count == 0 && stored->notes.unique.count == 0);
+                   (h->row_count == 0 && !stored->metadata.version);
     return GS_OK;
 }
 
@@ -120,7 +120,8 @@ static bool keys_keep_their_kinds(const gs_history *h, gs_key key)
 {
     for (size_t i = 0; i < key.count; i++) {
         const gs_type *asked = &h->asked.children[gs_type_find(&h->asked, key.names[i])];
-        if (asked->kind != h->united.children[gs_type_find(&h->united, key.names[i])].kind)
+        const gs_type *united = &h->united.children[gs_type_find(&h->united, key.names[i])];
+        if (asked->kind != united->kind || gs_key_text_of(asked) != gs_key_text_of(united))
             return false;
     }
     return true;

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/host.h"
 #include "base/memory.h"
+#include "base/path.h"
 #include "publish/publish.h"
 #include "state/snapshot/stored.h"
 
@@ -51,13 +53,18 @@ gs_status gs_snapshot_finish_write(const char *draft, const char *path, const gs
         return publish(draft, path, error);
 
     gs_lock lock;
+    gs_stored stored = {0};
     gs_short_path folder = gs_path_parent(path),
                   name = gs_path_format("%.*s", (int)(file.size - suffix.size), file.data);
     gs_status status = gs_stored_lock(&lock, folder.text, name.text, host, error);
     if (status == GS_OK)
-        status = publish(draft, path, error);
+        status = gs_stored_find(&stored, folder.text, name.text, host, error);
     if (status == GS_OK)
-        status = gs_stored_remove_others(path, is_csv, host, error);
+        status = publish(draft, path, error);
+    if (status == GS_OK && is_csv && stored.path && !stored.is_csv && !stored.is_stranded)
+        gs_host_warn(host, "%s was written, but reads and merges take %s for as long as that exists", path,
+                     stored.target);
+    gs_stored_close(&stored);
     gs_lock_release(&lock);
     return status;
 }

@@ -4,7 +4,7 @@
 
 #include "state/snapshot/stored.h"
 
-/* Merges in memory. The result and its notes take the place of the stored ones. */
+/* Merges in memory. The result and its metadata take the place of the stored ones. */
 gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *label, const gs_snapshot_options *options,
                         gs_error *error);
 
@@ -12,5 +12,13 @@ gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *la
  * freed also after a failure. */
 gs_status gs_merge_file(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
                         const gs_snapshot_options *options, gs_error *error);
+
+/* The same as a user's call, which is logged. */
+gs_status gs_merge_file_and_log(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
+                                const gs_snapshot_options *options, int64_t started, gs_error *error);
+
+/* Removes the stored rows that agree with any of `rows` in the options' keys. The file keeps its format. */
+gs_status gs_merge_remove(const char *folder, const char *name, const gs_table *rows,
+                          const gs_snapshot_options *options, gs_error *error);
 
 #endif

@@ -1,82 +1,159 @@
 #include "state/snapshot/metadata.h"
 
-#include "base/memory.h"
+#include <inttypes.h>
+
 #include "catalog/document.h"
-#include "parquet/footer.h"
-#include "parquet/pandas.h"
+#include "state/key.h"
 #include "text/json/write.h"
-#include "write/keys.h"
+#include "text/number/number.h"
 
-#define FORMAT_VERSION "1"
+#define FORMAT_VERSION 2
 
-void gs_snapshot_metadata_free(gs_snapshot_metadata *notes)
+void gs_snapshot_metadata_free(gs_snapshot_metadata *metadata)
 {
-    gs_names_free(&notes->nullable);
-    gs_names_free(&notes->json);
-    gs_strings_free(&notes->unique);
-    *notes = (gs_snapshot_metadata){0};
+    gs_names *lists[] = {&metadata->nullable,  &metadata->unique, &metadata->unpadded, &metadata->json,
+                         &metadata->datetimes, &metadata->text,   &metadata->optional};
+    for (size_t i = 0; i < GS_COUNT(lists); i++)
+        gs_names_free(lists[i]);
+    *metadata = (gs_snapshot_metadata){0};
 }
 
-gs_status gs_snapshot_metadata_for_snapshots(char **json, const gs_snapshot_metadata *notes, const gs_type *type,
-                                             gs_error *error)
+static int64_t read_count(const gs_json *root, const char *key)
 {
-    gs_buffer out = {0};
-    gs_buffer_append_string(&out, "{\"version\":" FORMAT_VERSION ",\"unique\":");
-    gs_keys_write(&out, &notes->unique);
-    gs_buffer_append_string(&out, ",\"json\":[");
-    for (size_t i = 0; i < type->child_count; i++) {
-        if (type->children[i].kind == GS_KIND_JSON) {
-            gs_json_write_comma(&out);
-            gs_json_write_string(&out, gs_text_of(gs_type_name(&type->children[i])));
-        }
-    }
-    gs_buffer_append_string(&out, "]}");
-    return gs_buffer_take_string(json, &out, error);
+    int64_t count = 0;
+    const gs_json *value = gs_json_get(root, key);
+    return gs_json_is(value, GS_JSON_INTEGER) && gs_int64_parse(&count, gs_json_text(value)) == GS_NUMBER_OK &&
+                   count > 0
+               ? count
+               : 0;
 }
 
-static gs_status take_own(gs_snapshot_metadata *notes, const gs_json *root, gs_error *error)
+static gs_status read_names(gs_names *names, const gs_json *root, const char *key, gs_error *error)
 {
-    const gs_json *version = gs_json_get(root, "version");
-    const gs_json *unique = gs_json_get(root, "unique"), *json = gs_json_get(root, "json");
-    if (!gs_json_is(version, GS_JSON_INTEGER) || !gs_text_is(gs_json_text(version), FORMAT_VERSION))
-        return gs_fail(error, GS_ERROR_DATA, "a later version of the library wrote this snapshot");
-    GS_JSON_EACH_ITEM (name, unique)
+    const gs_json *list = gs_json_get(root, key);
+    GS_JSON_EACH_ITEM (name, list)
         if (name->kind == GS_JSON_STRING)
-            GS_TRY(gs_strings_add(&notes->unique, gs_json_text(name), error));
-    GS_JSON_EACH_ITEM (name, json)
-        if (name->kind == GS_JSON_STRING)
-            GS_TRY(gs_names_add(NULL, &notes->json, gs_json_text(name), error));
+            GS_TRY(gs_names_add(NULL, names, gs_json_text(name), error));
     return GS_OK;
 }
 
-static gs_status take_pairs(gs_snapshot_metadata *notes, const gs_footer *footer, gs_error *error)
+static gs_status read_members(gs_snapshot_metadata *metadata, const gs_json *root, gs_error *error)
 {
-    GS_TRY(gs_pandas_metadata_read(&notes->nullable, gs_footer_value(footer, GS_PANDAS_KEY), error));
-    gs_text own = gs_footer_value(footer, GS_SNAPSHOT_METADATA_KEY);
-    if (own.size == 0)
+    int64_t version = read_count(root, "version");
+    if (version < 1 || version > FORMAT_VERSION)
+        return gs_fail(error, GS_ERROR_DATA, "a later version of the library wrote this snapshot");
+    metadata->version = (int)version;
+    metadata->size = read_count(root, "size");
+    metadata->inherited_rows = read_count(root, "inherited_rows");
+    GS_TRY(read_names(&metadata->unique, root, "unique", error));
+    GS_TRY(read_names(&metadata->unpadded, root, "unpadded", error));
+    GS_TRY(read_names(&metadata->json, root, "json", error));
+    GS_TRY(read_names(&metadata->datetimes, root, "datetimes", error));
+    GS_TRY(read_names(&metadata->text, root, "text", error));
+    return read_names(&metadata->optional, root, "optional", error);
+}
+
+gs_status gs_snapshot_metadata_read(gs_snapshot_metadata *metadata, gs_text json, gs_error *error)
+{
+    if (json.size == 0)
         return GS_OK;
     gs_document document = {0};
-    gs_status status = gs_document_parse(&document, own, "its metadata", error);
+    gs_status status = gs_document_parse(&document, json, "its metadata", error);
     if (status == GS_OK)
-        status = take_own(notes, document.root, error);
+        status = read_members(metadata, document.root, error);
     gs_document_free(&document);
     return status;
 }
 
-gs_status gs_snapshot_metadata_read(gs_snapshot_metadata *notes, const char *path, gs_error *error)
+/* Goes on to a child in a JSON Pointer (RFC 6901). The items of a list are "-", whatever the file calls them. */
+static void enter_child(gs_buffer *path, size_t parent_size, const gs_type *parent, size_t child)
 {
-    gs_footer footer;
-    gs_status status = gs_footer_read(&footer, path, error);
-    if (status == GS_OK)
-        status = gs_error_locate(error, take_pairs(notes, &footer, error), "%s", path);
-    gs_footer_free(&footer);
-    return status;
+    path->size = parent_size;
+    gs_buffer_append_char(path, '/');
+    for (const char *at = parent->kind == GS_KIND_STRUCT ? gs_type_name(&parent->children[child]) : "-"; *at; at++)
+        gs_buffer_append_text(path, *at == '~' ? GS_TEXT("~0") : *at == '/' ? GS_TEXT("~1") : (gs_text){at, 1});
 }
 
-void gs_snapshot_metadata_mark_json(const gs_snapshot_metadata *notes, gs_type *type)
+static void write_name(gs_buffer *out, gs_text name)
 {
-    for (gs_type *column = type->children; column < type->children + type->child_count; column++)
-        if (column->kind == GS_KIND_TEXT &&
-            gs_names_find(&notes->json, gs_text_of(gs_type_name(column))) != GS_NO_INDEX)
+    gs_json_write_comma(out);
+    gs_json_write_string(out, name);
+}
+
+static void write_optional(gs_buffer *out, gs_buffer *path, const gs_type *type)
+{
+    for (size_t i = 0, size = path->size; i < type->child_count; i++) {
+        enter_child(path, size, type, i);
+        if (type->children[i].is_optional)
+            write_name(out, gs_buffer_text(path));
+        write_optional(out, path, &type->children[i]);
+    }
+}
+
+static void write_names(gs_buffer *out, const char *key, const gs_names *names)
+{
+    gs_buffer_printf(out, ",\"%s\":[", key);
+    for (size_t i = 0; i < names->count; i++)
+        write_name(out, names->items[i]);
+    gs_buffer_append_char(out, ']');
+}
+
+#define KIND(name) (1u << GS_KIND_##name)
+
+static void write_columns(gs_buffer *out, const char *key, const gs_type *type, unsigned kinds, bool or_datetime_keys)
+{
+    gs_buffer_printf(out, ",\"%s\":[", key);
+    for (const gs_type *column = type->children; column < type->children + type->child_count; column++)
+        if (kinds >> column->kind & 1 || (or_datetime_keys && gs_key_text_of(column) == GS_KEY_DATETIMES))
+            write_name(out, gs_text_of(gs_type_name(column)));
+    gs_buffer_append_char(out, ']');
+}
+
+gs_status gs_snapshot_metadata_write(char **json, const gs_snapshot_metadata *metadata, const gs_type *type,
+                                     bool is_csv, gs_error *error)
+{
+    gs_buffer out = {0}, path = {0};
+    gs_buffer_printf(&out, "{\"version\":%d,\"size\":%" PRId64, FORMAT_VERSION, metadata->size);
+    write_names(&out, "unique", &metadata->unique);
+    if (metadata->inherited_rows > 0) {
+        gs_buffer_printf(&out, ",\"inherited_rows\":%" PRId64, metadata->inherited_rows);
+        write_names(&out, "unpadded", &metadata->unpadded);
+    }
+    write_columns(&out, "json", type, KIND(JSON) | (is_csv ? KIND(LIST) | KIND(MAP) | KIND(STRUCT) : 0), false);
+    write_columns(&out, "datetimes", type, is_csv ? KIND(TIMESTAMP) | KIND(DATE) : 0, true);
+    if (is_csv) {
+        write_columns(&out, "text", type, KIND(TEXT) | KIND(DATE) | KIND(BYTES) | KIND(EXTENSION), false);
+    } else {
+        gs_buffer_append_string(&out, ",\"optional\":[");
+        write_optional(&out, &path, type);
+        gs_buffer_append_char(&out, ']');
+    }
+    gs_buffer_append_char(&out, '}');
+    out.failed |= path.failed;
+    gs_buffer_free(&path);
+    return gs_buffer_take_string(json, &out, error);
+}
+
+static void mark_optional(gs_type *type, gs_buffer *path, const gs_names *optional)
+{
+    for (size_t i = 0, size = path->size; i < type->child_count; i++) {
+        enter_child(path, size, type, i);
+        type->children[i].is_optional = gs_names_find(optional, gs_buffer_text(path)) != GS_NO_INDEX;
+        mark_optional(&type->children[i], path, optional);
+    }
+}
+
+gs_status gs_snapshot_metadata_apply(const gs_snapshot_metadata *metadata, gs_type *type, gs_error *error)
+{
+    for (gs_type *column = type->children; column < type->children + type->child_count; column++) {
+        if (column->kind == GS_KIND_TEXT && gs_names_have_column(&metadata->json, column))
             column->kind = GS_KIND_JSON;
+        if (gs_names_have_column(&metadata->datetimes, column))
+            GS_TRY(gs_key_text_set(column, GS_KEY_DATETIMES, error));
+    }
+    gs_buffer path = {0};
+    mark_optional(type, &path, &metadata->optional);
+    gs_status status = gs_buffer_check(&path, error);
+    gs_buffer_free(&path);
+    return status;
 }

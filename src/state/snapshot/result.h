@@ -7,4 +7,7 @@
 gs_status gs_result_from_stored(gs_snapshot *result, const gs_stored *stored, const gs_snapshot_options *options,
                                 gs_error *error);
 
+/* Logs that a call, which began at `started`, looked for a snapshot and found none. */
+void gs_log_missing_snapshot(const char *folder, const char *name, const gs_host *host, int64_t started);
+
 #endif

@@ -8,4 +8,7 @@
 gs_status gs_stored_open_csv(gs_stored *stored, const gs_table *batch, const gs_snapshot_options *options,
                              gs_error *error);
 
+/* The hidden file with the metadata of the CSV snapshot at `target`. */
+gs_status gs_csv_metadata_path(char **path, const char *target, gs_error *error);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "arrow/json_column.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "state/convert.h"
@@ -22,16 +23,19 @@ typedef struct drift {
     attempt attempt;
     bool is_on_trial, has_failed;
     gs_builder builder;
+    bool needs_stats;
+    gs_stats stats; /* Of floats that meet decimals, or text that must become date-times. */
 } drift;
 
 typedef struct widener {
-    const gs_stored *stored;
+    gs_stored *stored;
     const gs_table *batch;
     const gs_snapshot_options *options;
     drift *drifts;
     size_t drift_count;
     const char **names; /* Of the stored columns on trial. */
     gs_speller speller;
+    bool is_counting; /* The rows are read for their stats, before any trial. */
 } widener;
 
 static bool is_integer(const gs_type *type)
@@ -39,20 +43,27 @@ static bool is_integer(const gs_type *type)
     return type->kind == GS_KIND_INT || type->kind == GS_KIND_UINT;
 }
 
-/* A type that borrows its zone, or the null type if the two have nothing in common. */
-static gs_type common_scalar(const gs_type *a, const gs_type *b, bool is_coarse)
+static gs_type common_decimal(const gs_type *a, const gs_type *b, int places)
 {
-    bool is_same_kind = a->kind == b->kind;
+    int scale = a->scale > b->scale ? a->scale : b->scale;
+    gs_value_type values = {.kind = GS_VALUE_DECIMAL,
+                            .precision = a->precision > 38 || b->precision > 38 ? 76 : 38,
+                            .scale = scale > places ? scale : places};
+    return values.scale <= values.precision ? gs_type_of_values(values, NULL) : (gs_type){0};
+}
+
+/* A type that borrows its zone, or the null type if the two have nothing in common. */
+static gs_type common_scalar(const gs_type *a, const gs_type *b, const drift *d)
+{
+    bool is_same_kind = a->kind == b->kind, is_coarse = d->attempt == AS_COARSE;
     const gs_type *finer = b->ticks_per_second > a->ticks_per_second ? b : a;
     if (is_integer(a) && is_integer(b))
         return is_same_kind ? (gs_type){.kind = a->kind, .width = a->width > b->width ? a->width : b->width}
                : is_coarse  ? (gs_type){.kind = GS_KIND_UINT, .width = 8}
                             : GS_TYPE_INT64;
-    if ((is_integer(a) || a->kind == GS_KIND_FLOAT) && (is_integer(b) || b->kind == GS_KIND_FLOAT))
-        return GS_TYPE_DOUBLE;
-    if ((is_integer(a) || a->kind == GS_KIND_DECIMAL) && (is_integer(b) || b->kind == GS_KIND_DECIMAL))
-        return (gs_type){
-            .kind = GS_KIND_DECIMAL, .width = 16, .precision = 38, .scale = a->scale > b->scale ? a->scale : b->scale};
+    if (gs_is_number(a) && gs_is_number(b))
+        return a->kind == GS_KIND_DECIMAL || b->kind == GS_KIND_DECIMAL ? common_decimal(a, b, d->stats.places)
+                                                                        : GS_TYPE_DOUBLE;
     if (is_same_kind && a->kind == GS_KIND_DATE)
         return GS_TYPE_DATE;
     if (gs_is_moment(a) && gs_is_moment(b)) {
@@ -66,38 +77,60 @@ static gs_type common_scalar(const gs_type *a, const gs_type *b, bool is_coarse)
     return (gs_type){0};
 }
 
+static gs_status common_type(gs_type *common, bool *exists, const gs_type *a, const gs_type *b, const drift *d,
+                             gs_error *error);
+
+static gs_status common_struct(gs_type *common, bool *exists, const gs_type *a, const gs_type *b, const drift *d,
+                               gs_error *error)
+{
+    gs_names names = {0};
+    gs_status status = gs_type_list_names(&names, a, error);
+    if (status == GS_OK)
+        status = gs_type_list_names(&names, b, error);
+    if (status == GS_OK)
+        status = gs_type_nest(common, GS_KIND_STRUCT, names.count, error);
+    for (size_t i = 0; i < b->child_count && status == GS_OK; i++) {
+        const gs_type *given = &b->children[i];
+        size_t place = gs_names_find(&names, gs_text_of(gs_type_name(given)));
+        const gs_type *kept = place < a->child_count ? &a->children[place] : given;
+        gs_type_free(&common->children[place]);
+        status = common_type(&common->children[place], exists, kept, given, d, error);
+        common->children[place].is_optional = kept->is_optional && given->is_optional;
+    }
+    for (size_t i = 0; i < a->child_count && i < names.count && status == GS_OK; i++)
+        if (!common->children[i].name)
+            status = gs_type_copy_plain(&common->children[i], &a->children[i], gs_type_name(&a->children[i]), error);
+    *exists &= names.count == a->child_count || !gs_struct_is_sparse(names.count, b->child_count);
+    gs_names_free(&names);
+    return status;
+}
+
 /* Fills a zeroed type under the name of `a`. Clears `exists` if any part of the two has nothing in common. */
-static gs_status common_type(gs_type *common, bool *exists, const gs_type *a, const gs_type *b, bool is_coarse,
+static gs_status common_type(gs_type *common, bool *exists, const gs_type *a, const gs_type *b, const drift *d,
                              gs_error *error)
 {
     const char *name = gs_type_name(a);
+    bool is_part = a != d->stored;
     a = gs_type_values(a);
     b = gs_type_values(b);
-    if (a->kind == GS_KIND_NULL || b->kind == GS_KIND_NULL || gs_type_equal(a, b))
+    /* JSON has these as strings. */
+    bool is_spelled = is_part && b->kind == GS_KIND_TEXT && (gs_is_moment(a) || a->kind == GS_KIND_DECIMAL);
+    if (a->kind == GS_KIND_NULL || b->kind == GS_KIND_NULL || is_spelled ||
+        (!gs_kind_is_nested(a->kind) && gs_type_equal(a, b)))
         return gs_type_copy_plain(common, a->kind == GS_KIND_NULL ? b : a, name, error);
     if (a->kind != b->kind || !gs_kind_is_nested(a->kind)) {
-        gs_type scalar = common_scalar(a, b, is_coarse);
+        gs_type scalar = common_scalar(a, b, d);
         *exists &= scalar.kind != GS_KIND_NULL;
         return gs_type_copy(common, &scalar, name, error);
     }
-
-    bool is_struct = a->kind == GS_KIND_STRUCT;
     GS_TRY(gs_string_copy(&common->name, name, error));
-    GS_TRY(gs_type_nest(common, a->kind, is_struct ? a->child_count + b->child_count : 1, error));
-    if (!is_struct) {
-        common->layout = a->kind == GS_KIND_MAP ? GS_LAYOUT_OFFSETS_32 : GS_LAYOUT_OFFSETS_64;
-        return common_type(common->children, exists, a->children, b->children, is_coarse, error);
-    }
-    common->child_count = a->child_count;
-    for (size_t i = 0; i < a->child_count; i++) {
-        size_t other = gs_type_find(b, gs_type_name(&a->children[i]));
-        GS_TRY(common_type(&common->children[i], exists, &a->children[i],
-                           other == SIZE_MAX ? &a->children[i] : &b->children[other], is_coarse, error));
-    }
-    for (size_t i = 0; i < b->child_count; i++)
-        if (gs_type_find(a, gs_type_name(&b->children[i])) == SIZE_MAX)
-            GS_TRY(gs_type_copy_plain(&common->children[common->child_count++], &b->children[i], NULL, error));
-    return GS_OK;
+    if (a->kind == GS_KIND_STRUCT)
+        return common_struct(common, exists, a, b, d, error);
+    bool keeps_length = a->layout == GS_LAYOUT_FIXED && b->layout == GS_LAYOUT_FIXED && a->width == b->width;
+    common->layout = a->layout != GS_LAYOUT_FIXED || keeps_length ? a->layout : GS_LAYOUT_OFFSETS_64;
+    common->width = keeps_length ? a->width : 0;
+    GS_TRY(gs_type_nest(common, a->kind, 1, error));
+    return common_type(common->children, exists, a->children, b->children, d, error);
 }
 
 /* Sets the united type to that of the column's attempt, or of the first one after it that has a type. */
@@ -110,7 +143,7 @@ static gs_status choose(drift *d, gs_error *error)
     if (d->attempt == AS_BATCH) {
         GS_TRY(gs_type_copy_plain(d->united, d->batch, NULL, error));
     } else if (d->attempt != AS_TEXT) {
-        GS_TRY(common_type(d->united, &exists, d->stored, d->batch, d->attempt == AS_COARSE, error));
+        GS_TRY(common_type(d->united, &exists, d->stored, d->batch, d, error));
     } else {
         bool is_json = a->kind == GS_KIND_JSON || b->kind == GS_KIND_JSON || gs_kind_is_nested(a->kind) ||
                        gs_kind_is_nested(b->kind);
@@ -122,31 +155,61 @@ static gs_status choose(drift *d, gs_error *error)
         d->attempt = AS_TEXT;
         return choose(d, error);
     }
+    if (gs_type_storage(d->united) == GS_KIND_TEXT &&
+        (gs_is_moment(a) || gs_is_moment(b) || gs_key_text_of(a) == GS_KEY_DATETIMES))
+        GS_TRY(gs_key_text_set(d->united, GS_KEY_DATETIMES, error));
     d->is_on_trial = d->attempt != AS_TEXT;
     d->has_failed = false;
     return gs_builder_init(&d->builder, d->united, error);
 }
 
-static bool needs_trial(const drift *d, const gs_type *from)
+static bool needs_cells(const widener *w, const drift *d, const gs_type *from)
 {
-    bool is_text = gs_type_values(from)->kind == GS_KIND_TEXT && d->united->kind == GS_KIND_TEXT;
-    return d->is_on_trial && !d->has_failed && !is_text && !gs_type_equal(from, d->united);
+    gs_kind kind = gs_type_values(from)->kind;
+    if (w->is_counting)
+        return d->needs_stats && (kind == GS_KIND_FLOAT || kind == GS_KIND_TEXT);
+    return d->is_on_trial && !d->has_failed && !(kind == GS_KIND_TEXT && d->united->kind == GS_KIND_TEXT) &&
+           !gs_type_equal(from, d->united);
+}
+
+static bool must_fit(const widener *w, const drift *d)
+{
+    return w->options->coerce_types && d->attempt == AS_BATCH && !gs_kind_is_nested(gs_type_values(d->batch)->kind);
+}
+
+/* Stored values take the batch's type only if they must, or if CSV has left that open. It has already been found
+ * whether its text is numbers. */
+static bool may_convert(const widener *w, const drift *d)
+{
+    if (d->attempt != AS_BATCH || must_fit(w, d))
+        return true;
+    return w->stored->is_csv && (d->stored->kind == GS_KIND_TEXT ? gs_is_moment(d->united)
+                                                                 : gs_is_number(d->stored) && gs_is_number(d->united));
+}
+
+static gs_status count_cell(widener *w, drift *d, gs_cell cell, gs_error *error)
+{
+    w->speller.text.size = 0;
+    GS_TRY(gs_spell_plain(&w->speller, cell, error));
+    if (d->stored->kind == GS_KIND_TEXT)
+        gs_stats_add_datetime(&d->stats, gs_buffer_text(&w->speller.text));
+    else
+        gs_stats_add_number(&d->stats, gs_buffer_text(&w->speller.text), GS_ALL_PLACES);
+    return gs_buffer_check(&w->speller.text, error);
 }
 
 static gs_status try_column(widener *w, drift *d, const gs_type *type, const struct ArrowArray *cells,
                             int64_t first_row, gs_error *error)
 {
-    bool must_fit = w->options->coerce_types && d->attempt == AS_BATCH;
-    bool is_csv_text = w->stored->is_csv && type->kind == GS_KIND_TEXT &&
-                       (gs_is_moment(d->united) || d->united->kind == GS_KIND_DECIMAL);
+    bool converts = may_convert(w, d);
     for (int64_t row = 0; row < cells->length && !d->has_failed; row++) {
         gs_cell cell = gs_cell_at(type, cells, row);
         if (gs_cell_is_missing(cell))
             continue;
-        gs_status status = d->attempt != AS_BATCH || must_fit || is_csv_text
-                               ? gs_convert_cell(&d->builder, cell, &w->speller, error)
-                               : GS_ERROR_DATA;
-        if (status != GS_OK && (status != GS_ERROR_DATA || must_fit))
+        gs_status status = w->is_counting ? count_cell(w, d, cell, error)
+                           : converts     ? gs_convert_cell(&d->builder, cell, w->stored->notation, &w->speller, error)
+                                          : GS_ERROR_DATA;
+        if (status != GS_OK && (status != GS_ERROR_DATA || must_fit(w, d)))
             return gs_error_locate(error, status, "row %" PRId64 ", column %s", first_row + row,
                                    GS_QUOTE_STRING(gs_type_name(type)));
         d->has_failed = status != GS_OK;
@@ -167,7 +230,7 @@ static gs_status try_batches(widener *w, gs_input *input, const gs_names *column
         goes_on = false;
         for (drift *d = w->drifts; batch.release && d < w->drifts + w->drift_count && status == GS_OK; d++) {
             size_t column = gs_names_find(columns, gs_text_of(gs_type_name(d->stored)));
-            if (column == GS_NO_INDEX || !needs_trial(d, &input->type.children[column]))
+            if (column == GS_NO_INDEX || !needs_cells(w, d, &input->type.children[column]))
                 continue;
             status = try_column(w, d, &input->type.children[column], batch.children[column], first_row, error);
             goes_on |= !d->has_failed;
@@ -198,7 +261,7 @@ static gs_status hold_trial(widener *w, gs_error *error)
 
     gs_key columns = {w->names, 0};
     for (const drift *d = w->drifts; d < w->drifts + w->drift_count; d++)
-        if (needs_trial(d, d->stored))
+        if (needs_cells(w, d, d->stored))
             w->names[columns.count++] = gs_type_name(d->stored);
     if (status != GS_OK || columns.count == 0)
         return status;
@@ -210,8 +273,28 @@ static gs_status hold_trial(widener *w, gs_error *error)
     return status;
 }
 
+/* The stats give a decimal its scale, and date-times their one order of day and month. */
+static gs_status collect_stats(widener *w, gs_error *error)
+{
+    gs_notation *notation = &w->stored->notation;
+    notation->order = w->options->date_order;
+    GS_TRY(gs_date_order_resolve(&notation->order, error));
+    for (size_t i = 0; i < w->drift_count; i++)
+        w->is_counting |= w->drifts[i].needs_stats;
+    if (w->is_counting)
+        GS_TRY(hold_trial(w, error));
+    w->is_counting = false;
+    for (drift *d = w->drifts; d < w->drifts + w->drift_count; d++) {
+        notation->facts |= d->stats.facts & (GS_FACT_DAY_FIRST | GS_FACT_MONTH_FIRST);
+        GS_TRY(choose(d, error));
+    }
+    return GS_OK;
+}
+
 static gs_status settle_drifts(widener *w, gs_error *error)
 {
+    if (w->drift_count > 0)
+        GS_TRY(collect_stats(w, error));
     for (bool is_open = w->drift_count > 0; is_open;) {
         GS_TRY(hold_trial(w, error));
         is_open = false;
@@ -224,6 +307,19 @@ static gs_status settle_drifts(widener *w, gs_error *error)
         }
     }
     return GS_OK;
+}
+
+static drift start_drift(const widener *w, const gs_type *stored, const gs_type *given, gs_type *united)
+{
+    const gs_type *a = gs_type_values(stored), *b = gs_type_values(given);
+    bool coerces = w->options->coerce_types && !gs_kind_is_nested(b->kind);
+    bool meets_decimal = (a->kind == GS_KIND_FLOAT && b->kind == GS_KIND_DECIMAL) ||
+                         (a->kind == GS_KIND_DECIMAL && b->kind == GS_KIND_FLOAT);
+    return (drift){.stored = stored,
+                   .batch = given,
+                   .united = united,
+                   .attempt = a->kind == b->kind && !coerces ? AS_COMMON : AS_BATCH,
+                   .needs_stats = coerces ? a->kind == GS_KIND_TEXT && gs_is_moment(b) : meets_decimal};
 }
 
 static gs_status unite_columns(gs_type *united, widener *w, gs_names *names, gs_error *error)
@@ -244,20 +340,21 @@ static gs_status unite_columns(gs_type *united, widener *w, gs_names *names, gs_
         if (type->kind == GS_KIND_NULL) {
             gs_type_free(type);
             GS_TRY(gs_type_copy_plain(type, given, NULL, error));
-        } else if (!gs_type_equal(type, given) && gs_table_has_values(w->batch, i)) {
-            bool is_same_kind = type->kind == gs_type_values(given)->kind;
-            drift *d = &w->drifts[w->drift_count++];
-            *d = (drift){.stored = &stored->children[column],
-                         .batch = given,
-                         .united = type,
-                         .attempt = is_same_kind && !w->options->coerce_types ? AS_COMMON : AS_BATCH};
-            GS_TRY(choose(d, error));
+        } else if ((gs_kind_is_nested(type->kind) || !gs_type_equal(type, given)) && gs_table_has_values(w->batch, i)) {
+            w->drifts[w->drift_count++] = start_drift(w, &stored->children[column], given, type);
         }
     }
-    return settle_drifts(w, error);
+    GS_TRY(settle_drifts(w, error));
+
+    /* The catalog may have changed since the rows were stored. */
+    for (const gs_type *given = batch->children; given < batch->children + batch->child_count; given++)
+        if (gs_type_declaration(given).size > 0)
+            GS_TRY(gs_type_declare(&united->children[gs_names_find(names, gs_text_of(gs_type_name(given)))],
+                                   gs_type_declaration(given), error));
+    return GS_OK;
 }
 
-gs_status gs_widen(gs_type *united, const gs_stored *stored, const gs_table *batch, const gs_snapshot_options *options,
+gs_status gs_widen(gs_type *united, gs_stored *stored, const gs_table *batch, const gs_snapshot_options *options,
                    gs_error *error)
 {
     widener w = {.stored = stored, .batch = batch, .options = options};
