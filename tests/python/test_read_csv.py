@@ -4,8 +4,11 @@ import csv
 import io
 
 import gluestick as gs
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 CELLS = st.text(st.sampled_from('ab ,;"\r\n\té東🙂\\'), max_size=70)
@@ -100,6 +103,9 @@ def test_a_plain_header_is_not_second_guessed(job, cells, text, expected):
         ("Customers, March\nid,name\n1,a\n", {"id": [1], "name": ["a"]}),
         ("Customers, March, all\n\nID,name\n1,a\n", {"id": [1], "name": ["a"]}),
         ("Customers\n\nid\n1\n", {"id": [1]}),
+        ('# Exported today\n""\n# By us\nid\n1\n', {"id": [1]}),
+        ('"Customers",""\n"",""\n"id","name"\n"1","a"\n', {"id": [1], "name": ["a"]}),
+        ("Place,,,Sums,\na,b,c,d,e\nx,x,x,1,2\n", {"a": ["x"], "b": ["x"], "c": ["x"], "d": ["1"], "e": ["2"]}),
         ("\xa0id \xa0,name\n1,a\n", {"id": [1], "name": ["a"]}),
         ("Sales\n\nregion,2024\nNorth,1\n", {"region": ["North"], "2024": ["1"]}),
     ],
@@ -153,7 +159,7 @@ def test_a_value_that_lists_the_catalogs_names_is_no_header(job, kind, mark, hea
 
 
 NAMES = ["id", "", " ", "Full name", "Sales", "a|b", "a;b", "x\ty", "sep=;", "2024", "\ufeffb", 'say "a"', "a,b"]
-TEXTS = [None, "a", "a|b", "c|1", "x;y", "1;2", "id", "Ann Lee", "Smith, J", "p\tq", " ", "a\nb", '"']
+TEXTS = [None, "a", "a|b", "c|1", "x;y", "1;2", "id", "Ann Lee", "Smith, J", "p\tq", " ", "a\nb", '"', "|"]
 
 
 def tables(names):
@@ -164,12 +170,20 @@ def tables(names):
     )
 
 
+@settings(max_examples=400)
+@given(table=tables(NAMES), make=st.sampled_from([pd.DataFrame, pl.DataFrame, pa.table]))
+def test_what_we_export_reads_back(job, cells, table, make):
+    names, rows = table
+    expected = {name: [row[place] for row in rows] for place, name in enumerate(names)}
+    gs.to_export(make(expected), "t", job.input, export_format="csv")
+    named = {name or f"Unnamed: {place}": values for place, (name, values) in enumerate(expected.items())}
+    assert cells(gs.Reader().get("t")) == named
+
+
 @settings(max_examples=600)
 @given(table=tables(["id", "name", "Full name", "Sales", "2024", "a,b"]), line_end=st.sampled_from(["\n", "\r\n"]))
 def test_a_valid_comma_table_is_read_as_one(job, cells, table, line_end):
     names, rows = table
-    # One capitalised name above a line of spaces is a title, by the manual.
-    assume(len(names) > 1 or (" ",) not in rows)
     text = io.StringIO()
     csv.writer(text, lineterminator=line_end).writerows([names, *rows])
     job.csv("t.csv", text.getvalue())

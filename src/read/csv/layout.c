@@ -6,6 +6,7 @@
 typedef struct candidate {
     gs_csv_layout at;
     size_t filled, known;    /* How many of its cells have text, and how many an expected name. */
+    size_t written;          /* How many have text or quotes. */
     size_t fitting, misfits; /* How many rows below are as wide, and how many are not. */
     bool has_stray_quote;
 } candidate;
@@ -56,10 +57,12 @@ static bool is_blank(const gs_csv_sample *s, size_t row)
     return true;
 }
 
+/* An empty line or, as spreadsheets pad one, a row of separators. In one column, spaces or a lone | are a value. */
 static bool follows_blank_line(const gs_csv_sample *s, size_t row)
 {
-    gs_text above = raw_cell(s, row - 1, width_of(s, row - 1) - 1);
-    return is_blank(s, row - 1) ||
+    size_t width = width_of(s, row - 1);
+    gs_text above = raw_cell(s, row - 1, width - 1);
+    return (width > 1 && width == width_of(s, 0) && is_blank(s, row - 1)) ||
            gs_csv_count_lines(gs_text_between(above.data + above.size, raw_cell(s, row, 0).data)) > 1;
 }
 
@@ -91,6 +94,7 @@ static candidate judge(gs_csv_sample *s, char separator, size_t row)
                    .misfits = s->chunk.fault != GS_CSV_SOUND};
     for (size_t column = 0; column < c.at.width; column++) {
         gs_text raw = raw_cell(s, row, column), cell = gs_csv_unquote(raw);
+        c.written += gs_text_trim(raw).size > 0;
         c.filled += gs_text_trim(cell).size > 0;
         c.known += s->known->count > 0 && gs_names_find(s->known, gs_fold_name(&s->scratch, cell)) != GS_NO_INDEX;
         c.has_stray_quote |= cell.size == raw.size && memchr(cell.data, '"', cell.size);
@@ -113,6 +117,11 @@ static gs_status cut(candidate *first, gs_csv_sample *s, char separator, gs_erro
     *first =
         row < count && row <= GS_MOST_TITLE_ROWS ? judge(s, separator, row) : (candidate){.at.separator = separator};
     return GS_OK;
+}
+
+static bool is_valid(candidate c)
+{
+    return c.at.width > 0 && c.misfits == 0;
 }
 
 static bool is_table(candidate c)
@@ -153,7 +162,7 @@ static gs_status choose_first_row(candidate *best, char *rival, gs_csv_sample *s
 static bool is_title(const gs_csv_sample *s, candidate line)
 {
     gs_text text = gs_text_trim(gs_csv_unquote(raw_cell(s, line.at.row, 0)));
-    return line.filled == 1 && text.size > 0 &&
+    return line.written == 1 && text.size > 0 &&
            (text.data[0] < 'a' || text.data[0] > 'z' || memchr(text.data, ' ', text.size));
 }
 
@@ -163,23 +172,34 @@ typedef struct preamble {
     bool is_all_titles;
 } preamble;
 
+/* The catalog's names are in this row and not in the first, and what lies above is no table of data. */
+static bool has_known_names(candidate c, candidate first, preamble above, bool is_apart)
+{
+    bool is_mostly_known = is_table(c) && c.fitting > 0 && 2 * c.known > (is_valid(first) ? c.at.width : 0);
+    return first.known == 0 && (c.known == c.at.width || is_mostly_known) &&
+           (!is_valid(first) || is_apart || above.line_count == 1 || above.is_all_titles ||
+            c.filled > above.most_filled);
+}
+
 static bool is_header_below_title(const gs_csv_sample *s, candidate c, candidate first, preamble above)
 {
-    bool is_apart = follows_blank_line(s, c.at.row), is_first_valid = first.at.width > 0 && first.misfits == 0;
-    bool may_be_above = !is_first_valid || is_apart || above.line_count == 1 || (above.is_all_titles && c.at.width > 1);
-    bool has_names =
-        c.known == c.at.width || (is_table(c) && c.fitting > 0 && 2 * c.known > (is_first_valid ? c.at.width : 0));
-    if (first.known == 0 && has_names && may_be_above)
+    bool is_apart = follows_blank_line(s, c.at.row);
+    if (has_known_names(c, first, above, is_apart))
         return true;
     if ((first.known > 0 && c.known <= first.known) || !is_table(c) || 2 * c.filled <= c.at.width ||
-        c.filled <= above.most_filled || has_number(s, c.at.row, is_apart && !is_first_valid ? 1 : SIZE_MAX))
+        c.filled <= above.most_filled || has_number(s, c.at.row, is_apart && !is_valid(first) ? 1 : SIZE_MAX))
         return false;
-    if (is_first_valid)
-        return is_apart && above.is_all_titles;
+    bool is_above_numbers = c.fitting > 0 && has_number(s, c.at.row + 1, SIZE_MAX);
+    if (is_valid(first)) {
+        /* A first line that leaves most columns without a name is a title, or headings that span several. */
+        bool is_first_sparse =
+            first.at.width == c.filled && 2 * first.written < c.filled && raw_cell(s, first.at.row, 0).size > 0;
+        return (is_apart && above.is_all_titles) || (is_first_sparse && above.line_count == 1 && is_above_numbers);
+    }
     /* The file is an error as it stands. Still, rows that fit the first are data, and "Smith, John" is no header. */
     if (is_apart)
         return above.most_filled == 1 || first.fitting == 0 || first.at.width == 1;
-    return above.most_filled == 1 && c.fitting > 0 && has_number(s, c.at.row + 1, SIZE_MAX);
+    return above.most_filled == 1 && is_above_numbers;
 }
 
 /* Replaces `best` if a later row is the header under this separator, and a better one. */
@@ -201,7 +221,7 @@ static gs_status look_below_title(candidate *best, gs_csv_sample *s, candidate f
         }
         above.line_count++;
         above.most_filled = c.filled > above.most_filled ? c.filled : above.most_filled;
-        above.is_all_titles &= is_title(s, c);
+        above.is_all_titles &= c.filled == 0 || is_title(s, c);
     }
     return GS_OK;
 }
