@@ -97,7 +97,7 @@ typedef struct commit {
     gs_singer_writer singer;
     /* The columns as typed where they hold only nulls. A frame library has nothing to go by there, so this counts only
      * for those that have no value in any partition. */
-    gs_json_stats blank;
+    gs_stats blank;
     gs_buffer value_counts; /* An int64_t for each field of the records. */
     gs_buffer block;
     int64_t row_count, rejected_count;
@@ -108,19 +108,19 @@ static int64_t *value_count(const commit *c, size_t field)
     return (int64_t *)(void *)c->value_counts.data + field;
 }
 
-static gs_status merge_field(commit *c, gs_text name, const gs_json_stats *later, int64_t values, gs_error *error)
+static gs_status merge_field(commit *c, gs_text name, const gs_stats *later, int64_t values, gs_error *error)
 {
-    gs_json_stats *field, *blank;
+    gs_stats *field, *blank;
     size_t after = 0;
-    GS_TRY(gs_json_stats_field(&blank, &c->blank, name, &(size_t){0}, error));
-    GS_TRY(gs_json_stats_field(&field, &c->singer.records, name, &after, error));
+    GS_TRY(gs_stats_field(&blank, &c->blank, name, &(size_t){0}, error));
+    GS_TRY(gs_stats_field(&field, &c->singer.records, name, &after, error));
     if (after * sizeof values > c->value_counts.size && !gs_buffer_append_zeros(&c->value_counts, sizeof values))
         return gs_fail_memory(error);
     *value_count(c, after - 1) += values;
-    return gs_json_stats_merge(values > 0 ? field : blank, later, error);
+    return gs_stats_merge(values > 0 ? field : blank, later, error);
 }
 
-static gs_status merge_records(commit *c, const gs_json_stats *later, const gs_json *value_counts, gs_error *error)
+static gs_status merge_records(commit *c, const gs_stats *later, const gs_json *value_counts, gs_error *error)
 {
     if (!gs_json_is(value_counts, GS_JSON_ARRAY) || value_counts->size != later->names.count)
         return gs_fail_foreign(error);
@@ -129,7 +129,7 @@ static gs_status merge_records(commit *c, const gs_json_stats *later, const gs_j
         int64_t values;
         if (!gs_json_to_count(&values, value_counts + 1 + i))
             return gs_fail_foreign(error);
-        GS_TRY(merge_field(c, later->names.items[i], gs_json_stats_field_at(later, i), values, error));
+        GS_TRY(merge_field(c, later->names.items[i], gs_stats_field_at(later, i), values, error));
     }
     return GS_OK;
 }
@@ -137,10 +137,10 @@ static gs_status merge_records(commit *c, const gs_json_stats *later, const gs_j
 static gs_status merge_blanks(commit *c, gs_error *error)
 {
     for (size_t i = 0; i < c->blank.names.count; i++) {
-        const gs_json_stats *blank = gs_json_stats_field_at(&c->blank, i);
-        gs_json_stats nulls = {.kinds = blank->kinds & GS_HAS(GS_JSON_NULL), .count = blank->count};
-        GS_TRY(gs_json_stats_merge(gs_json_stats_field_at(&c->singer.records, i),
-                                   *value_count(c, i) > 0 ? &nulls : blank, error));
+        const gs_stats *blank = gs_stats_field_at(&c->blank, i);
+        gs_stats nulls = {.kinds = blank->kinds & GS_HAS(GS_JSON_NULL), .count = blank->count};
+        GS_TRY(
+            gs_stats_merge(gs_stats_field_at(&c->singer.records, i), *value_count(c, i) > 0 ? &nulls : blank, error));
     }
     return GS_OK;
 }
@@ -171,16 +171,16 @@ static gs_status find_file(commit *c, const gs_json *receipt, size_t index, gs_e
 static gs_status take_receipt(commit *c, const char *text, size_t index, gs_error *error)
 {
     gs_document receipt = {0};
-    gs_json_stats records = {0};
+    gs_stats records = {0};
     gs_status status = gs_document_parse(&receipt, gs_text_of(text), "the receipt", error);
     if (status == GS_OK)
         status = find_file(c, receipt.root, index, error);
     if (status == GS_OK && c->begun->target.format == GS_EXPORT_SINGER) {
-        status = gs_json_stats_read(&records, gs_json_get(receipt.root, GS_RECEIPT_STATS), error);
+        status = gs_stats_read(&records, gs_json_get(receipt.root, GS_RECEIPT_STATS), error);
         if (status == GS_OK)
             status = merge_records(c, &records, gs_json_get(receipt.root, GS_RECEIPT_VALUES), error);
     }
-    gs_json_stats_free(&records);
+    gs_stats_free(&records);
     gs_document_free(&receipt);
     return gs_error_locate(error, status, "partition %zu", index);
 }
@@ -281,7 +281,7 @@ gs_status gs_partitioned_export_commit(gs_partitioned_export *begun, const char 
     gs_publish_note_export(begun->ticket.source, status, begun->ticket.options.host);
     gs_singer_writer_free(&c.singer);
     gs_strings_free(&c.files);
-    gs_json_stats_free(&c.blank);
+    gs_stats_free(&c.blank);
     gs_buffer_free(&c.value_counts);
     gs_buffer_free(&c.block);
     return status;

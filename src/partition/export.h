@@ -40,7 +40,7 @@ static inline gs_singer_writer gs_ticket_singer_writer(const gs_ticket *ticket)
 #define GS_RECEIPT_SIZE "size"
 #define GS_RECEIPT_ROWS "rows"
 #define GS_RECEIPT_REJECTED "rejected"
-#define GS_RECEIPT_STATS "seen"    /* Singer: the gs_json_stats of the records, */
+#define GS_RECEIPT_STATS "stats"   /* Singer: the gs_stats of the records, */
 #define GS_RECEIPT_VALUES "values" /* and for each of their fields, in how many it is not null. */
 
 #endif

@@ -55,7 +55,7 @@ static gs_status write_records(attempt *a, gs_error *error)
     GS_TRY(gs_singer_encode(w, &a->rows, consume, error));
 
     gs_json_write_key(&a->receipt, GS_TEXT(GS_RECEIPT_STATS));
-    gs_json_stats_write(&a->receipt, &w->records);
+    gs_stats_write(&a->receipt, &w->records);
     gs_json_write_key(&a->receipt, GS_TEXT(GS_RECEIPT_VALUES));
     gs_buffer_append_char(&a->receipt, '[');
     for (size_t i = 0; i < w->format.field_count; i++) {

@@ -237,8 +237,8 @@ def test_keys_are_counted_over_all_partitions(job, caplog):
     whole = pd.DataFrame({"id": [1, None, None, 4]}, dtype="Int64")
     gs.to_export(in_partitions(whole, 2), "s", job.output, keys="id")
     assert "null in 2 of 4 rows" in caplog.text
-    with pytest.raises(gs.ArgumentError, match="is not a column"):
-        gs.to_export(in_partitions(whole, 2), "s", job.output, keys="other")
+    gs.to_export(in_partitions(whole, 2), "s", job.output, keys="other")
+    assert "null in 4 of 4 rows" in caplog.text
 
 
 @pytest.mark.parametrize("export_format", ["singer", "jsonl"])
@@ -372,3 +372,11 @@ def test_gzipped_csv_is_one_partition(job):
     job.csv("s.csv.gz", gzip.compress(b"a\n" + b"1\n" * 1000))
     frame = gs.DaskReader().get("s", blocksize=10)
     assert (frame.npartitions, frame["a"].sum().compute(scheduler="sync")) == (1, 1000)
+
+
+def test_a_read_and_an_export_log_a_line_each(job, caplog):
+    (job.input / "s.csv").write_text("id\n" + "1\n" * 40)
+    with caplog.at_level("INFO", "gluestick"):
+        gs.to_export(gs.DaskReader().get("s", blocksize=40), "s", job.output)
+    read, exported = caplog.messages
+    assert read.startswith("s: 1 file(s) split into") and exported.startswith("s: 40 rows in, 40 exported")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -115,7 +117,9 @@ class _PartitionReader:
         frame = to_frame(_table(self.stream, partition, wanted), self.style._replace(index_columns=()))
         for name, dtype in frame.dtypes.items():
             if dtype != self.dtypes[name] and not isinstance(dtype, pd.CategoricalDtype):
-                frame[name] = frame[name].astype(self.dtypes[name])
+                # A column of only nulls has a nullable dtype here, and its NA is NaN among other values.
+                values = frame[name].astype(float) if frame[name].isna().all() and dtype.kind in "bi" else frame[name]
+                frame[name] = values.astype(self.dtypes[name])
         return with_stored_index(frame, self.style)
 
 
@@ -145,6 +149,7 @@ def _describe(source: Source, options: dict[str, Any]) -> _Stream:
 
 
 def read(source: Source, blocksize: int | str = "64MB", **options: Any) -> dd.DataFrame:
+    started = time.perf_counter()
     size, stream = _partition_bytes(blocksize), _describe(source, options)
     _open(stream)  # A bad header or option is reported before any task runs.
     by_file = run_tasks(_split, range(len(source.paths)), stream=stream, size=size)
@@ -159,4 +164,6 @@ def read(source: Source, blocksize: int | str = "64MB", **options: Any) -> dd.Da
     # Dask would turn every object into text, parsed objects and long integers too.
     with dask.config.set({"dataframe.convert-string": False}):
         frame: dd.DataFrame = dd.from_map(reader, partitions, meta=meta, label="gluestick", enforce_metadata=False)
+    counts = len(source.paths), len(partitions), (time.perf_counter() - started) * 1000
+    logging.getLogger("gluestick").info("%s: %d file(s) split into %d partition(s) (%d ms)", source.stream, *counts)
     return frame
