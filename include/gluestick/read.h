@@ -56,6 +56,7 @@ typedef struct gs_read_options {
     /* Read these files instead of the stream's own. */
     const char *const *paths;
     size_t path_count;
+    bool paths_are_parquet; /* Whatever their extensions. */
     /* Keep only these columns, in the file's order. */
     const char *const *columns;
     size_t column_count;

@@ -1,5 +1,8 @@
 #include "catalog/declaration.h"
 
+#include "base/memory.h"
+#include "catalog/document.h"
+
 gs_declaration gs_shape_declaration(const gs_shape *shape)
 {
     if (!shape)
@@ -15,4 +18,57 @@ gs_declaration gs_shape_declaration(const gs_shape *shape)
         .has_places = of_step.count > 0,
         .places = of_step.places,
     };
+}
+
+/* Changes a text type in place. Where no one type holds what the shape allows, that is the null type. */
+static gs_status take_shape(gs_type *type, const gs_shape *shape, gs_error *error)
+{
+    unsigned kinds = gs_shape_declaration(shape).kinds;
+    if (kinds == 0 || kinds & GS_HAS(GS_JSON_STRING))
+        return GS_OK;
+    gs_type text = GS_TYPE_TEXT(type->layout);
+    char *name = type->name;
+    *type = kinds == GS_HAS(GS_JSON_INTEGER)   ? GS_TYPE_INT64
+            : !(kinds & ~GS_HAS_NUMBERS)       ? GS_TYPE_DOUBLE
+            : kinds == GS_HAS(GS_JSON_BOOLEAN) ? GS_TYPE_BOOLEAN
+                                               : (gs_type){0};
+    type->name = name;
+    bool is_list = kinds == GS_HAS(GS_JSON_ARRAY);
+    if (!is_list && (kinds != GS_HAS(GS_JSON_OBJECT) || shape->names.count == 0))
+        return GS_OK;
+    GS_TRY(gs_type_nest(type, is_list ? GS_KIND_LIST : GS_KIND_STRUCT, is_list ? 1 : shape->names.count, error));
+    type->layout = is_list ? GS_LAYOUT_OFFSETS_64 : GS_LAYOUT_FIXED;
+    for (size_t i = 0; i < type->child_count; i++) {
+        GS_TRY(gs_type_copy(&type->children[i], &text, is_list ? "item" : shape->names.items[i].data, error));
+        GS_TRY(take_shape(&type->children[i], is_list ? shape->items : gs_shape_property_at(shape, i), error));
+    }
+    return GS_OK;
+}
+
+static gs_status fill(gs_type *type, const gs_stats *stats, const gs_shape *shape, gs_error *error)
+{
+    if (!shape)
+        return GS_OK;
+    if (!stats || !(stats->kinds & ~GS_HAS(GS_JSON_NULL)))
+        return take_shape(type, shape, error);
+    if (type->kind == GS_KIND_LIST)
+        return fill(type->children, stats->items, shape->items, error);
+    for (size_t i = 0; i < type->child_count; i++)
+        GS_TRY(fill(&type->children[i], gs_stats_field_at(stats, i), gs_shape_property(shape, stats->names.items[i]),
+                    error));
+    return GS_OK;
+}
+
+gs_status gs_type_fill_from_schema(gs_type *type, const gs_stats *stats, gs_text schema, gs_error *error)
+{
+    gs_document document = {0};
+    gs_shape shape = {0};
+    gs_status status = gs_document_parse(&document, schema, "the schema", error);
+    if (status == GS_OK)
+        status = gs_shape_compile(&shape, document.root, error);
+    if (status == GS_OK)
+        status = fill(type, stats, &shape, error);
+    gs_shape_free(&shape);
+    gs_document_free(&document);
+    return status;
 }

@@ -3,6 +3,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "catalog/declaration.h"
+#include "catalog/schema.h"
 #include "read/plan.h"
 
 /* How the parts hold a column. */
@@ -124,8 +125,8 @@ static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations 
     return declared;
 }
 
-void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas, const gs_read_options *options,
-                            bool infer_text)
+gs_status gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas, const gs_read_options *options,
+                                 bool infer_text, gs_error *error)
 {
     gs_text name = plan->names.items[index];
     storage stored = find_storage(plan, index);
@@ -153,6 +154,11 @@ void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas
         (declared->is_hint         ? true
          : kind == GS_VALUE_NESTED ? !column->dialect->has_json_columns
                                    : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN && kind != GS_VALUE_MIXED);
+
+    const gs_shape *listed = options->catalog_types ? gs_shape_property(schemas.catalog, name) : NULL;
+    if (listed && !(schemas.given && (schemas.given->others || gs_shape_property(schemas.given, name))))
+        gs_schema_write_plain(&column->schema, listed);
+    return gs_buffer_check(&column->schema, error);
 }
 
 static gs_status choose_type(gs_type *type, gs_scan *plan, size_t index, gs_error *error)
@@ -165,6 +171,8 @@ static gs_status choose_type(gs_type *type, gs_scan *plan, size_t index, gs_erro
 
     column->type = gs_choose_type(&column->stats, &column->declared, column->dialect);
     GS_TRY(gs_type_for_column(type, column->type, &column->stats, column->dialect, error));
+    if (column->type.kind == GS_VALUE_NESTED && !column->dialect->has_json_columns && column->schema.size > 0)
+        GS_TRY(gs_type_fill_from_schema(type, &column->stats, gs_buffer_text(&column->schema), error));
     if (type->kind == GS_KIND_TIMESTAMP) {
         bool keeps_zone = stored.kinds == KIND(TIMESTAMP) && !stored.is_in_csv && stored.has_one_zone;
         GS_TRY(gs_string_copy(&type->zone, keeps_zone ? stored.first->zone : "UTC", error));
@@ -181,7 +189,10 @@ gs_status gs_plan_choose_types(gs_scan *plan, gs_error *error)
 {
     gs_type_free(&plan->type);
     GS_TRY(gs_type_nest(&plan->type, GS_KIND_STRUCT, plan->names.count, error));
-    for (size_t i = 0; i < plan->names.count; i++)
+    for (size_t i = 0; i < plan->names.count; i++) {
         GS_TRY(choose_type(&plan->type.children[i], plan, i, error));
+        if (plan->columns[i].schema.size > 0)
+            GS_TRY(gs_type_declare(&plan->type.children[i], gs_buffer_text(&plan->columns[i].schema), error));
+    }
     return GS_OK;
 }

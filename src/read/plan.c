@@ -22,7 +22,8 @@ static gs_status add_files(gs_scan *plan, const gs_reader *reader, const char *s
         GS_TRY(gs_string_copy(&part->path, paths[i], error));
         GS_TRY(gs_pin_file(&part->pin, part->path, options->paths ? NULL : reader->base, error));
         /* A stream's file without bytes has no rows, whatever its name. As CSV it reads so. */
-        bool is_parquet = gs_path_has_extension(part->path, ".parquet") && !(own && part->pin.size == 0);
+        bool is_parquet = (options->paths_are_parquet || gs_path_has_extension(part->path, ".parquet")) &&
+                          !(own && part->pin.size == 0);
         part->kind = is_parquet ? GS_PART_PARQUET : GS_PART_CSV;
         part->csv = (gs_csv_file){
             .path = part->path, .pin = &part->pin, .encoding = plan->encoding, .separator = options->separator};
@@ -100,7 +101,7 @@ static gs_status decide_columns(gs_scan *plan, const gs_reader *reader, const ch
     if (status == GS_OK)
         status = gs_allocate(plan->columns, plan->names.count, error);
     for (size_t i = 0; status == GS_OK && i < plan->names.count; i++)
-        gs_plan_declare_column(plan, i, schemas, options, infer_text);
+        status = gs_plan_declare_column(plan, i, schemas, options, infer_text, error);
 
     gs_strings_free(&keys);
     gs_shape_free(&listed);
@@ -180,8 +181,10 @@ void gs_scan_free(gs_scan *scan)
         gs_strings_free(&scan->parts[i].csv.names);
         gs_table_free(&scan->parts[i].stored);
     }
-    for (size_t i = 0; scan->columns && i < scan->names.count; i++)
+    for (size_t i = 0; scan->columns && i < scan->names.count; i++) {
         gs_stats_free(&scan->columns[i].stats);
+        gs_buffer_free(&scan->columns[i].schema);
+    }
     free(scan->parts);
     free(scan->columns);
     free(scan->stream);

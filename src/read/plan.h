@@ -77,8 +77,8 @@ typedef struct gs_declarations {
 gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const gs_read_options *options,
                                 gs_error *error);
 
-void gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas, const gs_read_options *options,
-                            bool infer_text);
+gs_status gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations schemas, const gs_read_options *options,
+                                 bool infer_text, gs_error *error);
 
 /* Looks the part's file up in the ledger, and sets `csv.is_loaded` and the lists of columns, whatever its format. */
 gs_status gs_part_find_loaded(gs_part *part, const gs_ledger *ledger, gs_error *error);
