@@ -49,7 +49,7 @@ static gs_status find_key(keyed_row *keyed, gs_comparison *c, gs_diff_stream *s,
         gs_buffer_append(&c->scratch, &value.size, sizeof value.size);
         gs_buffer_append_text(&c->scratch, gs_text_from(value, value.size > 0));
     }
-    keyed->key = gs_siphash(gs_buffer_text(&c->scratch));
+    keyed->key = gs_digest_in_process(gs_buffer_text(&c->scratch));
     gs_digest_map_prefetch(&s->waiting, keyed->key);
     return gs_buffer_check(&c->scratch, error);
 }

@@ -178,7 +178,7 @@ void gs_row_end(gs_row_writer *w)
     uint32_t size = (uint32_t)(out->size - start);
     if (w->is_shuffled && !out->failed)
         sort_fields(w, start, size);
-    gs_digest digest = gs_siphash((gs_text){out->data + start, size});
+    gs_digest digest = gs_digest_in_process((gs_text){out->data + start, size});
     memcpy(out->data + w->start, &digest, sizeof digest);
     memcpy(out->data + w->start + sizeof digest, &size, sizeof size);
 }

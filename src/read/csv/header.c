@@ -101,7 +101,7 @@ static gs_status read_header(gs_csv_file *file, gs_csv_sample *s, gs_decoder *de
         s->at_end = decoder->at_end;
         if (s->at_end || bytes->size >= ENOUGH_SAMPLE_BYTES ||
             gs_csv_count_lines(gs_buffer_text(bytes)) > GS_MOST_TITLE_ROWS + GS_ROWS_COMPARED) {
-            gs_csv_layout layout;
+            gs_csv_layout layout = {0};
             gs_status status = file->is_loaded ? take_first_row(&layout, s, error)
                                                : gs_csv_find_layout(&layout, s, file->separator, error);
             GS_TRY(gs_error_locate(error, status, "%s", file->path));
