@@ -171,7 +171,8 @@ def test_calls_on_values(name):
 
 @pytest.mark.parametrize("make_frame", [pd.DataFrame, pl.DataFrame], ids=["pandas", "polars"])
 @pytest.mark.parametrize("name", FRAME_CALLS)
-def test_calls_on_frames(name, make_frame):
+def test_calls_on_frames(name, make_frame, caplog):
+    caplog.set_level("ERROR", "gluestick")  # pytest would keep each warning.
     assert not leaks(lambda: FRAME_CALLS[name](make_frame(ROWS)), 40, name.endswith("fails"))
 
 
