@@ -35,7 +35,8 @@ endif()
 file(RELATIVE_PATH libraries_from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 add_executable(gluestick_command cli/native/main.c)
 target_link_libraries(gluestick_command PRIVATE gluestick_cli gluestick_core ${CMAKE_DL_LIBS})
-target_compile_definitions(gluestick_command PRIVATE PARQUET_LIBRARY="${parquet_library}")
+target_compile_definitions(gluestick_command PRIVATE PARQUET_LIBRARY="${parquet_library}"
+                                                     HAS_PARQUET=$<TARGET_EXISTS:gluestick-parquet>)
 set_target_properties(gluestick_command PROPERTIES OUTPUT_NAME gluestick BUILD_RPATH ${beside_program}
                                                    INSTALL_RPATH ${beside_program}/${libraries_from_programs})
 install(TARGETS gluestick_command)

@@ -44,7 +44,7 @@ static gs_status write_rows(void *context, const char *path, struct ArrowArraySt
 
 int main(int argc, char **argv)
 {
-    gs_parquet_port loaded = {0};
-    return cli_main(argc > 0 ? (size_t)argc - 1 : 0, argv + 1,
-                    (gs_host){.parquet = {&loaded, read_rows, write_rows, false}});
+    gs_parquet_port loaded = {0}, none = {0}, lazy = {&loaded, read_rows, write_rows, false};
+    /* With no port, snapshots are CSV. */
+    return cli_main(argc > 0 ? (size_t)argc - 1 : 0, argv + 1, (gs_host){.parquet = HAS_PARQUET ? lazy : none});
 }

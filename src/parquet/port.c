@@ -15,12 +15,12 @@
 
 gs_status gs_parquet_require_port(const gs_host *host, const char *path, gs_error *error)
 {
-    if (host && host->parquet.read)
+    if (host && host->parquet.read && host->parquet.write)
         return GS_OK;
     return gs_fail(
         error, GS_ERROR_ARGUMENT,
-        "%s: Parquet needs a port in the host, such as gs_arrow_parquet(); without one, keep snapshots as CSV "
-        "with use_csv",
+        "%s: Parquet needs a port, and this program has none. gluestick-parquet is one, which is built where "
+"Arrow's libparquet or pyarrow is installed",
         path);
 }
 
