@@ -20,7 +20,7 @@ gs_status gs_parquet_require_port(const gs_host *host, const char *path, gs_erro
     return gs_fail(
         error, GS_ERROR_ARGUMENT,
         "%s: Parquet needs a port, and this program has none. gluestick-parquet is one, which is built where "
-"Arrow's libparquet or pyarrow is installed",
+        "Arrow's libparquet or pyarrow is installed",
         path);
 }
 

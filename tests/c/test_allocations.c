@@ -357,6 +357,25 @@ static gs_status attempt_partitions(size_t variant, gs_error *error)
     return status;
 }
 
+static gs_status attempt_join(size_t variant, gs_error *error)
+{
+    (void)variant;
+    struct ArrowArrayStream rows = plain_table_of("id\n1\n2\n");
+    gs_parquet_write_options options = {&(gs_pair){"kept", "yes"}, 1, .group_rows = 1};
+    assert_int_equal(csv_port_write(NULL, "part", &rows, &options, error), GS_OK);
+    start_faults();
+    gs_parquet_join *join = NULL;
+    gs_status status = gs_parquet_join_open(&join, "joined", error);
+    for (int i = 0; i < 2 && status == GS_OK; i++)
+        status = gs_parquet_join_add(join, "part", error);
+    if (status == GS_OK)
+        status = gs_parquet_join_finish(join, &(gs_pair){"added", "yes"}, 1, error);
+    gs_parquet_join_free(join);
+    if (status != GS_OK)
+        remove("joined");
+    return status;
+}
+
 #define ALLOCATION_TEST(name, attempt, variant_count)                                                                  \
     static void name(void **state)                                                                                     \
     {                                                                                                                  \
@@ -373,15 +392,17 @@ ALLOCATION_TEST(in_parquet_merges, attempt_parquet_merge, 2)
 ALLOCATION_TEST(in_snapshot_reads, attempt_snapshot_read, 2)
 ALLOCATION_TEST(in_jobs, attempt_job, 1)
 ALLOCATION_TEST(in_pending_changes, attempt_pending, 1)
+ALLOCATION_TEST(in_joins, attempt_join, 1)
 ALLOCATION_TEST(in_partitions, attempt_partitions, 2)
 ALLOCATION_TEST(in_singer_input, attempt_singer_input, 2)
 
 int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
-        job_test(in_mappings),        job_test(in_reshaping),      job_test(in_casts),          job_test(in_schemas),
-        job_test(in_merges),          job_test(in_parquet_merges), job_test(in_snapshot_reads), job_test(in_jobs),
-        job_test(in_pending_changes), job_test(in_partitions),     job_test(in_singer_input),
+        job_test(in_mappings),       job_test(in_reshaping), job_test(in_casts),
+        job_test(in_schemas),        job_test(in_merges),    job_test(in_parquet_merges),
+        job_test(in_snapshot_reads), job_test(in_jobs),      job_test(in_pending_changes),
+        job_test(in_partitions),     job_test(in_joins),     job_test(in_singer_input),
     };
     if (count > 1)
         cmocka_set_test_filter(arguments[1]);

@@ -1,5 +1,6 @@
 """What the core reads from a footer itself, and what it asks of the ports."""
 
+import ctypes
 import subprocess
 import sys
 from datetime import datetime
@@ -65,3 +66,43 @@ def test_views_are_written_as_types_that_older_readers_know(job):
     written = pq.read_table(job.output / "s.parquet")
     assert "view" not in str(written.schema) and pa.types.is_dictionary(written["c"].type)
     assert written.to_pylist() == table.to_pylist()
+
+
+def join(target, *parts):
+    """Returns the message of a failure."""
+    core, handle, error = ctypes.CDLL(gs._core.__file__), ctypes.c_void_p(), ctypes.create_string_buffer(2048)
+    failed = core.gs_parquet_join_open(ctypes.byref(handle), bytes(target), error)
+    for part in parts:
+        failed = failed or core.gs_parquet_join_add(handle, bytes(part), error)
+    failed = failed or core.gs_parquet_join_finish(handle, None, ctypes.c_size_t(0), error)
+    core.gs_parquet_join_free(handle)
+    return error[8:].rstrip(b"\0").decode() if failed else None
+
+
+WRITERS = {
+    "pyarrow": lambda table, path: pq.write_table(table, path, row_group_size=1000, write_page_index=True),
+    "polars": lambda table, path: pl.DataFrame(table).write_parquet(path, row_group_size=1000),
+    "duckdb": lambda table, path: duckdb.from_arrow(table).write_parquet(str(path)),  # With bloom filters.
+}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_joined_files_are_read_and_filtered_by_every_library(tmp_path, writer):
+    ids = range(9000)
+    table = pa.table({"id": ids, "kind": [f"k{n // 500}" for n in ids], "items": [[n] * (n % 3) or None for n in ids]})
+    parts = {tmp_path / "a": table[:2500], tmp_path / "empty": table[:0], tmp_path / "b": table[2500:]}
+    for path, rows in parts.items():
+        WRITERS[writer](rows, path)
+    joined = tmp_path / "joined"
+    assert join(joined, *parts) is None
+    for whole in pq.read_table(joined), pl.read_parquet(joined).to_arrow():
+        assert whole.to_pylist() == table.to_pylist()
+    assert pq.read_table(joined, filters=[("id", "==", 7000)])["kind"].to_pylist() == ["k14"]
+    assert pl.scan_parquet(joined).filter(kind="k14").collect()["id"].min() == 7000
+    assert duckdb.read_parquet(str(joined)).filter("kind = 'k14'").aggregate("min(id)").fetchall() == [(7000,)]
+
+
+def test_files_of_two_writers_are_not_joined(tmp_path):
+    for writer in "pyarrow", "polars":
+        WRITERS[writer](pa.table({"id": [1]}), tmp_path / writer)
+    assert "polars has another schema or writer" in join(tmp_path / "joined", tmp_path / "pyarrow", tmp_path / "polars")
