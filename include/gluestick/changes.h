@@ -20,6 +20,10 @@ typedef enum gs_change { GS_ROW_REDUNDANT, GS_ROW_NEW, GS_ROW_UPDATED } gs_chang
 GS_API gs_status gs_find_changes(uint8_t **changes, int64_t *row_count, const char *folder, const char *name,
                                  struct ArrowArrayStream *batch, const gs_snapshot_options *options, gs_error *error);
 
+/* Makes rows new again, at once or with this thread's job. They need only the key's columns; without a key, all. */
+GS_API gs_status gs_forget_rows(const char *folder, const char *name, struct ArrowArrayStream *rows,
+                                const gs_snapshot_options *options, gs_error *error);
+
 /* Makes pending fingerprints final, together: this thread's, and those of others that were exported under their name.
  * Inside a job it does nothing, since the job's end decides. */
 GS_API gs_status gs_fingerprints_commit(const gs_host *host, gs_error *error);

@@ -34,6 +34,13 @@ static gs_status drop_redundant(gs_js_call *call)
     return status;
 }
 
+static gs_status forget_rows(gs_js_call *call)
+{
+    request r;
+    GS_TRY(get_request(&r, call));
+    return gs_forget_rows(r.folder, r.name, &r.rows, &r.options, &call->error);
+}
+
 static gs_status commit_fingerprints(gs_js_call *call)
 {
     bool at_exit = gs_js_flag(call, "atExit");
@@ -51,6 +58,7 @@ static gs_status withdraw_fingerprints(gs_js_call *call)
 
 const gs_js_function gs_js_change_functions[] = {
     {"dropRedundant", drop_redundant},
+    {"forgetRows", forget_rows},
     {"commitFingerprints", commit_fingerprints},
     {"withdrawFingerprints", withdraw_fingerprints},
     {0},

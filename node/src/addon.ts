@@ -112,7 +112,8 @@ interface Addon {
   snapshotPath(call: OfSnapshot): string | undefined;
   /** Undefined with `justNew`, or if the snapshot's rows are now those of the batch. */
   mergeSnapshot(call: OfBatch & Merging): DataFrame | undefined;
-  dropRedundant(call: OfBatch & { updatedFlag: boolean }): DataFrame;
+  dropRedundant(call: OfBatch & { updatedFlag: boolean; acknowledged?: string }): DataFrame;
+  forgetRows(call: OfBatch): void;
   commitFingerprints(call: { atExit: boolean }): void;
   withdrawFingerprints(call: { cause: string; name?: string; everything?: boolean }): void;
   beginJob(call: { rootDir?: string }): JobHandle;

@@ -1,8 +1,14 @@
 /** Change detection. */
 import type { DataFrame } from "nodejs-polars";
 import { addon } from "./addon";
+import { refuseUnknown } from "./errors";
 import { type Table, toRows } from "./rows";
 import type { Keys } from "./snapshots";
+
+export interface ChangeOptions {
+  /** A snapshot in the same folder, such as `Invoices_<flow>`. Rows whose key is no `InputId` there count as new. */
+  acknowledged?: string;
+}
 
 /**
  * Returns the rows that are new or changed since earlier runs, the last of each key.
@@ -19,6 +25,17 @@ export function dropRedundant(
   pk: Keys = [],
   updatedFlag = false,
   useCsv = false,
+  options: ChangeOptions = {},
 ): DataFrame {
-  return addon.dropRedundant({ rows: toRows(table), stream: name, snapshotDir: outputDir, pk, updatedFlag, useCsv });
+  refuseUnknown("dropRedundant", options, { acknowledged: true });
+  const batch = { rows: toRows(table), stream: name, snapshotDir: outputDir, pk, useCsv };
+  return addon.dropRedundant({ ...batch, updatedFlag, acknowledged: options.acknowledged });
+}
+
+/**
+ * Makes rows new again for `dropRedundant` under this name, at once or with the `job`. The table needs only the key's
+ * columns. With an empty `pk`, it holds the whole rows.
+ */
+export function forgetRows(table: Table, name: string, outputDir: string, pk: Keys): void {
+  addon.forgetRows({ rows: toRows(table), stream: name, snapshotDir: outputDir, pk, useCsv: false });
 }

@@ -1,4 +1,4 @@
-export { dropRedundant } from "./changes";
+export { type ChangeOptions, dropRedundant, forgetRows } from "./changes";
 export { type Diff, type DiffExample, type DiffOptions, diff, type StreamDiff } from "./diff";
 export { type ErrorCode, GluestickError } from "./errors";
 export { type ExportFormat, type ExportOptions, type SingerOptions, toExport, toSinger } from "./export";

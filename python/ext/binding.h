@@ -16,7 +16,9 @@
 
 #define GS_PY_METHOD(name, function) {name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS, NULL}
 
-/* job.c */
+/* scope.c */
+
+#define GS_PY_JOB_CAPSULE "gluestick.job"
 
 typedef struct gs_py_scope {
     PyObject *job;
@@ -29,7 +31,7 @@ void gs_py_leave_core(gs_py_scope scope);
 
 bool gs_py_add_job_variable(PyObject *module);
 
-/* host.c: errors and callbacks. */
+/* errors.c, and host.c for the callbacks. */
 
 /* Runs a call into the core, in the context's job and without the GIL, and stores its status. */
 #define GS_PY_CALL(status, call)                                                                                       \

@@ -65,12 +65,28 @@ static PyObject *find_changes(PyObject *module, PyObject *arguments)
     return result;
 }
 
-static PyObject *commit_fingerprints(PyObject *module, PyObject *at_exit)
+static PyObject *forget_rows(PyObject *module, PyObject *arguments)
 {
+    request r;
     gs_error error;
     gs_status status;
-    const gs_host *host = gs_py_host(GS_HABITS_ARROW);
-    GS_PY_CALL(status, (at_exit == Py_True ? gs_fingerprints_commit_at_exit : gs_fingerprints_commit)(host, &error));
+    if (!parse_request(&r, arguments))
+        return NULL;
+    GS_PY_CALL(status, gs_forget_rows(r.folder, r.name, &r.rows, &r.options, &error));
+    free_request(&r);
+    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+}
+
+static PyObject *commit_fingerprints(PyObject *module, PyObject *arguments)
+{
+    gs_habits habits;
+    int at_exit;
+    gs_error error;
+    gs_status status;
+    if (!PyArg_ParseTuple(arguments, "O&p", gs_py_to_dialect, &habits, &at_exit))
+        return NULL;
+    const gs_host *host = gs_py_host(habits);
+    GS_PY_CALL(status, (at_exit ? gs_fingerprints_commit_at_exit : gs_fingerprints_commit)(host, &error));
     return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
 }
 
@@ -90,7 +106,8 @@ static PyObject *withdraw_fingerprints(PyObject *module, PyObject *arguments, Py
 
 PyMethodDef gs_py_change_functions[] = {
     {"find_changes", find_changes, METH_VARARGS, NULL},
-    {"commit_fingerprints", commit_fingerprints, METH_O, NULL},
+    {"forget_rows", forget_rows, METH_VARARGS, NULL},
+    {"commit_fingerprints", commit_fingerprints, METH_VARARGS, NULL},
     GS_PY_METHOD("withdraw_fingerprints", withdraw_fingerprints),
     {NULL},
 };

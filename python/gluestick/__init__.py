@@ -14,7 +14,7 @@ from gluestick import (
     unified_models_utils,
     utils,
 )
-from gluestick._changes import drop_redundant, get_row_hash
+from gluestick._changes import drop_redundant, forget_rows, get_row_hash
 from gluestick._diff import Diff, diff
 from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
 from gluestick._export_by_kind import (
@@ -129,6 +129,7 @@ __all__ = [
     "explode_json_to_cols",
     "explode_json_to_rows",
     "finish_snapshot_write",
+    "forget_rows",
     "format_str_safely",
     "gen_singer_header",
     "gen_singer_header_from_polars_schema",

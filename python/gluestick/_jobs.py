@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
+from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakSet
 
@@ -19,6 +20,7 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 _takers: WeakSet[threading.Thread] = WeakSet()  # The threads that have called drop_redundant.
+_dialect: _core.Dialect = "arrow"  # Of its last frame, whose library then writes the fingerprints.
 _last_uncaught: object = None
 _thread_hook: object = None
 
@@ -48,9 +50,9 @@ def job() -> Iterator[Job]:
         except SystemExit as ending:
             if ending.code in (None, 0):
                 _core.withdraw_fingerprints("the job was left by sys.exit")
-                _core.commit_job(handle)
+                _core.commit_job(handle, _dialect)
             raise
-        _core.commit_job(handle)
+        _core.commit_job(handle, _dialect)
     finally:
         _core.abort_job(handle)
         _core.current_job.set(outer)
@@ -62,7 +64,7 @@ def commit() -> None:
     Inside a `job()` they wait for its end.
     """
     _notice_uncaught_exception()
-    _core.commit_fingerprints(False)
+    _core.commit_fingerprints(_dialect, False)
 
 
 def _run_in(handle: _core.JobHandle | None, work: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> _Result:
@@ -160,8 +162,11 @@ def _watch_pools() -> None:
     Future.set_exception = withdraw_and_set  # type: ignore[method-assign]
 
 
-def watch_for_failures() -> None:
-    """To be called before fingerprints are taken."""
+def prepare_for_fingerprints(dialect: _core.Dialect) -> None:
+    global _dialect
+    # Now, because a library may refuse to load while Python shuts down.
+    import_module("gluestick._parquet.polars_port" if dialect == "polars" else "gluestick._parquet.pyarrow_port")
+    _dialect = dialect
     _notice_uncaught_exception()
     _watch_threads()
     if threading.current_thread() is not threading.main_thread():
@@ -175,7 +180,7 @@ def _commit_at_exit() -> None:
     if any(thread.daemon and thread.is_alive() for thread in threading.enumerate() if thread in _takers):
         _core.withdraw_fingerprints("a daemon thread has not finished")
     try:
-        _core.commit_fingerprints(True)
+        _core.commit_fingerprints(_dialect, True)
     except GluestickError as error:
         import logging
 

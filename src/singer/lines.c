@@ -21,7 +21,29 @@ gs_status gs_lines_open(gs_lines *lines, const char *path, int descriptor, gs_er
     if ((path && lines->fd < 0) || fstat(lines->fd, &file) != 0)
         return gs_fail_errno(error, "cannot read %s", lines->name);
     lines->may_block = !S_ISREG(file.st_mode);
+    lines->is_pipe = S_ISFIFO(file.st_mode);
     return GS_OK;
+}
+
+/* Reads what there is after waiting at most `patience` milliseconds. Fails with EAGAIN if there is nothing yet. */
+static ssize_t read_when_ready(const gs_lines *lines, char *into, size_t size, int patience)
+{
+    int ready = lines->may_block ? poll(&(struct pollfd){.fd = lines->fd, .events = POLLIN}, 1, patience) : 1;
+    if (ready != 0)
+        return ready > 0 ? read(lines->fd, into, size) : -1;
+    /* On macOS poll misses the end of a named pipe, so only a read shows it. One that we opened also reads as ended
+     * until its writer has come. */
+    errno = EAGAIN;
+    if (!lines->is_pipe || patience == 0 || (lines->owns_fd && lines->byte_count == 0))
+        return -1;
+    int flags = fcntl(lines->fd, F_GETFL);
+    if (flags < 0 || fcntl(lines->fd, F_SETFL, flags | O_NONBLOCK) != 0)
+        return -1;
+    ssize_t got = read(lines->fd, into, size);
+    int cause = errno;
+    fcntl(lines->fd, F_SETFL, flags);
+    errno = cause;
+    return got;
 }
 
 /* Appends a chunk's worth or, so that a slow tap holds nothing up, what has come so far. */
@@ -31,10 +53,9 @@ static gs_status read_more(gs_lines *lines, gs_error *error)
     if (!gs_buffer_reserve(into, CHUNK_BYTES + 1))
         return gs_fail_memory(error);
     for (size_t wanted = CHUNK_BYTES; wanted > 0 && !lines->is_done;) {
-        struct pollfd input = {.fd = lines->fd, .events = POLLIN};
-        int ready = lines->may_block ? poll(&input, 1, wanted == CHUNK_BYTES ? MILLISECONDS_OF_PATIENCE : 0) : 1;
-        ssize_t got = ready > 0 ? read(lines->fd, into->data + into->size, wanted) : -1;
-        if (ready == 0 || (got < 0 && (errno == EINTR || errno == EAGAIN)))
+        int patience = wanted == CHUNK_BYTES ? MILLISECONDS_OF_PATIENCE : 0;
+        ssize_t got = read_when_ready(lines, into->data + into->size, wanted, patience);
+        if (got < 0 && (errno == EINTR || errno == EAGAIN))
             break;
         if (got < 0)
             return gs_fail_errno(error, "cannot read %s", lines->name);

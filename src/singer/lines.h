@@ -8,7 +8,7 @@
 typedef struct gs_lines {
     const char *name; /* For errors. */
     int fd;
-    bool owns_fd, may_block;
+    bool owns_fd, may_block, is_pipe;
     gs_buffer rest; /* The start of a line whose end is still to come. */
     int64_t byte_count;
     bool is_done;

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "base/simd/siphash.h"
 #include "state/digest.h"
 
 static void assert_digest(gs_digest digest, bool upper_case, const char *expected)
@@ -33,6 +34,25 @@ static void a_pair_of_any_lengths_has_the_digests_of_each(void **state)
             gs_siphash_pair(digests, (gs_text){bytes, i}, (gs_text){bytes + 1, j});
             assert_true(gs_digest_equal(digests[0], gs_siphash((gs_text){bytes, i})));
             assert_true(gs_digest_equal(digests[1], gs_siphash((gs_text){bytes + 1, j})));
+        }
+    }
+}
+
+static void each_vector_version_gives_the_same_digests(void **state)
+{
+    (void)state;
+    char bytes[400];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (char)(i * 167 + 13);
+    for (gs_siphash_kernel *const *kernel = gs_siphash_kernels(); *kernel; kernel++) {
+        for (size_t round = 0; round < 3000; round++) {
+            gs_text texts[GS_SIPHASH_TEXTS];
+            uint64_t digests[GS_SIPHASH_TEXTS][2];
+            for (size_t i = 0; i < GS_SIPHASH_TEXTS; i++)
+                texts[i] = (gs_text){bytes + i, round % 100 + (i * round / 7) % (round % 200 + 1)};
+            (*kernel)(digests, texts);
+            for (size_t i = 0; i < GS_SIPHASH_TEXTS; i++)
+                assert_true(gs_digest_equal((gs_digest){{digests[i][0], digests[i][1]}}, gs_siphash(texts[i])));
         }
     }
 }
@@ -73,6 +93,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(siphash_matches_its_test_vectors),
         cmocka_unit_test(a_pair_of_any_lengths_has_the_digests_of_each),
+        cmocka_unit_test(each_vector_version_gives_the_same_digests),
         cmocka_unit_test(md5_matches_its_test_vectors),
         cmocka_unit_test(a_map_keeps_digests_that_share_a_slot),
     };

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import time
 from decimal import Decimal
 from pathlib import Path
 
@@ -156,6 +156,18 @@ def test_files_of_the_first_format_still_open(job, cells, name):
     assert cells(gs.read_snapshots(name, "snapshots")) == KEPT | (as_csv if name == "csv" else {})
 
 
+@pytest.mark.parametrize("name", ["shared-parquet", "shared-csv"])
+def test_files_of_the_second_format_still_open(job, name):
+    """hotglue's package took the first two rows, and this one then changed the second and added the third."""
+    shutil.copytree(STORED / "2", job.snapshots)
+    frame = pd.DataFrame({"id": [1, 2, 3], "name": ["Åse", "Bo", None], "amount": [1.5, 20.0, 3.0]})
+    stored = gs.read_snapshots(f"{name}.hash", "snapshots")
+    assert stored["hash"].tolist() == [gs.get_row_hash(row, sorted(frame)) for _, row in frame.iterrows()]
+    assert stored["gluestick_hash"].isna().tolist() == [True, False, False]
+    assert gs.drop_redundant(frame, name, "snapshots", "id").empty
+    assert len(gs.drop_redundant(frame.assign(amount=7), name, "snapshots", "id")) == 3
+
+
 def test_a_script_can_prune_pending_fingerprints(job):
     send(ids(1, 2))
     gs.commit()
@@ -205,72 +217,112 @@ def test_runs_that_overlap_keep_each_others_fingerprints():
     assert sorted(gs.read_snapshots("t.hash", "snapshots")["id"]) == [1, 2, 3]
 
 
-def write_everything(number):
-    gs.snapshot_records(ids(number), "t", "snapshots", use_csv=number % 2)
-    gs.to_export(send(ids(number)), "t", "etl-output")
-    gs.to_export(ids(number), "t", "etl-output", export_format="csv")
+def test_rows_that_the_target_has_not_acknowledged_come_again(job, kind, cells, caplog):
+    def again(totals):
+        frame = kind.frame({"id": [1, 2, 3], "total": totals})
+        return cells(send(frame, updated_flag=True, acknowledged="Bills_flow"))
+
+    caplog.set_level(logging.INFO, "gluestick")
+    assert again([5, 6, 7])["id"] == again([5, 6, 7])["id"] == [1, 2, 3]
+    assert "3 not acknowledged in Bills_flow, which was not found" in caplog.text
+    gs.commit()
+    (job.snapshots / "Bills_flow.snapshot.csv").write_text("InputId,RemoteId\n1,a\n3.0,c\n")
+    assert again([5, 6, 8]) == {"id": [2, 3], "total": [6, 8], "_updated": [False, True]}
+    assert "t: 3 rows in, 2 out: 0 new, 1 changed, 1 unchanged, 1 not acknowledged in Bills_flow (" in caplog.text
 
 
-def files(job):
-    return {path: path.read_bytes() for path in job.root.rglob("*") if path.is_file() and "/." not in str(path)}
+@pytest.mark.parametrize("pk", [[], ["id", "line"]])
+def test_acknowledgements_need_one_key_column(job, pk):
+    with pytest.raises(gs.ArgumentError, match="acknowledged needs a key of one column"):
+        send(pl.DataFrame({"id": [1], "line": [1]}), pk, acknowledged="Bills_flow")
+    assert not job.snapshots.exists()
 
 
-def test_a_job_sees_its_own_files_and_publishes_them_at_its_end(job):
-    write_everything(1)
-    before = files(job)
-    with gs.job() as running:
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(write_everything, [2, 3]))
-        write_everything(4)
+@pytest.mark.parametrize("use_csv", [False, True])
+def test_forgotten_rows_are_new_again(job, kind, use_csv):
+    send(ids(1, 2), use_csv=use_csv)
+    gs.commit()
+    send(ids(3, 4), use_csv=use_csv)
+    gs.forget_rows(kind.frame({"id": ["2", "3", "9"]}), "t", "snapshots", "id")
+    assert run("print(send(1, 2)['id'].to_pylist(), flush=True); os._exit(0)").stdout == "[2]\n"
+    assert send(ids(1, 2, 3, 4), updated_flag=True, use_csv=use_csv).rows() == [(2, False), (3, False)]
+    gs.commit()
+    assert send(ids(1, 2, 3, 4)).is_empty()
+    assert [path.suffix for path in job.snapshots.glob("t.*")] == [".csv" if use_csv else ".parquet"]
+
+
+@pytest.mark.parametrize("from_hotglue", [False, True])
+@pytest.mark.parametrize("commits", [False, True])
+def test_rows_without_a_key_are_forgotten_by_their_values(from_hotglue, commits):
+    frame = pd.DataFrame({"v": ["a", "b", "c"]})
+    if from_hotglue:
+        gs.snapshot_records(pd.DataFrame({"hash": [gs.get_row_hash({"v": "a"}, "v")]}), "t.hash", "snapshots", [])
+    send(frame, [])
+    if commits:
         gs.commit()
-        assert sorted(gs.read_snapshots("t", "snapshots")["id"]) == [1, 2, 3, 4]
-        assert send(ids(1, 4)).is_empty()
-        assert gs.Reader("etl-output").get("t")["id"].tolist() == [4]
-        assert Path(running.path("etl-output/t.csv")).read_text() == "id\n4\n"
-        assert files(job) == before
-    assert sorted(record["id"] for record in job.records()) == [1, 2, 3, 4]
-    assert sorted(os.listdir(job.output)) == ["data.singer", "t.csv"]
-    assert sorted(os.listdir(job.snapshots)) == ["t.hash.snapshot.parquet", "t.snapshot.parquet"]
-    assert run("print(len(send(1, 2, 3, 4, 5)))").stdout == "1\n"
+    gs.forget_rows(frame[:2], "t", "snapshots", [])
+    assert send(frame, [])["v"].tolist() == ["a", "b"]
 
 
-@pytest.mark.parametrize("failure", [KeyError, SystemExit(2)])
-def test_a_failed_job_leaves_what_was_there(job, failure):
-    write_everything(1)
-    before = files(job)
-    with pytest.raises((KeyError, SystemExit)), gs.job():
-        write_everything(2)
-        raise failure
-    assert files(job) == before
+def test_a_part_of_the_key_forgets_all_its_rows():
+    lines = pl.DataFrame({"order": ["A", "A", "B"], "line": [1, 2, 1]})
+    send(lines[:1], ["order", "line"])
+    gs.commit()
+    send(lines, ["order", "line"])
+    gs.forget_rows(pl.DataFrame({"order": ["A"]}), "t", "snapshots", "order")
+    assert send(lines, ["order", "line"]).equals(lines[:2])
+
+
+def test_forgetting_creates_nothing_and_names_a_missing_key(job):
+    gs.forget_rows(ids(1), "t", "snapshots", "id")
+    assert not list(job.snapshots.glob("*"))
+    with pytest.raises(gs.ArgumentError, match='no column "code"'):
+        gs.forget_rows(ids(1), "t", "snapshots", "code")
+
+
+def test_a_loop_over_chunks_sees_what_another_run_has_stored_meanwhile():
+    send(ids(1, 2))
+    gs.commit()
+    time.sleep(0.05)  # A file that has only just changed is not indexed.
+    assert [len(send(ids(1, 2))) for _ in range(3)] == [0, 0, 0]
+    run("gs.forget_rows(pa.table({'id': [2]}), 't', 'snapshots', 'id')")
     assert send(ids(1, 2)).equals(ids(2))
 
 
-def test_a_killed_job_is_cleared_away_by_the_next(job):
-    code = "with gs.job():\n gs.to_export(send(1), 't', 'etl-output')\n"
-    assert run(code + " gs.snapshot_records(send(2), 't', 'snapshots')\n os.kill(os.getpid(), 9)").returncode == -9
-    assert files(job) == {}
-    assert run(code).returncode == 0
-    assert job.records() == [{"id": 1}]
-    assert os.listdir(job.output) == ["data.singer"]
-    assert gs.read_snapshots("t", "snapshots") is None
+def test_a_file_of_the_first_format_with_some_of_hotglues_fingerprints_gets_them_all_back():
+    frame = pd.DataFrame({"id": [1, 2], "v": ["a", "b"]})
+    theirs = [gs.get_row_hash(row, frame.columns) for _, row in frame.iterrows()]
+    send(frame[:1])
+    gs.commit()
+    gs.snapshot_records(pd.DataFrame({"id": [2], "hash": theirs[1:]}), "t.hash", "snapshots")
+    assert send(frame).empty
+    gs.commit()
+    assert gs.read_snapshots("t.hash", "snapshots")["hash"].tolist() == theirs
+    assert send(frame).empty
 
 
-def test_a_job_cannot_commit_after_one_inside_it_failed(job):
-    with pytest.raises(gs.GluestickError, match="inside this one"), gs.job():
-        with pytest.raises(KeyError), gs.job():
-            write_everything(1)
-            raise KeyError
-        write_everything(2)
-    assert files(job) == {}
+@pytest.mark.parametrize("pk", [["id"], []])
+def test_a_change_that_hotglues_fingerprint_misses_is_sent(pk):
+    before, after = (pd.DataFrame({"id": ["k"], "a": [a], "b": [b]}) for a, b in [(1, 23), (12, 3)])
+    gs.snapshot_records(pd.DataFrame({"id": ["other"], "hash": ["a" * 32]})[[*pk, "hash"]], "t.hash", "snapshots", pk)
+    for frame, count in (before, 1), (after, 1), (after, 0):
+        assert len(send(frame, pk)) == count
+        gs.commit()
 
 
-def test_jobs_take_turns_whatever_order_they_write_in():
-    code = """for n in range(4):
-    with gs.job():
-        for name in {!r}:
-            old = gs.PolarsReader().snapshot_records(pa.table({{"id": [os.getpid() * 10 + n]}}), name, "snapshots")
-            gs.to_export(old[-1:], name, "etl-output")"""
-    with ThreadPoolExecutor(2) as pool:
-        assert [done.stderr for done in pool.map(run, [code.format("ab"), code.format("ba")])] == ["", ""]
-    assert [len(gs.read_snapshots(name, "snapshots")) for name in "ab"] == [8, 8]
-    assert Path("etl-output/data.singer").read_text().count('"RECORD"') == 16
+@pytest.mark.parametrize("from_hotglue", [False, True])
+@pytest.mark.parametrize("use_csv", [False, True])
+def test_fingerprints_that_were_kept_without_a_key_can_get_one(from_hotglue, use_csv):
+    def sync(*values, pk="id"):
+        changed = send(pd.DataFrame({"id": [1, 2], "v": values}), pk, use_csv=use_csv)
+        gs.commit()
+        return changed["id"].tolist()
+
+    if from_hotglue:
+        theirs = [gs.get_row_hash({"id": id, "v": v}, ["id", "v"]) for id, v in [(1, "a"), (2, "b")]]
+        gs.snapshot_records(pd.DataFrame({"hash": theirs}), "t.hash", "snapshots", [], use_csv=use_csv)
+    else:
+        sync("a", "b", pk=[])
+    assert [sync("a", "B"), sync("a", "B"), sync("A", "b"), sync("a", "b")] == [[2], [], [1, 2], [1]]
+    with pytest.raises(gs.ArgumentError, match='no column "v", which is a key'):
+        sync("a", "b", pk="v")

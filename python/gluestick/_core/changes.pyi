@@ -16,5 +16,14 @@ def find_changes(
 ) -> bytes:
     """A gs_change for each row."""
 
-def commit_fingerprints(at_exit: bool, /) -> None: ...
+def forget_rows(
+    table: ArrowStream,
+    folder: str | PathLike[str],
+    name: str,
+    dialect: Dialect,
+    keys: Iterable[str],
+    respell: Callable[[], ArrowStream] | None,
+    /,
+) -> None: ...
+def commit_fingerprints(dialect: Dialect, at_exit: bool, /) -> None: ...
 def withdraw_fingerprints(cause: str, /, *, name: str | None = None, everything: bool = False) -> None: ...

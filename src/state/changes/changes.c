@@ -9,6 +9,7 @@
 #include "state/changes/batch.h"
 #include "state/changes/commit.h"
 #include "state/changes/pending.h"
+#include "state/snapshot/look_up.h"
 
 #define UPDATED_COLUMN "_updated"
 
@@ -22,6 +23,9 @@ typedef struct detector {
     uint8_t *changes; /* A gs_change. */
     uint8_t *is_kept; /* Its fingerprint is to be stored. */
     gs_legacy_print *legacy;
+
+    int64_t retried_count;
+    bool lacks_acknowledgements;
 } detector;
 
 static gs_history_query query_for(const detector *d, const gs_prints *prints, const gs_digest_map *last_rows)
@@ -73,43 +77,91 @@ static void honour_legacy_print(detector *d, int64_t row, gs_mark known, size_t 
     }
 }
 
-/* Without a key, hotglue's fingerprint is also what the stored row is known by. */
-static gs_status honour_keyless(detector *d, size_t spelling, gs_error *error)
+/* A stored row without a key is known by its fingerprint. That may be hotglue's, or of a row that has a key by now. */
+static bool may_be_stored_keyless(const detector *d, int64_t row)
 {
-    int64_t count = d->batch.prints.count;
-    gs_prints prints = {.count = count};
+    return d->changes[row] == GS_ROW_NEW && d->known[row] == GS_NO_MARK;
+}
+
+/* Replaces the marks of `prints`, which have no keys, with the stored ones. */
+static gs_status find_keyless(detector *d, const gs_prints *prints, gs_error *error)
+{
     gs_digest_map last_rows = {0};
-    gs_status status = gs_allocate(prints.identities, count, error);
+    gs_status status = gs_prints_index(&last_rows, NULL, prints, error);
     if (status == GS_OK)
-        status = gs_allocate(prints.marks, count, error);
-    for (int64_t row = 0; row < count && status == GS_OK; row++)
-        prints.identities[row].digest = gs_siphash((gs_text){d->legacy[row].spellings[spelling], GS_DIGEST_HEX_SIZE});
-    if (status == GS_OK)
-        status = gs_prints_index(&last_rows, NULL, &prints, error);
-    if (status == GS_OK)
-        status = gs_history_find(prints.marks, &d->pending->history, query_for(d, &prints, &last_rows), error);
-    for (int64_t row = 0; row < count && status == GS_OK; row++)
-        if (!d->batch.prints.identities[row].is_set)
-            honour_legacy_print(d, row, prints.marks[row], spelling);
+        status = gs_history_find(prints->marks, &d->pending->history, query_for(d, prints, &last_rows), error);
     gs_digest_map_free(&last_rows);
+    return status;
+}
+
+static gs_status honour_keyless(detector *d, gs_prints *prints, gs_error *error)
+{
+    const gs_printed_batch *b = &d->batch;
+    size_t spelling_count = d->legacy ? 1 : 0;
+    GS_TRY(gs_prints_read(prints, &b->table, &b->table.type, (gs_key){0}, b->options->host, error));
+    if (b->key.count > 0)
+        GS_TRY(find_keyless(d, prints, error));
+    for (int64_t row = 0; b->key.count > 0 && row < prints->count; row++)
+        if (may_be_stored_keyless(d, row) && prints->marks[row] != GS_NO_MARK)
+            d->changes[row] = GS_ROW_REDUNDANT;
+
+    for (size_t i = 0; i < spelling_count; i++) {
+        for (int64_t row = 0; row < prints->count; row++) {
+            const gs_legacy_print *print = &d->legacy[row];
+            prints->identities[row].digest = gs_siphash((gs_text){print->spellings[i], GS_DIGEST_HEX_SIZE});
+            if (memcmp(print->spellings[0], print->spellings[1], GS_DIGEST_HEX_SIZE) != 0)
+                spelling_count = GS_LEGACY_SPELLINGS;
+        }
+        GS_TRY(find_keyless(d, prints, error));
+        for (int64_t row = 0; row < prints->count; row++)
+            if (may_be_stored_keyless(d, row))
+                honour_legacy_print(d, row, prints->marks[row], i);
+    }
+    return GS_OK;
+}
+
+/* Finds the rows that are stored, but not in the form that they would get now. */
+static gs_status honour_other_forms(detector *d, gs_error *error)
+{
+    const gs_history *history = &d->pending->history;
+    int64_t count = d->batch.prints.count;
+    if (history->is_shared && memchr(d->is_kept, 1, (size_t)count))
+        GS_TRY(gs_printed_batch_legacy(&d->legacy, &d->batch, d->is_kept, error));
+    for (int64_t row = 0; d->legacy && row < count; row++)
+        for (size_t i = 0; i < GS_LEGACY_SPELLINGS && d->known[row] != GS_NO_MARK; i++)
+            honour_legacy_print(d, row, d->known[row], i);
+    if (!history->has_keyless || !(d->legacy || d->batch.key.count > 0) ||
+        !memchr(d->changes, GS_ROW_NEW, (size_t)count))
+        return GS_OK;
+    gs_prints prints = {0};
+    gs_status status = honour_keyless(d, &prints, error);
     gs_prints_free(&prints);
     return status;
 }
 
-static gs_status honour_legacy(detector *d, gs_error *error)
+/* For the target, a row that it has not taken is a new one. */
+static gs_status pass_unacknowledged(detector *d, const char *folder, gs_error *error)
 {
-    bool has_keyless = false, has_two_spellings = false;
-    GS_TRY(gs_printed_batch_legacy(&d->legacy, &d->batch, d->is_kept, error));
-    for (int64_t row = 0; row < d->batch.prints.count; row++) {
-        const gs_legacy_print *print = &d->legacy[row];
-        has_keyless |= d->is_kept[row] && !d->batch.prints.identities[row].is_set;
-        has_two_spellings |= memcmp(print->spellings[0], print->spellings[1], GS_DIGEST_HEX_SIZE) != 0;
-        for (size_t i = 0; i < GS_LEGACY_SPELLINGS && d->known[row] != GS_NO_MARK; i++)
-            honour_legacy_print(d, row, d->known[row], i);
+    const gs_printed_batch *b = &d->batch;
+    gs_table keys = {0};
+    gs_type type = {0};
+    gs_look_up found = {0};
+    gs_status status = gs_key_type(&type, b->key, &b->table.type, error);
+    if (status == GS_OK)
+        status = gs_table_filter(&keys, &b->table, &type, NULL, b->options->host, error);
+    if (status == GS_OK)
+        status = gs_look_up_rows(&found, folder, b->options->acknowledged, "InputId", &keys, b->options, error);
+    d->lacks_acknowledgements = !found.stored.path;
+    for (int64_t row = 0; row < b->prints.count && status == GS_OK; row++) {
+        if (!d->is_last[row] || !b->prints.identities[row].is_set || (found.stored.path && found.rows[row] >= 0))
+            continue;
+        d->retried_count += d->changes[row] != GS_ROW_NEW;
+        d->changes[row] = GS_ROW_NEW;
     }
-    for (size_t i = 0; has_keyless && d->pending->history.has_keyless && i <= has_two_spellings; i++)
-        GS_TRY(honour_keyless(d, i, error));
-    return GS_OK;
+    gs_look_up_free(&found);
+    gs_table_free(&keys);
+    gs_type_free(&type);
+    return status;
 }
 
 static gs_status find_changes(detector *d, const char *folder, gs_error *error)
@@ -117,9 +169,8 @@ static gs_status find_changes(detector *d, const char *folder, gs_error *error)
     GS_TRY(gs_pending_open(&d->pending, folder, d->batch.name, d->batch.options, error));
     GS_TRY(find_known(d, error));
     compare(d);
-    if (d->pending->history.is_shared && memchr(d->is_kept, 1, (size_t)d->batch.prints.count))
-        GS_TRY(honour_legacy(d, error));
-    return GS_OK;
+    GS_TRY(honour_other_forms(d, error));
+    return d->batch.options->acknowledged ? pass_unacknowledged(d, folder, error) : GS_OK;
 }
 
 /* Moves `hash` to our own column, and puts hotglue's fingerprint in its place. */
@@ -220,19 +271,23 @@ static gs_status select_changed(struct ArrowArrayStream *rows, const detector *d
 
 static void log_changes(const detector *d, const char *name, int64_t started)
 {
+    const gs_snapshot_options *options = d->batch.options;
     int64_t count = d->batch.prints.count, counts[GS_ROW_UPDATED + 1] = {0}, repeated = 0;
-    char more[64] = "";
+    char repeats[64] = "", retries[320] = "";
     for (int64_t row = 0; row < count; row++) {
         counts[d->changes[row]]++;
         repeated += !d->is_last[row];
     }
     if (repeated > 0)
-        snprintf(more, sizeof more, ", %" PRId64 " replaced by a later row", repeated);
-    gs_host_info(d->batch.options->host, started,
+        snprintf(repeats, sizeof repeats, ", %" PRId64 " replaced by a later row", repeated);
+    if (options->acknowledged)
+        snprintf(retries, sizeof retries, ", %" PRId64 " not acknowledged in %.200s%s", d->retried_count,
+                 options->acknowledged, d->lacks_acknowledgements ? ", which was not found" : "");
+    gs_host_info(options->host, started,
                  "%s: %" PRId64 " rows in, %" PRId64 " out: %" PRId64 " new, %" PRId64 " changed, %" PRId64
-                 " unchanged%s",
-                 name, count, count - counts[GS_ROW_REDUNDANT], counts[GS_ROW_NEW], counts[GS_ROW_UPDATED],
-                 counts[GS_ROW_REDUNDANT] - repeated, more);
+                 " unchanged%s%s",
+                 name, count, count - counts[GS_ROW_REDUNDANT], counts[GS_ROW_NEW] - d->retried_count,
+                 counts[GS_ROW_UPDATED], counts[GS_ROW_REDUNDANT] - repeated, repeats, retries);
 }
 
 /* The fingerprints are remembered last, so that a call that fails has taken no row. */
@@ -242,6 +297,9 @@ static gs_status detect(detector *d, struct ArrowArrayStream *changed, bool upda
 {
     int64_t started = gs_clock_now();
     GS_TRY(gs_printed_batch_open(&d->batch, folder, name, batch, changed != NULL, options, error));
+    if (d->batch.options->acknowledged && d->batch.key.count != 1)
+        return gs_fail(error, GS_ERROR_ARGUMENT, "%s: acknowledged needs a key of one column, to match with InputId",
+                       name);
     int64_t count = d->batch.prints.count;
     GS_TRY(gs_allocate(d->is_last, count, error));
     GS_TRY(gs_allocate(d->known, count, error));

@@ -1,10 +1,11 @@
 #include "state/changes/fingerprint.h"
 
 #include "base/memory.h"
+#include "base/simd/siphash.h"
 #include "text/json/write.h"
 
-/* Rows are spelled side by side, a column at a time, so that the type is looked at once for all of them. Even. */
-#define BLOCK_ROWS 32
+/* Rows are spelled side by side, a column at a time, so that the type is looked at once for all of them. */
+#define BLOCK_ROWS ((int64_t)4 * GS_SIPHASH_TEXTS)
 
 typedef struct printer {
     gs_table *prints;
@@ -34,6 +35,22 @@ static gs_status spell_rows(gs_speller *rows, size_t count, const printer *p, co
     return GS_OK;
 }
 
+/* Sets GS_SIPHASH_TEXTS digests, even if fewer rows are left. */
+static void digest_rows(gs_digest *digests, const gs_speller *rows, size_t left)
+{
+    gs_siphash_kernel *kernel = *gs_siphash_kernels();
+    gs_text texts[GS_SIPHASH_TEXTS];
+    for (size_t i = 0; i < GS_SIPHASH_TEXTS; i++)
+        texts[i] = gs_buffer_text(&rows[i < left ? i : 0].text);
+    if (kernel) {
+        uint64_t words[GS_SIPHASH_TEXTS][2];
+        kernel(words, texts);
+        memcpy(digests, words, sizeof words);
+    }
+    for (size_t i = 0; !kernel && i < GS_SIPHASH_TEXTS; i += 2)
+        gs_siphash_pair(&digests[i], texts[i], texts[i + 1]);
+}
+
 static gs_status build_prints(gs_builder *prints, gs_speller *rows, const printer *p, const gs_slice *slice,
                               gs_error *error)
 {
@@ -41,8 +58,8 @@ static gs_status build_prints(gs_builder *prints, gs_speller *rows, const printe
         size_t count = slice->count - first < BLOCK_ROWS ? (size_t)(slice->count - first) : BLOCK_ROWS;
         gs_digest digests[BLOCK_ROWS];
         GS_TRY(spell_rows(rows, count, p, slice, first, error));
-        for (size_t i = 0; i < count; i += 2)
-            gs_siphash_pair(&digests[i], gs_buffer_text(&rows[i].text), gs_buffer_text(&rows[i + 1].text));
+        for (size_t i = 0; i < count; i += GS_SIPHASH_TEXTS)
+            digest_rows(digests + i, rows + i, count - i);
         for (size_t i = 0; i < count; i++) {
             char hex[GS_DIGEST_HEX_SIZE];
             gs_digest_to_hex(hex, digests[i], true);

@@ -59,12 +59,10 @@ static gs_status note_matches(void *context, gs_slice *slice, gs_error *error)
 static gs_status run_pass(pass *p, const gs_stored *stored, gs_error *error)
 {
     gs_history *h = p->history;
-    gs_walk walk = {.host = stored->host,
-                    .type = &h->united,
-                    .source = stored->path,
-                    .context = p,
-                    .work = match_rows,
-                    .consume = note_matches};
+    gs_walk walk = gs_stored_walk(stored, &h->united);
+    walk.context = p;
+    walk.work = match_rows;
+    walk.consume = note_matches;
     p->indexes = h->pass_count > 0 && h->pass_count * ROWS_A_PASS >= h->row_count;
     if (p->indexes)
         GS_TRY(gs_digest_map_reserve(&h->marks, (size_t)h->row_count, error));
@@ -106,9 +104,11 @@ static gs_status open_stored(gs_history *h, gs_stored *stored, gs_history_query 
     gs_snapshot_options options = {
         .host = query.options->host, .habits = query.options->habits, .keys = key.names, .key_count = key.count};
     GS_TRY(gs_stored_open(stored, query.table, &options, error));
-    if (h->pass_count > 0)
-        return GS_OK;
-    GS_TRY(check_columns(stored, key, error));
+    gs_type_free(&h->asked);
+    gs_type_free(&h->united);
+    const gs_type *type = &stored->table.type;
+    h->lacks_keys = type->child_count == 1 + (size_t)(gs_type_find(type, GS_OWN_HASH_COLUMN) != SIZE_MAX);
+    GS_TRY(check_columns(stored, h->lacks_keys ? (gs_key){0} : key, error));
     GS_TRY(gs_type_copy(&h->asked, &query.table->type, NULL, error));
     GS_TRY(gs_widen(&h->united, stored, query.table, &options, error));
     if (h->united.children[gs_type_find(&h->united, GS_HASH_COLUMN)].kind != GS_KIND_TEXT)

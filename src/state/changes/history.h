@@ -14,6 +14,7 @@
 typedef struct gs_history {
     bool is_shared; /* It came from hotglue's package, for which `hash` has to stay valid. */
     bool has_keyless;
+    bool lacks_keys; /* It was kept without a key so far, and has no such columns. */
 
     gs_stamp stamp;
     gs_type asked, united; /* The type of the last batch's fingerprints, and the one that holds the stored ones too. */

@@ -160,18 +160,20 @@ gs_pending *gs_pending_find(const char *folder, const char *name)
 
 static gs_status report_lost(const gs_pending *p, const gs_host *host, gs_error *error)
 {
-    gs_strings names = {0};
+    gs_strings paths = {0};
     gs_short_path prefix = gs_path_format(".%s" MARKER_WORD, p->name);
-    gs_status status = gs_path_list(&names, p->folder, error);
+    gs_status status = gs_publish_list(&paths, p->folder, host, error);
     bool were_lost = false;
-    for (size_t i = 0; i < names.count; i++)
-        if (gs_text_starts_with(gs_text_of(names.items[i]), gs_text_of(prefix.text)) &&
-            !gs_owner_lives(p->folder, names.items[i] + strlen(prefix.text)))
-            were_lost |= unlink(gs_path_format("%s/%s", p->folder, names.items[i]).text) == 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *name = gs_path_name(paths.items[i]);
+        if (gs_text_starts_with(gs_text_of(name), gs_text_of(prefix.text)) &&
+            !gs_owner_lives(p->folder, name + strlen(prefix.text)))
+            were_lost |= unlink(paths.items[i]) == 0;
+    }
     if (were_lost)
         gs_host_warn(host, "%s/%s.snapshot: an earlier run did not finish, so the rows that it took are sent again",
                      p->folder, p->name);
-    gs_strings_free(&names);
+    gs_strings_free(&paths);
     return status;
 }
 
@@ -270,10 +272,11 @@ gs_snapshot_options gs_pending_options(const gs_pending *p, const gs_table *rows
     static const char *const by_print[] = {GS_HASH_COLUMN};
     /* One of hotglue's fingerprints may stand for several rows. */
     bool is_by_print = p->keys.count == 0 && gs_type_find(&rows->type, GS_OWN_HASH_COLUMN) == SIZE_MAX;
+    size_t key_count = p->history.lacks_keys ? 0 : p->keys.count;
     return (gs_snapshot_options){.host = host,
                                  .habits = p->habits,
                                  .keys = is_by_print ? by_print : (const char *const *)p->keys.items,
-                                 .key_count = is_by_print ? 1 : p->keys.count,
+                                 .key_count = is_by_print ? 1 : key_count,
                                  .use_csv = p->use_csv};
 }
 
