@@ -23,6 +23,7 @@ typedef struct gs_diff_file {
     struct gs_diff_stream *stream; /* NULL for Singer, which names its own. */
     gs_diff_format format;
     gs_pin pin;
+    gs_buffer digests; /* Of each row, for a table of the old side. */
 } gs_diff_file;
 
 /* How a field, or a path within one, is declared on each side. NULL where it is not, and "" if it has no type. */
@@ -124,7 +125,7 @@ gs_status gs_diff_count_added(gs_comparison *c, gs_diff_stream *stream, gs_error
 
 gs_status gs_diff_read_singer(gs_comparison *c, const gs_diff_file *file, gs_error *error);
 gs_status gs_diff_read_records(gs_comparison *c, const gs_diff_file *file, gs_error *error);
-gs_status gs_diff_read_table(gs_comparison *c, const gs_diff_file *file, gs_error *error);
+gs_status gs_diff_read_table(gs_comparison *c, gs_diff_file *file, gs_error *error);
 
 /* report.c and report_text.c */
 

@@ -30,14 +30,14 @@ static gs_status run_pass(gs_comparison *c, gs_diff_pass pass, gs_error *error)
 {
     c->pass = pass;
     size_t count;
-    const gs_diff_file *files = files_of(&count, c, gs_side_of(c));
+    gs_diff_file *files = files_of(&count, c, gs_side_of(c));
     for (size_t i = 0; i < count; i++) {
-        const gs_diff_file *file = &files[i];
+        gs_diff_file *file = &files[i];
         if (pass == GS_PASS_PAIR && !needs_pairing(c, file))
             continue;
-        GS_TRY((file->format == GS_DIFF_SINGER    ? gs_diff_read_singer
-                : file->format == GS_DIFF_RECORDS ? gs_diff_read_records
-                                                  : gs_diff_read_table)(c, file, error));
+        GS_TRY(file->format == GS_DIFF_SINGER    ? gs_diff_read_singer(c, file, error)
+               : file->format == GS_DIFF_RECORDS ? gs_diff_read_records(c, file, error)
+                                                 : gs_diff_read_table(c, file, error));
         GS_TRY(gs_pin_check(&file->pin, -1, error));
     }
     return GS_OK;
@@ -96,6 +96,7 @@ static void free_comparison(gs_comparison *c)
         gs_diff_file *files = files_of(&count, c, side);
         for (size_t i = 0; i < count; i++) {
             free(files[i].path);
+            gs_buffer_free(&files[i].digests);
             gs_pin_free(&files[i].pin);
         }
         gs_buffer_free(&c->files[side]);

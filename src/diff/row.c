@@ -1,5 +1,6 @@
 #include "diff/row.h"
 
+#include "text/number/number.h"
 #include "text/number/numeral.h"
 
 #define ROW_HEAD_BYTES (sizeof(gs_digest) + sizeof(uint32_t))
@@ -69,7 +70,9 @@ GS_ALWAYS_INLINE void write_tagged(gs_buffer *out, char tag, gs_text text)
 GS_ALWAYS_INLINE void write_text(gs_row_writer *w, gs_text text)
 {
     char room[GS_DATETIME_ROOM];
-    bool may_hold_value = text.size > 0 && (w->shape->is_untyped || text.data[0] == '{' || text.data[0] == '[');
+    char first = text.size > 0 ? text.data[0] : ' ';
+    bool may_be_scalar = first <= '9' || text.size <= sizeof "false" - 1;
+    bool may_hold_value = first == '{' || first == '[' || (w->shape->is_untyped && may_be_scalar);
     if (!may_hold_value || !write_value_in_text(w, text))
         write_tagged(&w->skimmer->output, GS_DIFF_STRING, gs_diff_respell_time(room, text));
 }
@@ -122,37 +125,44 @@ void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
 }
 
 /* Through JSON, so that a value has one spelling in every format. The commonest need no parsing. */
-static gs_status cell_to_json(const gs_json **value, gs_json *plain, gs_row_writer *w, gs_cell cell, gs_error *error)
+GS_ALWAYS_INLINE gs_status add_cell(gs_row_writer *w, size_t field, gs_cell cell, gs_error *error)
 {
     gs_kind kind = cell.type->kind;
-    bool is_string = kind == GS_KIND_TIMESTAMP || kind == GS_KIND_DATE;
-    bool is_number = kind == GS_KIND_INT || (kind == GS_KIND_FLOAT && isfinite(gs_cell_double(cell)));
-    gs_buffer *text = &w->cell.text;
-    text->size = 0;
-    GS_TRY((is_string ? gs_spell_plain : gs_spell_value)(&w->cell, cell, error));
-    GS_TRY(gs_buffer_check(text, error));
-    *plain = (gs_json){text->data, (uint32_t)text->size, 1,
-                       is_string             ? GS_JSON_STRING
-                       : kind == GS_KIND_INT ? GS_JSON_INTEGER
-                                             : GS_JSON_NUMBER,
-                       0};
-    return is_string || is_number
-               ? GS_OK
-               : gs_json_parse(value, &w->skimmer->parser, gs_buffer_text(text), GS_JSON_OR_PYTHON, error);
+    char room[GS_NUMBER_ROOM];
+    gs_text text;
+    if (gs_cell_is_missing(cell)) {
+        add_json(w, field, &(gs_json){.kind = GS_JSON_NULL});
+    } else if (kind == GS_KIND_TEXT) {
+        text = gs_cell_text(cell);
+        add_json(w, field, &(gs_json){text.data, (uint32_t)text.size, 1, GS_JSON_STRING, 0});
+    } else if (kind == GS_KIND_BOOLEAN) {
+        add_json(w, field, &(gs_json){.kind = GS_JSON_BOOLEAN, .flags = gs_cell_boolean(cell) ? GS_JSON_TRUE : 0});
+    } else if (kind == GS_KIND_INT) {
+        text = gs_text_between(room, gs_int64_format(room, gs_cell_int(cell)));
+        add_json(w, field, &(gs_json){room, (uint32_t)text.size, 1, GS_JSON_INTEGER, 0});
+    } else if (kind == GS_KIND_FLOAT && isfinite(gs_cell_double(cell))) {
+        text = gs_text_between(room, gs_double_format(room, gs_cell_double(cell)));
+        add_json(w, field, &(gs_json){room, (uint32_t)text.size, 1, GS_JSON_NUMBER, 0});
+    } else {
+        bool is_time = kind == GS_KIND_TIMESTAMP || kind == GS_KIND_DATE;
+        w->cell.text.size = 0;
+        GS_TRY((is_time ? gs_spell_plain : gs_spell_value)(&w->cell, cell, error));
+        GS_TRY(gs_buffer_check(&w->cell.text, error));
+        text = gs_buffer_text(&w->cell.text);
+        const gs_json *value = &(gs_json){text.data, (uint32_t)text.size, 1, GS_JSON_STRING, 0};
+        if (!is_time)
+            GS_TRY(gs_json_parse(&value, &w->skimmer->parser, text, GS_JSON_OR_PYTHON, error));
+        gs_row_add_json(w, field, value);
+    }
+    return GS_OK;
 }
 
-gs_status gs_row_add_cell(gs_row_writer *w, size_t field, gs_cell cell, gs_error *error)
+gs_status gs_row_add_cells(size_t *column, gs_row_writer *w, const size_t *fields, gs_cell row, gs_error *error)
 {
-    gs_json plain = {.span = 1, .kind = GS_JSON_NULL};
-    const gs_json *value = &plain;
-    bool has_value = !gs_cell_is_missing(cell);
-    if (has_value && cell.type->kind == GS_KIND_TEXT)
-        plain = (gs_json){gs_cell_text(cell).data, (uint32_t)gs_cell_text(cell).size, 1, GS_JSON_STRING, 0};
-    else if (has_value && cell.type->kind == GS_KIND_BOOLEAN)
-        plain = (gs_json){.span = 1, .kind = GS_JSON_BOOLEAN, .flags = gs_cell_boolean(cell) ? GS_JSON_TRUE : 0};
-    else if (has_value)
-        GS_TRY(cell_to_json(&value, &plain, w, cell, error));
-    add_json(w, field, value);
+    for (size_t i = 0; i < row.type->child_count; i++) {
+        *column = i;
+        GS_TRY(add_cell(w, fields[i], gs_cell_field(row, i), error));
+    }
     return GS_OK;
 }
 

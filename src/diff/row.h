@@ -33,7 +33,8 @@ typedef struct gs_row_writer {
 /* False if memory ran out. Later failures stick in the output. */
 bool gs_row_begin(gs_row_writer *writer);
 void gs_row_add_json(gs_row_writer *writer, size_t field, const gs_json *value);
-gs_status gs_row_add_cell(gs_row_writer *writer, size_t field, gs_cell cell, gs_error *error);
+/* Adds the cells of a table's row, each as its entry in `fields`. A failure leaves its place in `column`. */
+gs_status gs_row_add_cells(size_t *column, gs_row_writer *writer, const size_t *fields, gs_cell row, gs_error *error);
 void gs_row_end(gs_row_writer *writer);
 void gs_row_writer_free(gs_row_writer *writer);
 
