@@ -398,6 +398,18 @@ def test_a_field_that_is_null_throughout_is_exported_with_its_type(make, tmp_pat
     assert schemas[1] == schemas[2] == schemas[0]
 
 
+@pytest.mark.parametrize("reader", [gs.Reader, gs.PolarsReader, gs.PLLazyFrameReader])
+def test_a_nested_source_that_is_null_throughout_gives_the_catalogs_types(reader, tmp_path):
+    place = {"type": ["object", "null"], "properties": {"floor": {"type": "integer"}}}
+    entry = {"stream": "s", "schema": {"properties": {"id": {"type": "integer"}, "place": place}}}
+    (tmp_path / "catalog.json").write_text(json.dumps({"streams": [entry]}))
+    (tmp_path / "s.csv").write_text("id,place\n1,\n")
+    frame = reader(tmp_path, tmp_path).get("s", catalog_types=True, parse_nested=True)
+    gs.to_export(gs.map_fields_df(frame, {"Address": "place", "Floor": "place.floor"}), "out", tmp_path / "out")
+    fields = json.loads((tmp_path / "out/data.singer").read_text().splitlines()[0])["schema"]["properties"]
+    assert (fields["Address"]["type"], fields["Floor"]["type"]) == (["object", "null"], ["integer", "null"])
+
+
 def declaration_of(source):
     day = {"type": "string", "format": "date"}
     declared = {

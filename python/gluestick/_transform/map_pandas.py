@@ -57,12 +57,13 @@ class Columns:
         return values
 
 
-def _field_schemas(columns: Columns, mapping: dict[str, Any], tables: Any) -> dict[str, Any]:
-    """What the core would declare each field to be, by the types of its sources."""
+def _field_schemas(columns: Columns, mapping: dict[str, Any], tables: Any) -> dict[str, str]:
+    """What the core would declare each field to be, by the declarations or else the types of its sources."""
     sources = [columns.names[i] for i in sorted(set(_core.mapping_columns(mapping, columns.names, dict(tables))))]
     mapped = _core.map_table(from_pandas.to_rows(columns.frame[sources]), _core.to_json(mapping), tables, logs=False)
-    schemas: dict[str, Any] = json.loads(_core.schema_of_rows(mapped.take(0)))["properties"]
-    return schemas
+    no_rows = mapped.take(0)
+    inferred = json.loads(_core.schema_of_rows(no_rows))["properties"]
+    return {name: declaration or json.dumps(inferred[name]) for name, *_, declaration in no_rows.columns()}
 
 
 def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wanted: Mapping[str, Iterable[str]]) -> Any:
@@ -73,5 +74,5 @@ def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wante
     if empty := [name for name, column in columns.added.items() if not declarations.has_values(column.to_numpy())]:
         with suppress(GluestickError):  # A source holds objects that no export could write.
             schemas = _field_schemas(columns, mapping, _lookups.as_arrow(tables, wanted))
-            declarations.declare(mapped, {name: json.dumps(schemas[name]) for name in empty})
+            declarations.declare(mapped, {name: schemas[name] for name in empty})
     return mapped
