@@ -46,8 +46,8 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
 }
 
 static const cli_option options[] = {
-    {"ignore", "STREAM.FIELD", "Leave a field out; * is every stream (repeatable)", 0},
-    {"key", "STREAM.FIELD", "Pair rows by this field, not by their own key (repeatable)", 0},
+    {"ignore", "FIELD", "Leave out STREAM.FIELD or *.FIELD; may be repeated", 0},
+    {"key", "FIELD", "Pair rows by STREAM.FIELD; may be repeated", 0},
     {"null-is-absent", NULL, "Take a null and an absent field for the same", 0},
     {"examples", "N", "Examples to show of each difference (default: 3)", 0},
     {"json", NULL, "Print the report as JSON", 0},
