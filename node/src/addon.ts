@@ -111,7 +111,9 @@ interface Addon {
   readSnapshot(call: OfSnapshot): DataFrame | undefined;
   snapshotPath(call: OfSnapshot): string | undefined;
   /** Undefined with `justNew`, or if the snapshot's rows are now those of the batch. */
-  mergeSnapshot(call: OfBatch & Merging): DataFrame | undefined;
+  mergeSnapshot(call: OfBatch & Merging & { dayfirst?: boolean }): DataFrame | undefined;
+  /** Undefined if the snapshot is missing or empty. */
+  lookUpInSnapshot(call: OfSnapshot & { rows: Rows; key: string; value: string }): DataFrame | undefined;
   dropRedundant(call: OfBatch & { updatedFlag: boolean; acknowledged?: string }): DataFrame;
   forgetRows(call: OfBatch): void;
   commitFingerprints(call: { atExit: boolean }): void;

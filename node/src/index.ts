@@ -13,7 +13,7 @@ export {
   toSingerSchema,
 } from "./schemas";
 export * from "./singer";
-export { type MergeOptions, readSnapshots, snapshotRecords } from "./snapshots";
+export { type IdOptions, type MergeOptions, mergeIdFromSnapshot, readSnapshots, snapshotRecords } from "./snapshots";
 export {
   arrayToDictReducer,
   compressRowsToCol,

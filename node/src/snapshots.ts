@@ -1,7 +1,7 @@
 /** Snapshots. */
-import type { DataFrame } from "nodejs-polars";
+import pl, { type DataFrame } from "nodejs-polars";
 import { addon } from "./addon";
-import { GluestickError } from "./errors";
+import { GluestickError, refuseUnknown } from "./errors";
 import { toPieces } from "./frames";
 import { Reader, type ReadOptions } from "./reader";
 
@@ -14,6 +14,15 @@ export interface MergeOptions {
   deleted?: string;
   /** Of a stored CSV file that is not UTF-8. */
   encoding?: string;
+  /** How `coerceTypes` reads a stored `03/04/2024`. */
+  dayfirst?: boolean;
+}
+
+export interface IdOptions {
+  /** The column to match. It is `externalId` by default. */
+  on?: string;
+  /** Match it to `RemoteId`, and add the `InputId`. */
+  reverse?: boolean;
 }
 
 /** Reads `{stream}.snapshot.parquet` or `.csv`, or returns null. The options are those of `Reader.get`. */
@@ -35,7 +44,7 @@ export function readSnapshots(stream: string, snapshotDir: string, options: Read
  * Merges rows into a snapshot, keeping the last row of each key, and returns the snapshot. A failure changes nothing.
  *
  * @param streamData With null, nothing is written.
- * @param justNew Return `streamData` instead. The stored rows then pass through in flat memory.
+ * @param justNew Return `streamData` instead. Memory then follows the batch, not the history.
  * @param useCsv Store CSV instead of Parquet.
  * @param coerceTypes Convert stored columns to the types of `streamData`, instead of widening them.
  * @param localizeDatetimeTypes Stored date-times without a zone become UTC.
@@ -53,8 +62,46 @@ export function snapshotRecords(
   overwrite = false,
   options: MergeOptions = {},
 ): DataFrame | null {
-  const { replaceBy, deleted, encoding } = options;
+  refuseUnknown("snapshotRecords", options, { replaceBy: true, deleted: true, encoding: true, dayfirst: true });
+  const { replaceBy, deleted, encoding, dayfirst } = options;
   if (streamData == null) return justNew || overwrite ? null : readSnapshots(stream, snapshotDir, { encoding });
   const merging = { justNew, useCsv, coerceTypes, localizeDatetimeTypes, overwrite, replaceBy, deleted, encoding };
-  return addon.mergeSnapshot({ rows: toPieces(streamData), stream, snapshotDir, pk, ...merging }) ?? streamData;
+  return (
+    addon.mergeSnapshot({ rows: toPieces(streamData), stream, snapshotDir, pk, dayfirst, ...merging }) ?? streamData
+  );
+}
+
+/**
+ * Adds the ids that a target reported in the snapshot `{stream}_{flowId}`, as the column `pk`.
+ *
+ * A row gets the last `RemoteId` whose `InputId` is its `externalId`; otherwise it keeps its own id, or has null.
+ * Without that snapshot the frame is returned as it is.
+ */
+export function mergeIdFromSnapshot(
+  frame: DataFrame,
+  snapshotDir: string,
+  stream: string,
+  flowId: string,
+  pk: string,
+  options: IdOptions = {},
+): DataFrame {
+  refuseUnknown("mergeIdFromSnapshot", options, { on: true, reverse: true });
+  const { on = "externalId", reverse = false } = options;
+  if (!pk) throw new GluestickError(`the ids of "${stream}" need the name of a column to go in`, "ARGUMENT");
+  if (!frame.columns.includes(on)) {
+    throw new GluestickError(`the frame of "${stream}" has no column "${on}" to match ids by`, "ARGUMENT");
+  }
+  const [key, value] = reverse ? ["RemoteId", "InputId"] : ["InputId", "RemoteId"];
+  const rows = toPieces(frame.getColumn(on).toFrame());
+  const found = addon.lookUpInSnapshot({ rows, stream: `${stream}_${flowId}`, snapshotDir, key, value });
+  if (!found) return frame;
+  const ids = found.getColumn(value).alias(pk);
+  if (!frame.columns.includes(pk)) return frame.withColumn(ids);
+  const both = found.withColumn(frame.getColumn(pk).alias(key));
+  return frame.withColumn(
+    both
+      .select(pl.col(value).fillNull(pl.col(key)))
+      .getColumn(value)
+      .alias(pk),
+  );
 }

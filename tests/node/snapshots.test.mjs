@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import * as gs from "gluestick-c";
+import pl from "nodejs-polars";
 import { frameOf, inJobFolders, records, runScript } from "./support.mjs";
 
 inJobFolders();
@@ -88,4 +89,25 @@ test("a job publishes all of its files or none", async () => {
     2,
   );
   assert.deepEqual([records(), stored()], [[{ id: 1 }], [[1], [2]]]);
+});
+
+test("ids are looked up by value, on any column and in either direction", () => {
+  const frame = frameOf({ externalId: 7, ref: "901", id: null }, { externalId: 8, ref: "x", id: "own" });
+  const find = (pk, options) => gs.mergeIdFromSnapshot(frame, "snapshots", "items", "f", pk, options);
+  assert.equal(find("id"), frame);
+  fs.mkdirSync("snapshots");
+  fs.writeFileSync("snapshots/items_f.snapshot.csv", "InputId,RemoteId\n7,901\na,902\n");
+  assert.deepEqual(find("id").getColumn("id").toArray(), ["901", "own"]);
+  assert.deepEqual(find("input", { on: "ref", reverse: true }).getColumn("input").toArray(), ["7", null]);
+  assert.throws(() => find("id", { on: "fer" }), /no column "fer"/);
+  assert.throws(() => find("id", { revers: true }), /revers/);
+});
+
+test("a merge into a long history keeps every other row", () => {
+  const ids = Array.from({ length: 200_000 }, (_, at) => at);
+  gs.snapshotRecords(pl.DataFrame({ id: ids }), "items", "snapshots", "id", true);
+  const merged = gs.snapshotRecords(pl.DataFrame({ id: [60_000, -1] }), "items", "snapshots");
+  const expected = [...ids.filter((id) => id !== 60_000), 60_000, -1];
+  assert.deepEqual(merged.getColumn("id").toArray(), expected);
+  assert.deepEqual(pl.readParquet("snapshots/items.snapshot.parquet").getColumn("id").toArray(), expected);
 });
