@@ -15,11 +15,11 @@ static inline bool gs_struct_is_sparse(size_t field_count, size_t used_count)
     return field_count > 500 && used_count < field_count / 16;
 }
 
-/* Whether the objects that the stats have seen can be a struct. */
+/* Whether the objects in the stats can be a struct. */
 bool gs_stats_fit_struct(const gs_stats *stats);
 
-/* Fills a zeroed type that holds every seen value exactly: structs, lists and scalars where the values agree, and
- * `mixed` (text or JSON) where they do not. Strings take the layout of `mixed`. */
+/* Fills a zeroed type that holds every value in the stats exactly: structs, lists and scalars where the values agree,
+ * and `mixed` (text or JSON) where they do not. Strings take the layout of `mixed`. */
 gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs_type *mixed, gs_error *error);
 
 /* Fills a zeroed type, with no name or zone, as the dialect holds a column of what gs_choose_type chose. */
@@ -30,7 +30,7 @@ gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats
  * value as JSON. */
 gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_error *error);
 
-/* Notes all that the cells of a type can be as JSON. What an arrow.json column holds is left open. */
+/* Adds all that the cells of a type can be as JSON. What an arrow.json column holds is left open. */
 gs_status gs_stats_from_type(gs_stats *stats, const gs_type *type, gs_error *error);
 
 #endif

@@ -17,6 +17,7 @@ import {
   runScript,
   text,
   write,
+  writeCatalog,
 } from "./support.mjs";
 
 inJobFolders();
@@ -114,4 +115,68 @@ test("a worker thread has an addon of its own", async () => {
   assert.deepEqual(await once(new Worker(source, { eval: true }), "exit"), [0]);
   gs.toExport(new gs.Reader().get("items"), "items", "out");
   assert.deepEqual(records(), [{ id: 1 }, { id: 1 }]);
+});
+
+test("a whole number has no fraction, at any depth and in every text format", () => {
+  const frame = pl.DataFrame({ n: [1, 2.5], list: [[3, 0.5], [1e21]] });
+  for (const exportFormat of ["singer", "jsonl", "csv"]) gs.toExport(frame, "t", "out", { exportFormat });
+  assert.match(text("out/data.singer"), /"record":\{"n":1,"list":\[3,0.5\]\}/);
+  assert.deepEqual(lines("out/data.singer")[0].schema.properties.n.type, ["number", "null"]);
+  assert.equal(text("out/t.jsonl"), '{"n":1,"list":[3,0.5]}\n{"n":2.5,"list":[1e+21]}\n');
+  assert.equal(text("out/t.csv"), 'n,list\n1,"[3,0.5]"\n2.5,[1e+21]\n');
+});
+
+test("an empty sync is declared as a full one", () => {
+  const floor = { type: ["integer", "null"] };
+  const fields = {
+    floor,
+    place: { type: ["object", "null"], properties: { floor } },
+    bag: { type: ["object", "null"] },
+  };
+  writeCatalog("t", fields);
+  for (const rows of ['1,"{""floor"": 2}","{""a"": 1}"\n', ",,\n", ""]) {
+    write("sync-output/t.csv", `floor,place,bag\n${rows}`);
+    gs.toExport(new gs.Reader().get("t", { catalogTypes: true, parseNested: true }), "t", "out");
+  }
+  const schemas = lines("out/data.singer").flatMap((message) => message.schema?.properties ?? []);
+  assert.deepEqual(schemas, [fields, fields, fields]);
+});
+
+test("an iterable of tables is exported as one", () => {
+  function* chunks() {
+    yield frameOf({ id: 1, qty: null });
+    yield frameOf({ qty: 0.5, id: 2 }).lazy();
+    yield frameOf({ id: 3, late: "x" });
+  }
+  for (const exportFormat of ["singer", "csv", "parquet"]) gs.toExport(chunks(), "t", "out", { exportFormat });
+  assert.deepEqual(records(), [{ id: 1 }, { id: 2, qty: 0.5 }, { id: 3, late: "x" }]);
+  assert.equal(lines("out/data.singer").length, 5);
+  assert.equal(text("out/t.csv"), "id,qty,late\n1,,\n2,0.5,\n3,,x\n");
+  assert.equal(pl.readParquet("out/t.parquet").writeCSV().toString(), text("out/t.csv"));
+  gs.toSinger([], "t", "none");
+  assert.deepEqual(records("none/data.singer"), []);
+});
+
+test("an iterable's own exception reaches the caller, and nothing is written", () => {
+  const mine = new RangeError("mine");
+  function* chunks() {
+    yield frameOf({ id: 1 });
+    throw mine;
+  }
+  assert.throws(
+    () => gs.toExport(chunks(), "t", "out"),
+    (error) => error === mine,
+  );
+  assertRefused(() => gs.toExport([{ id: 1 }], "t", "out"), "ARGUMENT", /DataFrame/);
+  assert.deepEqual(fs.readdirSync("out"), []);
+});
+
+test("a bad row is named by its key, or set aside", () => {
+  const frame = frameOf({ id: "a", due: "03/04/2026" }, { id: "b", due: "soon" });
+  const options = { keys: "id", dayfirst: true, schema: { properties: { due: { type: "string", format: "date" } } } };
+  assertRefused(() => gs.toExport(frame, "t", "out", options), "DATA", /stream "t": key "id" = "b"/);
+  gs.toExport(frame, "t", "out", { ...options, onBadRow: "skip" });
+  assert.deepEqual(records(), [{ id: "a", due: "2026-04-03" }]);
+  assert.deepEqual(lines("etl-rejects/t.jsonl")[0].record, { id: "b", due: "soon" });
+  assertRefused(() => gs.toExport(frame, "t", "out", { onBadRow: "drop" }), "ARGUMENT", /"drop"/);
 });

@@ -79,7 +79,7 @@ def by_merge(job, cells, name, texts, **options):
     return cells(gs.snapshot_records(batch, "t", job.snapshots, coerce_types=True, **options))["v"][:-1]
 
 
-ROUTES = [by_csv, by_lazy_csv, by_parquet, by_rename, by_lazy_rename, by_merge]
+ROUTES = [by_csv, by_lazy_csv, by_parquet, by_rename, by_lazy_rename, by_merge, by_export]
 NULLS = ["NA", "None", "nan", "0000-00-00"]
 TEXTS = {
     "integer": ["7", "7.0", "7e0", "+7", "007", "-0", "1,234,567", "1 234", "\u22123", "7.5", "1,234", "true", "x"],

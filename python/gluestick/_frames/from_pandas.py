@@ -81,13 +81,13 @@ def masked_columns(frame: pd.DataFrame) -> list[str]:
 
 
 @cache
-def _spells_zoned_values_alike() -> bool:
+def _formats_zoned_values_alike() -> bool:
     """Whether this pandas gives a zoned column one number of digits, as it always has a column without a zone."""
     values = pd.Series(pd.to_datetime([0, 1], unit="ms", utc=True)).to_csv(index=False, header=False).splitlines()
     return len(values[0]) == len(values[1])
 
 
-def _spelled_for_csv(series: pd.Series[Any]) -> object:
+def _column_for_csv(series: pd.Series[Any]) -> object:
     """pandas writes date-times in their zone, with the fewest digits that suit the column. The core goes by unit."""
     if series.dtype.kind != "M" or isinstance(series.dtype, pd.ArrowDtype):
         return to_column(series)
@@ -96,7 +96,7 @@ def _spelled_for_csv(series: pd.Series[Any]) -> object:
         return to_column(series.astype(str).where(series.notna()))
     values = series.to_numpy(f"M8[{series.dt.unit}]")
     nulls = np.isnat(values)
-    if zone is not None and not _spells_zoned_values_alike():
+    if zone is not None and not _formats_zoned_values_alike():
         nanoseconds = values.astype("M8[ns]")
         return _times(nanoseconds if ((nanoseconds.astype(values.dtype) == values) | nulls).all() else values, zone)
     ticks = np.where(nulls, 0, values.view("i8"))
@@ -111,5 +111,5 @@ def _spelled_for_csv(series: pd.Series[Any]) -> object:
 
 
 def to_csv_rows(frame: pd.DataFrame) -> _core.Rows:
-    columns = tuple(_spelled_for_csv(series) for _, series in frame.items())
+    columns = tuple(_column_for_csv(series) for _, series in frame.items())
     return _core.rows_from_columns(map(str, frame.columns.tolist()), columns, len(frame))
