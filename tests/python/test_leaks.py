@@ -19,6 +19,7 @@ LIBC = ctypes.CDLL(None)
 SMALLEST_ALLOCATION = 32
 # The heap of a lazy query takes some hundreds of calls to settle.
 TRIES = 25
+SHORT_NAMES = {"properties": {"name": {"maxLength": 0}}}
 
 
 class HeapFigures(ctypes.Structure):
@@ -68,6 +69,12 @@ def leaks(call, count, fails=False):
         if not growing:
             break
     return growing
+
+
+@pytest.fixture(autouse=True)
+def no_log(caplog):
+    """pytest keeps every record, such as the warning that an export has replaced its own file."""
+    caplog.set_level("ERROR", "gluestick")
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -138,6 +145,7 @@ FRAME_CALLS = {
     "read Parquet": lambda frame: read(frame, "p"),
     "to_singer": lambda frame: gs.to_singer(frame, "t", "out", keys=["id"], allow_objects=True),
     "to_export": lambda frame: gs.to_export(frame, "t", "out", export_format="parquet"),
+    "chunks": lambda frame: gs.to_export([frame, frame], "t", "out", schema=SHORT_NAMES, on_bad_row="skip"),
     "map_fields_df": lambda frame: gs.map_fields_df(frame, MAPPING, {"people": frame}),
     "explode and compress": lambda frame: gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id"),
     "explode_json_to_cols": lambda frame: gs.explode_json_to_cols(frame, "o"),
