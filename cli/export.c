@@ -1,43 +1,8 @@
 /* gluestick export */
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/memory.h"
-#include "command.h"
 #include "display.h"
-
-/* What the options borrow. */
-typedef struct borrowed {
-    gs_strings constant_names;
-    gs_pair *constants;
-    char *mappings;
-} borrowed;
-
-static gs_status parse_constants(borrowed *held, const cli_arguments *arguments, gs_error *error)
-{
-    GS_TRY(gs_allocate(held->constants, arguments->setting_count, error));
-    for (size_t i = 0; i < arguments->setting_count; i++) {
-        if (strcmp(arguments->settings[i].name, "set") != 0)
-            continue;
-        const char *given = arguments->settings[i].value, *equals = strchr(given, '=');
-        if (!equals || equals == given)
-            return gs_fail(error, GS_ERROR_ARGUMENT, "--set is %s, not NAME=VALUE", GS_QUOTE_STRING(given));
-        size_t place = held->constant_names.count;
-        GS_TRY(gs_strings_add(&held->constant_names, gs_text_between(given, equals), error));
-        held->constants[place] = (gs_pair){held->constant_names.items[place], equals + 1};
-    }
-    return GS_OK;
-}
-
-static gs_status read_text(char **text, const char *path, gs_error *error)
-{
-    gs_buffer bytes = {0};
-    gs_status status = gs_file_read_whole(&bytes, path, error);
-    if (status == GS_OK)
-        status = gs_buffer_take_string(text, &bytes, error);
-    gs_buffer_free(&bytes);
-    return status;
-}
+#include "steps.h"
 
 static void start_stream(void *console, const char *stream, int64_t bytes_before, int64_t bytes_in_all)
 {
@@ -56,15 +21,13 @@ static void summarize(cli_console *console, const gs_sync_report *report)
             cli_count(exported).text, cli_elapsed(console));
 }
 
-static gs_status export_sync(borrowed *held, cli_console *console, const cli_arguments *arguments, gs_error *error)
+static gs_status export_sync(cli_steps *steps, cli_console *console, const cli_arguments *arguments, gs_error *error)
 {
-    const char *output = cli_value(arguments, "output"), *map = cli_value(arguments, "map");
+    const char *output = cli_value(arguments, "output");
     bool is_piped = output && strcmp(output, "-") == 0;
     if (arguments->program && !*arguments->program)
         return gs_fail(error, GS_ERROR_ARGUMENT, "name the target to run after \"--\"");
-    GS_TRY(parse_constants(held, arguments, error));
-    if (map)
-        GS_TRY(read_text(&held->mappings, map, error));
+    GS_TRY(cli_steps_read(steps, arguments, error));
     gs_sync_export_options exporting = {
         .host = &console->host,
         .root = cli_value(arguments, "root"),
@@ -73,9 +36,8 @@ static gs_status export_sync(borrowed *held, cli_console *console, const cli_arg
         .encoding = cli_value(arguments, "encoding"),
         .nested_as_text = cli_flag(arguments, "no-parse-nested"),
         .snapshot = cli_flag(arguments, "snapshot"),
-        .mappings = held->mappings,
-        .constants = held->constants,
-        .constant_count = held->constant_names.count,
+        .steps = steps->items,
+        .step_count = steps->count,
         .changed_only = cli_flag(arguments, "changed-only"),
         .format = cli_value(arguments, "format"),
         .keep_nulls = cli_flag(arguments, "keep-nulls"),
@@ -88,6 +50,7 @@ static gs_status export_sync(borrowed *held, cli_console *console, const cli_arg
         .date_order = cli_flag(arguments, "dayfirst") ? GS_DAY_FIRST : GS_ORDER_UNKNOWN,
     };
     GS_TRY(gs_bad_cell_parse(&exporting.on_bad_cell, cli_value(arguments, "on-bad-cell"), error));
+    GS_TRY(gs_bad_row_parse(&exporting.on_bad_row, cli_value(arguments, "on-bad-row"), error));
 
     gs_sync_report report;
     GS_TRY(gs_sync_export(&report, &exporting, error));
@@ -99,11 +62,9 @@ static gs_status export_sync(borrowed *held, cli_console *console, const cli_arg
 
 static gs_status run(cli_console *console, const cli_arguments *arguments, gs_error *error)
 {
-    borrowed held = {0};
-    gs_status status = export_sync(&held, console, arguments, error);
-    gs_strings_free(&held.constant_names);
-    free(held.constants);
-    free(held.mappings);
+    cli_steps steps = {0};
+    gs_status status = export_sync(&steps, console, arguments, error);
+    cli_steps_free(&steps);
     return status;
 }
 
@@ -111,13 +72,13 @@ static const cli_option options[] = {
     CLI_ROOT_OPTION,
     {"output", "DIR", "Where to write (default: etl-output); - is stdout", 'o'},
     {"format", "NAME", "singer (default), csv, json, jsonl or parquet", 0},
-    {"set", "NAME=VALUE", "Give every row this text column; can be repeated", 0},
-    {"map", "FILE", "A JSON object with a field mapping for each stream", 0},
+    CLI_STEP_OPTIONS,
     {"changed-only", NULL, "Leave out rows that were already exported unchanged", 0},
     {"snapshot", NULL, "Merge into each stream's snapshot, and export it whole", 0},
     {"keep-nulls", NULL, "Write null fields in Singer records", 0},
     {"no-parse-nested", NULL, "Leave object and array cells as text", 0},
     {"on-bad-cell", "DO", "error (default), or null to note it in etl-rejects", 0},
+    {"on-bad-row", "DO", "error (default), or skip to put it in etl-rejects", 0},
     {"dayfirst", NULL, "Read 03/04/2026 as the third of April", 0},
     CLI_ENCODING_OPTION,
     CLI_THREADS_OPTION,

@@ -28,7 +28,7 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
     return status;
 }
 
-static const cli_option options[] = {CLI_STEP_OPTIONS, CLI_THREADS_OPTION, CLI_HELP_OPTION, {0}};
+static const cli_option options[] = {CLI_STEP_OPTIONS, CLI_THREADS_OPTION, CLI_VERBOSE_OPTION, CLI_HELP_OPTION, {0}};
 
 const cli_command cli_map = {
     .name = "map",

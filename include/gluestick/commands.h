@@ -4,6 +4,7 @@
 #define GLUESTICK_COMMANDS_H
 
 #include "read.h"
+#include "write.h"
 
 /* Zeroed exports every stream of ROOT_DIR as Singer, with nested cells parsed and nulls omitted. */
 typedef struct gs_sync_export_options {
@@ -41,6 +42,10 @@ typedef struct gs_sync_export_options {
      * its standard input. Unless it exits with 0, the call fails with GS_ERROR_HOST and no row counts as sent. */
     const char *const *target;
     gs_date_order date_order;
+    gs_bad_row on_bad_row;
+    /* Steps as for gs_singer_map, which are taken together with `mappings` and `constants`. */
+    const gs_pair *steps;
+    size_t step_count;
 } gs_sync_export_options;
 
 typedef struct gs_sync_tally {

@@ -46,9 +46,14 @@ static gs_status choose_output(gs_sync_run *run, const gs_sync_report *report, g
     GS_TRY(is_piped(options) ? create_scratch_folder(&run->output, error)
            : options->output ? gs_string_copy(&run->output, options->output, error)
                              : gs_path_join(&run->output, gs_reader_root(run->reader), "etl-output", error));
-    const char *first = report->stream_count > 0 ? report->streams->stream : "none";
-    GS_TRY(
-        gs_export_path(&run->first_file, run->output, first, &(gs_export_options){.format = options->format}, error));
+    char *first = NULL;
+    gs_status status =
+        report->stream_count > 0 ? gs_steps_name_stream(&first, &run->steps, report->streams->stream, error) : GS_OK;
+    if (status == GS_OK)
+        status = gs_export_path(&run->first_file, run->output, first ? first : "none",
+                                &(gs_export_options){.format = options->format}, error);
+    free(first);
+    GS_TRY(status);
     run->is_singer = gs_path_has_extension(run->first_file, ".singer");
     run->has_tap |= is_piped(options);
     if (is_piped(options) && !run->is_singer && report->stream_count > 1)
@@ -75,11 +80,12 @@ static gs_status run_job(gs_sync_report *report, gs_sync_run *run, gs_error *err
 {
     GS_TRY(gs_path_join(&run->snapshots, gs_reader_root(run->reader), "snapshots", error));
     GS_TRY(gs_sync_choose_streams(report, run, error));
-    GS_TRY(gs_sync_read_mappings(run, error));
+    GS_TRY(gs_sync_open_steps(run, error));
     GS_TRY(choose_output(run, report, error));
     run->bytes_in_all = report->byte_count;
     for (size_t i = 0; i < report->stream_count; i++)
         GS_TRY(gs_sync_export_stream(&report->streams[i], run, error));
+    gs_steps_warn_of_unused(&run->steps);
     GS_TRY(gs_sync_send_state(run, error));
     /* Before the commit, so that rows which a target did not take count neither as sent nor as unchanged. */
     if (is_piped(run->options))
@@ -94,7 +100,7 @@ static void free_run(gs_sync_run *run)
     free(run->output);
     free(run->first_file);
     free(run->snapshots);
-    gs_document_free(&run->mappings);
+    gs_steps_free(&run->steps);
     gs_document_free(&run->state);
     gs_names_free(&run->taken_ids);
     gs_names_free(&run->taken_files);

@@ -10,13 +10,14 @@
 #include "arrow/table.h"
 #include "catalog/document.h"
 #include "read/reader.h"
+#include "singer/map/plan.h"
 
 /* What all streams of a run share. */
 typedef struct gs_sync_run {
     const gs_sync_export_options *options; /* Its host has no log, since one line is to tell of a stream. */
     const gs_host *logging_host;
     gs_reader *reader;
-    gs_document mappings;
+    gs_steps steps;
     char *output, *snapshots; /* Folders. */
     char *first_file;         /* Where the first stream goes. */
     bool is_singer;
@@ -47,6 +48,7 @@ typedef struct gs_section {
 typedef struct gs_sync_stream {
     gs_sync_run *run;
     gs_sync_tally *tally;
+    gs_stream_steps steps;
     gs_buffer sections;       /* At least one. */
     const gs_json *activated; /* The last version that one of them activates, or NULL. */
     size_t activated_after;   /* Which one. */
@@ -68,8 +70,8 @@ static inline gs_section *gs_section_at(const gs_sync_stream *stream, size_t ind
 typedef struct gs_outgoing {
     struct ArrowArrayStream rows;
     gs_strings keys;
-    char *schema; /* NULL if the columns are to describe themselves. */
-    bool is_loaded;
+    char *schema;                       /* NULL if the columns are to describe themselves. */
+    bool widens_schema;                 /* To fit the values, which are otherwise converted to it. */
     const gs_json *version, *activated; /* To pass on, or NULL. */
 } gs_outgoing;
 
@@ -95,6 +97,8 @@ gs_status gs_sync_send_state(gs_sync_run *run, gs_error *error);
 gs_status gs_sync_mark_sent(const gs_sync_run *run, gs_error *error);
 
 /* export_read.c */
+
+gs_read_options gs_sync_read_options(const gs_sync_export_options *options);
 
 /* Gives a section's keys and schema, and no rows. */
 gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, const gs_section *section,
@@ -130,7 +134,6 @@ gs_status gs_sync_prune(gs_pruned *pruned, const gs_sync_stream *stream, const c
 void gs_pruned_free(gs_pruned *pruned);
 
 #define GS_VERSION_COLUMN "_gluestick_version"
-#define GS_DELETED_COLUMN "_sdc_deleted_at"
 
 /* Replaces `rows` with their keys and the time of their deletion. They borrow `input`. */
 gs_status gs_rows_as_deletions(struct ArrowArrayStream *rows, gs_input *input, const gs_strings *keys, gs_error *error);
@@ -140,17 +143,14 @@ gs_status gs_rows_as_deletions(struct ArrowArrayStream *rows, gs_input *input, c
 /* Exports the tally's stream, and fills in its counts. */
 gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error *error);
 
-/* export_mapping.c */
+/* export_steps.c */
 
-/* Parses and checks the options' mappings. */
-gs_status gs_sync_read_mappings(gs_sync_run *run, gs_error *error);
+gs_status gs_sync_open_steps(gs_sync_run *run, gs_error *error);
 
-/* NULL if the stream has none. */
-const gs_json *gs_sync_mapping(const gs_sync_run *run, const char *stream);
+/* Changes the rows, their keys and their schema. The rows of an earlier call for the stream must be released. */
+gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error *error);
 
-/* Replaces `rows` with the mapped rows, and the stream's `keys` with the fields that hold them, or with none.
- * Leaves `rows` released on failure. */
-gs_status gs_sync_map(struct ArrowArrayStream *rows, gs_strings *keys, const gs_sync_run *run, const char *stream,
-                      gs_error *error);
+/* Takes the values out of a failure's message if the steps drop or hash a field of the stream. */
+void gs_sync_hide_values(gs_error *error, const gs_sync_stream *stream);
 
 #endif

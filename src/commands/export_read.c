@@ -3,7 +3,6 @@
 #include "catalog/catalog.h"
 #include "commands/export.h"
 #include "commands/select.h"
-#include "commands/steps.h"
 #include "text/json/write.h"
 
 void gs_outgoing_free(gs_outgoing *out)
@@ -30,7 +29,7 @@ gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, co
                               gs_error *error)
 {
     const gs_reader *reader = stream->run->reader;
-    out->is_loaded = section->is_loaded;
+    out->widens_schema = section->is_loaded;
     GS_TRY(gs_keys_from_json(&out->keys, gs_json_get(section->schema_message, "key_properties"), error));
     if (out->keys.count == 0)
         GS_TRY(gs_reader_keys(&out->keys, reader, stream->tally->stream, error));
@@ -57,7 +56,7 @@ gs_status gs_sync_list_fields(gs_names *names, const char *schema, gs_error *err
     return status;
 }
 
-static gs_read_options read_options(const gs_sync_export_options *options)
+gs_read_options gs_sync_read_options(const gs_sync_export_options *options)
 {
     return (gs_read_options){
         .catalog_types = true,
@@ -76,8 +75,9 @@ static gs_status open_files(bool *is_guess, gs_sync_stream *stream, const gs_sec
 {
     const gs_sync_run *run = stream->run;
     bool writer_parses = is_guess && has_schema && run->is_singer && !section->is_loaded &&
-                         !run->options->nested_as_text && !gs_sync_mapping(run, stream->tally->stream);
-    gs_read_options reading = read_options(run->options);
+                         !run->options->nested_as_text && !stream->steps.mapping && run->steps.flatten_depth == 0 &&
+                         gs_steps_pattern_count(&run->steps) == 0;
+    gs_read_options reading = gs_sync_read_options(run->options);
     reading.parse_nested &= !writer_parses;
     reading.paths = section->paths;
     reading.path_count = section->path_count;
@@ -106,7 +106,7 @@ static gs_status make_empty(struct ArrowArrayStream *rows, const gs_sync_stream 
         status = gs_table_stream(&texts, &table, error);
     gs_table_free(&table);
     GS_TRY(status);
-    gs_read_options reading = read_options(stream->run->options);
+    gs_read_options reading = gs_sync_read_options(stream->run->options);
     return gs_cast(rows, &texts, stream->run->reader, stream->tally->stream, &reading, false, error);
 }
 

@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "commands/export.h"
 #include "commands/select.h"
-#include "commands/steps.h"
 #include "text/json/write.h"
 
 /* Without a snapshot, this one holds the keys that the target has, to tell which of them a full sync no longer has. */
@@ -24,22 +23,6 @@ typedef struct sender {
     gs_buffer version, activated;
 } sender;
 
-static gs_status take_steps(gs_outgoing *out, const gs_sync_stream *stream, gs_error *error)
-{
-    const gs_sync_run *run = stream->run;
-    const gs_sync_export_options *options = run->options;
-    const char *name = stream->tally->stream;
-    if (gs_sync_mapping(run, name) || options->nested_as_text) {
-        free(out->schema);
-        out->schema = NULL;
-    }
-    if (gs_sync_mapping(run, name))
-        GS_TRY(gs_sync_map(&out->rows, &out->keys, run, name, error));
-    if (options->constant_count > 0)
-        GS_TRY(gs_rows_set_constants(&out->rows, options->constants, options->constant_count, error));
-    return GS_OK;
-}
-
 /* NULL for no value. */
 static const char *json_of(gs_buffer *text, const gs_json *value)
 {
@@ -55,11 +38,12 @@ static gs_status write_rows(sender *s, gs_error *error)
 {
     const gs_sync_run *run = s->stream.run;
     gs_sync_tally *tally = s->stream.tally;
+    const char *name = s->stream.steps.output_name;
     gs_outgoing *out = &s->out;
     if (s->filters) {
         gs_snapshot_options options = gs_sync_snapshot_options(run, &out->keys);
         struct ArrowArrayStream changed;
-        GS_TRY(gs_drop_redundant(&changed, run->snapshots, tally->stream, &out->rows, false, &options, error));
+        GS_TRY(gs_drop_redundant(&changed, run->snapshots, name, &out->rows, false, &options, error));
         out->rows = changed;
         out->version = out->activated = NULL;
     }
@@ -70,18 +54,19 @@ static gs_status write_rows(sender *s, gs_error *error)
         .keys = (const char *const *)out->keys.items,
         .key_count = out->keys.count,
         .schema = out->schema,
-        .widen_schema = out->is_loaded,
+        .widen_schema = out->widens_schema,
         .declare_only_columns = true,
         .version = json_of(&s->version, out->version),
         .activate_version = json_of(&s->activated, out->activated),
         .date_order = run->options->date_order,
+        .on_bad_row = run->options->on_bad_row,
         .nulls = run->options->keep_nulls ? GS_NULLS_KEEP : GS_NULLS_BY_HABIT,
         .omit_state = run->has_tap,
         .format = run->options->format,
     };
     GS_TRY(gs_buffer_check(&s->version, error));
     GS_TRY(gs_buffer_check(&s->activated, error));
-    return gs_export(run->output, tally->stream, &out->rows, &writing, error);
+    return gs_export(run->output, name, &out->rows, &writing, error);
 }
 
 static void let_go(sender *s)
@@ -94,7 +79,7 @@ static void let_go(sender *s)
 
 static gs_short_path key_list(const sender *s)
 {
-    return gs_path_format("%s" KEY_LIST_SUFFIX, s->stream.tally->stream);
+    return gs_path_format("%s" KEY_LIST_SUFFIX, s->stream.steps.output_name);
 }
 
 static gs_status remember_keys(sender *s, const gs_section *section, gs_error *error)
@@ -127,7 +112,7 @@ static gs_status send_section(sender *s, bool *is_guess, const gs_section *secti
 {
     let_go(s);
     GS_TRY(gs_section_read(&s->out, is_guess, &s->stream, section, error));
-    GS_TRY(take_steps(&s->out, &s->stream, error));
+    GS_TRY(gs_sync_take_steps(&s->out, &s->stream, error));
     s->out.version = section->version;
     s->out.activated = section->activated;
     choose_filter(s, section->owner != NULL);
@@ -190,10 +175,10 @@ static gs_status take_stored(sender *s, const gs_table *rows, const gs_section *
     for (size_t i = 0; !has_own_fields && i < rows->type.child_count; i++)
         if (strcmp(gs_type_name(&rows->type.children[i]), GS_VERSION_COLUMN) != 0)
             GS_TRY(gs_names_add(NULL, &s->fields, gs_text_of(gs_type_name(&rows->type.children[i])), error));
-    s->out.is_loaded |= last->path_count == 0;
+    s->out.widens_schema |= last->path_count == 0;
     GS_TRY(gs_table_open(&s->stream.files, rows, error));
     GS_TRY(gs_rows_select(&s->out.rows, &s->stream.files, INT64_MAX, &s->fields, error));
-    return take_steps(&s->out, &s->stream, error);
+    return gs_sync_take_steps(&s->out, &s->stream, error);
 }
 
 static gs_status send_snapshot(sender *s, const gs_strings *keys, gs_error *error)
@@ -232,6 +217,7 @@ static gs_status send_stream(sender *s, gs_outgoing *latest, gs_error *error)
     const gs_sync_run *run = s->stream.run;
     const gs_sync_export_options *options = run->options;
     const char *name = s->stream.tally->stream;
+    GS_TRY(gs_stream_steps_open(&s->stream.steps, &s->stream.run->steps, name, error));
     GS_TRY(gs_sync_plan_stream(&s->stream, error));
     GS_TRY(gs_section_describe(latest, &s->stream, gs_section_at(&s->stream, gs_section_count(&s->stream) - 1), error));
     /* Without keys, each run would add the same rows again. */
@@ -265,6 +251,9 @@ gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error
     gs_buffer_free(&s.version);
     gs_buffer_free(&s.activated);
     gs_buffer_free(&s.stream.sections);
+    gs_stream_steps_free(&s.stream.steps);
+    if (status == GS_ERROR_DATA)
+        gs_sync_hide_values(error, &s.stream);
     if (status == GS_OK)
         gs_host_info(run->logging_host, started, "%s: %" PRId64 " rows read, %" PRId64 " deleted, %" PRId64 " exported",
                      tally->stream, tally->read_count, tally->deleted_count, tally->exported_count);

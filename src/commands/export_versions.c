@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "commands/export.h"
 #include "commands/select.h"
-#include "commands/steps.h"
+#include "singer/map/table.h"
 #include "state/walk.h"
 #include "text/datetime/datetime.h"
 

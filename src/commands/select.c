@@ -76,3 +76,43 @@ gs_status gs_rows_select_named(struct ArrowArrayStream *rows, gs_input *input, c
     gs_names_free(&set);
     return status;
 }
+
+typedef struct counter {
+    gs_input input;
+    int64_t *count;
+} counter;
+
+/* Hands batches on untouched, since slicing them costs an allocation a column. */
+static gs_status next_counted(struct ArrowArray *batch, void *state, gs_error *error)
+{
+    counter *c = state;
+    struct ArrowArrayStream *rows = &c->input.stream;
+    int code = rows->get_next(rows, batch);
+    if (code != 0)
+        return gs_stream_error(rows, code, error);
+    *c->count += batch->release ? batch->length : 0;
+    return GS_OK;
+}
+
+static void free_counter(void *state)
+{
+    counter *c = state;
+    gs_input_close(&c->input);
+    free(c);
+}
+
+gs_status gs_rows_count_into(struct ArrowArrayStream *rows, int64_t *count, gs_error *error)
+{
+    counter *c;
+    if (gs_allocate(c, 1, error) != GS_OK) {
+        gs_stream_release(rows);
+        return GS_ERROR_MEMORY;
+    }
+    c->count = count;
+    gs_status status = gs_input_open(&c->input, rows, error);
+    if (status != GS_OK) {
+        free_counter(c);
+        return status;
+    }
+    return gs_stream_new(rows, &c->input.type, (gs_source){c, next_counted, free_counter}, error);
+}

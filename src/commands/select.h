@@ -14,4 +14,7 @@ gs_status gs_rows_select(struct ArrowArrayStream *rows, gs_input *input, int64_t
 gs_status gs_rows_select_named(struct ArrowArrayStream *rows, gs_input *input, const gs_strings *names,
                                gs_error *error);
 
+/* Adds to `count` the rows that pass. Leaves `rows` released on failure. */
+gs_status gs_rows_count_into(struct ArrowArrayStream *rows, int64_t *count, gs_error *error);
+
 #endif

@@ -112,7 +112,7 @@ def test_mappings_rename_keys_and_pick_from_other_streams(gluestick, example):
 def test_a_pick_from_a_missing_stream_is_left_out_with_a_warning(gluestick, example):
     pick = {"objects": "people", "id_field": "id", "filter_ids": "rec.customer_id", "target_fields": "name"}
     (example.root / "map.json").write_text(json.dumps({"invoices": {"Number": "id", "Customer": {"pick": pick}}}))
-    assert 'has no stream "people"' in gluestick("export", "invoices", "--map", "map.json").stderr
+    assert '"people" is absent' in gluestick("export", "invoices", "--map", "map.json").stderr
     assert example.records() == [{"Number": "A-001"}, {"Number": "A-002"}]
 
 

@@ -10,7 +10,9 @@ import subprocess
 from decimal import Decimal
 
 import jsonschema
+import polars as pl
 import pytest
+from random_tap import Target, find_times, from_lines, random_syncs, to_lines
 
 TEXT = {"type": ["string", "null"]}
 PLACE = {
@@ -77,7 +79,7 @@ def mapped(gluestick):
     )
 
 
-@pytest.fixture(params=["map"])
+@pytest.fixture(params=["map", "export"])
 def either(request, gluestick, mapped):
     """The steps by each command."""
 
@@ -264,6 +266,56 @@ def test_a_mapping_finds_a_source_that_the_schema_lacks(mapped, job):
     sent = mapped("--map fields.json", schema(), record(), record({"id": 2, "tier": 1.10}), STATE)
     assert sent.records == [{"id": 1}, {"id": 2, "Tier": Decimal("1.1")}] and "Tier" in sent.fields
     assert sent.messages[-1] == STATE
+
+
+def test_a_mapping_carries_deletes_along(either, job):
+    (job.root / "fields.json").write_text(json.dumps({"users": {"Id": "id"}}))
+    tap = schema(fields=FIELDS | {"_sdc_deleted_at": TEXT}), record({"id": 1, "_sdc_deleted_at": "today"})
+    assert either("--map fields.json", *tap).records == [{"Id": 1, "_sdc_deleted_at": "today"}]
+
+
+@pytest.mark.parametrize("export_format", ["csv", "jsonl", "parquet"])
+def test_export_takes_the_steps_for_other_formats(gluestick, job, export_format):
+    gluestick("load", input=text_of([schema(), record()]))
+    steps = "--drop users.tax_no --drop users.phones --hash users.mail --flatten 2 --as users=people"
+    gluestick("export", "--format", export_format, *steps.split())
+    read = {"csv": pl.read_csv, "jsonl": pl.read_ndjson, "parquet": pl.read_parquet}[export_format]
+    flat = {"place__city": "Oslo", "place__since": "2020-02-03", "place__point__x": 1}
+    assert read(job.output / f"people.{export_format}").to_dicts() == [{"id": 1, "mail": sha(USER["mail"]), **flat}]
+
+
+def test_a_dropped_field_makes_no_row_changed(gluestick):
+    for tax_no, count in ("a", 1), ("b", 0):
+        gluestick("load", input=text_of([schema(), record(USER | {"tax_no": tax_no})]))
+        assert len(gluestick.records("--changed-only", "--drop", "users.tax_no")) == count
+
+
+def test_the_error_for_a_bad_cell_shows_no_secret(gluestick, job):
+    job.catalog("users", id="integer", pin="integer", absent="string")
+    job.csv("users.csv", 'id,pin\n1,"se""cret"\n')
+    said = gluestick("export", "--hash", "users.pin", "--drop", "users.absent", status=1).stderr
+    assert "cret" not in said and 'column "pin"' in said and "line 2" in said
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_taps_arrive_whole_and_alike_by_both_commands(gluestick, seed):
+    syncs = list(random_syncs(random.Random(seed)))
+    times = find_times(message for sync in syncs for message in sync)
+    direct, passed, mapped, exported = (Target(times) for _ in range(4))
+    steps = "--flatten", "2", "--hash", "*.id", "--set", "tenant=acme"
+    for sync in syncs:
+        direct.take(sync)
+        passed.take(
+            from_lines(
+                gluestick("map", "--drop", "*.none", "--set", "t=", "--drop", "*.t", input=to_lines(sync)).stdout
+            )
+        )
+        assert (passed.tables(), passed.state) == (direct.tables(), direct.state)
+
+        mapped.take(from_lines(gluestick("map", *steps, input=to_lines(sync)).stdout))
+        gluestick("load", input=to_lines(sync))
+        exported.take(from_lines(gluestick("export", "--output", "-", *steps).stdout))
+        assert exported.tables() == mapped.tables()
 
 
 def test_a_config_holds_the_same_steps(either, job):

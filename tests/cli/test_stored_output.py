@@ -26,13 +26,14 @@ def replay(transcript, gluestick):
     return printed
 
 
-def without_times(text):
+def without_times_and_paths(text):
+    text = text.replace(os.getcwd(), ".")
     return re.sub(r"\d{8}T\d{6}", "20260301T060000", re.sub(r"in \d+\.\d\d s", "in 0.01 s", text))
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("stored/*.txt")), ids=lambda path: path.stem)
 def test_transcript(gluestick, example, path):
-    printed = without_times(replay(path.read_text("utf-8"), gluestick))
+    printed = without_times_and_paths(replay(path.read_text("utf-8"), gluestick))
     if os.environ.get("GLUESTICK_STORE"):
         path.write_text(printed, "utf-8")
     assert printed == path.read_text("utf-8")
@@ -43,4 +44,4 @@ def test_manual(gluestick, example):
     transcript = "".join(re.findall(r"^```console\n(.*?)^```", manual, re.MULTILINE | re.DOTALL))
     assert "$ gluestick" in transcript
     printed = re.sub(r"^\[exit \d+\]\n", "", replay(transcript, gluestick), flags=re.MULTILINE)
-    assert without_times(printed) == transcript
+    assert without_times_and_paths(printed) == transcript

@@ -101,7 +101,7 @@ gs_status gs_mapper_send_schema(gs_mapper *mapper, gs_mapped_stream *stream, gs_
 gs_status gs_mapper_send_record(gs_mapper *mapper, gs_mapped_stream *stream, gs_text envelope, gs_error *error)
 {
     gs_step_plan *plan = &stream->steps.last;
-    if (mapper->steps.flatten_depth > 0) {
+    if (plan->flattens) {
         const gs_json *record;
         bool has_grown;
         GS_TRY(gs_buffer_check(&mapper->text, error));

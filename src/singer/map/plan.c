@@ -106,15 +106,16 @@ static bool can_flatten(const gs_shape *shape)
            !(shape->kinds & ~(GS_HAS(GS_JSON_OBJECT) | GS_HAS(GS_JSON_NULL)));
 }
 
-static gs_status flatten_members(gs_field *object, int depth, gs_error *error)
+static gs_status flatten_members(gs_step_plan *plan, gs_field *object, int depth, gs_error *error)
 {
     for (size_t i = 0; i < object->names.count && depth > 0; i++) {
         gs_field *member = gs_field_member(object, i);
         if (!can_flatten(member->shape))
             continue;
         member->action = GS_FIELD_FLATTEN;
+        plan->flattens = true;
         GS_TRY(add_declared_members(member, error));
-        GS_TRY(flatten_members(member, depth - 1, error));
+        GS_TRY(flatten_members(plan, member, depth - 1, error));
     }
     return GS_OK;
 }
@@ -250,11 +251,12 @@ static gs_status bind(gs_step_plan *plan, gs_stream_steps *stream, gs_text schem
     GS_TRY(add_declared_members(&plan->record, error));
     if (is_last) {
         GS_TRY(set_constants(plan, error));
-        GS_TRY(flatten_members(&plan->record, stream->steps->flatten_depth, error));
+        GS_TRY(flatten_members(plan, &plan->record, stream->steps->flatten_depth, error));
     }
     for (size_t i = 0; i < gs_steps_pattern_count(stream->steps); i++) {
         gs_field_pattern *pattern = gs_steps_pattern(stream->steps, i);
-        if (!is_last || gs_names_find(&stream->before_mapping.applied, gs_text_of(pattern->text)) == GS_NO_INDEX)
+        if (!is_last || !stream->mapping ||
+            gs_names_find(&stream->before_mapping.applied, gs_text_of(pattern->text)) == GS_NO_INDEX)
             GS_TRY(apply_pattern(plan, pattern, stream->name, is_last, error));
     }
     return settle(plan, error);
@@ -262,7 +264,18 @@ static gs_status bind(gs_step_plan *plan, gs_stream_steps *stream, gs_text schem
 
 gs_status gs_stream_steps_bind_before_mapping(gs_stream_steps *stream, gs_text schema, gs_error *error)
 {
-    return bind(&stream->before_mapping, stream, schema, error);
+    GS_TRY(bind(&stream->before_mapping, stream, schema, error));
+    /* Without this field, the record of a deleted row would bring it back. */
+    if (!stream->mapping || strstr(stream->mapping, "\"" GS_DELETED_COLUMN "\"") ||
+        gs_names_find(&stream->before_mapping.outputs, GS_TEXT(GS_DELETED_COLUMN)) == GS_NO_INDEX)
+        return GS_OK;
+    char *longer;
+    int size = (int)strlen(stream->mapping) - 1;
+    GS_TRY(gs_string_printf(&longer, error, "%.*s%s\"%s\":\"%s\"}", size, stream->mapping, size > 1 ? "," : "",
+                            GS_DELETED_COLUMN, GS_DELETED_COLUMN));
+    free(stream->mapping);
+    stream->mapping = longer;
+    return GS_OK;
 }
 
 gs_status gs_stream_steps_bind_last(gs_stream_steps *stream, gs_text schema, gs_error *error)
@@ -274,7 +287,9 @@ gs_status gs_stream_steps_open(gs_stream_steps *stream, gs_steps *steps, const c
 {
     *stream = (gs_stream_steps){.steps = steps, .name = name};
     GS_TRY(gs_steps_name_stream(&stream->output_name, steps, name, error));
-    return gs_steps_find_mapping(&stream->mapping, steps, name, error);
+    const char *mapping;
+    GS_TRY(gs_steps_find_mapping(&mapping, steps, name, error));
+    return gs_string_copy(&stream->mapping, mapping, error);
 }
 
 void gs_stream_steps_free(gs_stream_steps *stream)
@@ -282,6 +297,7 @@ void gs_stream_steps_free(gs_stream_steps *stream)
     free_plan(&stream->before_mapping);
     free_plan(&stream->last);
     free(stream->output_name);
+    free(stream->mapping);
 }
 
 static gs_status widen(bool *has_grown, gs_field *object, const gs_json *value, gs_error *error)

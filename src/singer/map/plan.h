@@ -9,6 +9,7 @@
 #include "singer/map/steps.h"
 #include "singer/skim.h"
 
+#define GS_DELETED_COLUMN "_sdc_deleted_at"
 #define GS_STEPS_LOSE_KEYS "the steps leave out one of its keys, so it goes out with none"
 
 typedef enum gs_field_action {
@@ -39,6 +40,7 @@ typedef struct gs_step_plan {
     gs_document schema;
     gs_shape shape;
     gs_field record;
+    bool flattens;
     gs_buffer constants; /* The indexes of the record's members that have one. */
     gs_names applied;    /* The patterns whose field it found. */
     gs_names outputs;    /* The names of the output's fields, in order. */
@@ -51,7 +53,7 @@ typedef struct gs_stream_steps {
     gs_steps *steps;
     const char *name; /* Borrowed. */
     char *output_name;
-    const char *mapping; /* Its JSON, or NULL. */
+    char *mapping; /* Its JSON, or NULL. */
     gs_step_plan before_mapping, last;
 } gs_stream_steps;
 
@@ -68,6 +70,11 @@ static inline const gs_field *gs_step_plan_output(const gs_step_plan *plan, size
 static inline bool gs_step_plan_changes_records(const gs_step_plan *plan)
 {
     return plan->record.changed_sizes != 0;
+}
+
+static inline bool gs_step_plan_changes_schema(const gs_step_plan *plan)
+{
+    return plan->flattens || plan->constants.size > 0 || plan->applied.count > 0;
 }
 
 /* plan.c */
@@ -91,6 +98,10 @@ gs_status gs_step_plan_write_schema(gs_buffer *out, const gs_step_plan *plan, gs
 
 /* Gives a column the declaration of one of the plan's outputs. */
 gs_status gs_step_plan_declare(gs_type *column, const gs_step_plan *plan, size_t output, gs_error *error);
+
+/* Appends a schema of a table's columns, in their order, for a plan to be bound to. Those that the `given` schema lacks
+ * are described by their types and declarations. It may be NULL. */
+gs_status gs_columns_write_schema(gs_buffer *out, const gs_type *table, const gs_json *given, gs_error *error);
 
 /* Replaces the names of the input's fields with those that they go out under. If one does not go out, none is left:
  * some of a stream's keys alone would make distinct rows look like one. */

@@ -1,6 +1,7 @@
 /* The schema and the keys of a plan's output. What no step changes is written as the tap wrote it. */
 #include "catalog/schema.h"
 #include "base/memory.h"
+#include "catalog/type_schema.h"
 #include "singer/map/plan.h"
 #include "text/json/write.h"
 
@@ -150,17 +151,9 @@ static void write_field(gs_buffer *out, const gs_field *field, const gs_shape *s
         gs_buffer_append_text(out, GS_TEXT("{}"));
 }
 
-static bool changes_schema(const gs_step_plan *plan)
-{
-    for (size_t i = 0; i < plan->record.names.count; i++)
-        if (gs_field_member(&plan->record, i)->action == GS_FIELD_FLATTEN)
-            return true;
-    return plan->constants.size > 0 || plan->applied.count > 0;
-}
-
 gs_status gs_step_plan_write_schema(gs_buffer *out, const gs_step_plan *plan, gs_error *error)
 {
-    if (!changes_schema(plan)) {
+    if (!gs_step_plan_changes_schema(plan)) {
         gs_json_write(out, plan->schema.root);
         return gs_buffer_check(out, error);
     }
@@ -186,5 +179,33 @@ gs_status gs_step_plan_declare(gs_type *column, const gs_step_plan *plan, size_t
     if (status == GS_OK)
         status = gs_type_declare(column, gs_buffer_text(&schema), error);
     gs_buffer_free(&schema);
+    return status;
+}
+
+static gs_status write_columns(gs_buffer *out, const gs_type *table, const gs_shape *given, gs_error *error)
+{
+    gs_buffer_append_char(out, '{');
+    write_lasting_keywords(out, &(gs_field){0}, given);
+    gs_json_write_key(out, GS_TEXT("properties"));
+    gs_buffer_append_char(out, '{');
+    for (const gs_type *column = table->children; column < table->children + table->child_count; column++) {
+        const gs_shape *shape = gs_shape_property(given, gs_text_of(gs_type_name(column)));
+        gs_json_write_key(out, gs_text_of(gs_type_name(column)));
+        if (shape)
+            write_field(out, &(gs_field){0}, shape, false);
+        else
+            GS_TRY(gs_type_write_schema(out, column, error));
+    }
+    gs_buffer_append_text(out, GS_TEXT("}}"));
+    return gs_buffer_check(out, error);
+}
+
+gs_status gs_columns_write_schema(gs_buffer *out, const gs_type *table, const gs_json *given, gs_error *error)
+{
+    gs_shape shape = {0};
+    gs_status status = given ? gs_shape_compile(&shape, given, error) : GS_OK;
+    if (status == GS_OK)
+        status = write_columns(out, table, &shape, error);
+    gs_shape_free(&shape);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "singer/map/steps.h"
 
+#include "gluestick/commands.h"
 #include "gluestick/mapping.h"
 
 #include "base/host.h"
@@ -195,6 +196,7 @@ void gs_steps_free(gs_steps *steps)
     free_assignments(&steps->renames);
     free_assignments(&steps->mappings);
     free_assignments(&steps->outputs);
+    gs_names_free(&steps->streams);
     gs_names_free(&steps->used_renames);
     gs_names_free(&steps->used_mappings);
 }
@@ -215,6 +217,7 @@ static gs_status find_for_stream(const char **value, gs_names *used, const gs_as
 
 gs_status gs_steps_find_mapping(const char **mapping, gs_steps *steps, const char *stream, gs_error *error)
 {
+    GS_TRY(gs_names_add(NULL, &steps->streams, gs_text_of(stream), error));
     return find_for_stream(mapping, &steps->used_mappings, &steps->mappings, stream, error);
 }
 
@@ -250,9 +253,17 @@ gs_text gs_field_pattern_path(const gs_field_pattern *pattern, const char *strea
 
 static void warn_of_absent_streams(const gs_steps *steps, const gs_names *named, const gs_names *used, const char *what)
 {
-    for (size_t i = 0; i < named->count; i++)
-        if (gs_names_find(used, named->items[i]) == GS_NO_INDEX)
-            gs_host_warn(steps->host, "%s is not used: there is no stream %s", what, GS_QUOTE(named->items[i]));
+    for (const gs_text *name = named->items; name && name < named->items + named->count; name++) {
+        if (gs_names_find(used, *name) != GS_NO_INDEX)
+            continue;
+        gs_error absence;
+        gs_suggestion suggestion = {.typed = name->data, .typed_size = name->size};
+        for (size_t i = 0; i < steps->streams.count; i++)
+            gs_suggestion_offer(&suggestion, steps->streams.items[i].data);
+        gs_error_set(&absence, GS_ERROR_NOT_FOUND, "there is no stream %s", GS_QUOTE(*name));
+        gs_suggestion_add_to(&absence, &suggestion, "");
+        gs_host_warn(steps->host, "%s is not used: %s", what, absence.message);
+    }
 }
 
 void gs_steps_warn_of_unused(const gs_steps *steps)

@@ -29,6 +29,7 @@ typedef struct gs_steps {
     gs_hasher hasher;
 
     gs_assignments outputs; /* The name of each stream so far, under the name that it goes out with. */
+    gs_names streams;       /* All that were asked about. */
     gs_names used_renames, used_mappings;
 } gs_steps;
 

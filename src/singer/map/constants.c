@@ -1,8 +1,7 @@
-#include "commands/steps.h"
-
+/* Columns that hold one text in every row. */
 #include "arrow/cell.h"
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "singer/map/table.h"
 
 /* A constant column is made once with this many rows, and each batch gets a slice of it. */
 #define CONSTANT_ROWS 16384
@@ -72,19 +71,8 @@ static void free_setter(void *state)
     free(s);
 }
 
-static bool is_utf8(gs_text text)
-{
-    return gs_utf8_valid_size(text) == text.size;
-}
-
 static gs_status set_constant(setter *s, gs_pair constant, gs_error *error)
 {
-    gs_text value = gs_text_of(constant.value);
-    if (!is_utf8(gs_text_of(constant.key)) || !is_utf8(value))
-        return gs_fail(error, GS_ERROR_ARGUMENT, "the constant column %s is not UTF-8", GS_QUOTE_STRING(constant.key));
-    if (value.size > GS_MAX_CELL_BYTES)
-        return gs_fail(error, GS_ERROR_LIMIT, "the constant column %s is longer than the limit of %zu MiB",
-                       GS_QUOTE_STRING(constant.key), GS_MAX_CELL_BYTES >> 20);
     size_t place = gs_type_find(&s->type, constant.key);
     if (place == SIZE_MAX)
         place = s->type.child_count++;
@@ -93,7 +81,7 @@ static gs_status set_constant(setter *s, gs_pair constant, gs_error *error)
     s->constants[place] = NULL;
     s->type.children[place] = GS_TYPE_TEXT(GS_LAYOUT_VIEWS);
     GS_TRY(gs_string_copy(&s->type.children[place].name, constant.key, error));
-    return make_constant(&s->constants[place], value, error);
+    return make_constant(&s->constants[place], gs_text_of(constant.value), error);
 }
 
 static gs_status open_setter(setter *s, struct ArrowArrayStream *rows, const gs_pair *constants, size_t count,
@@ -124,44 +112,4 @@ gs_status gs_rows_set_constants(struct ArrowArrayStream *rows, const gs_pair *co
         return status;
     }
     return gs_stream_new(rows, &s->type, (gs_source){s, next_with_constants, free_setter}, error);
-}
-
-typedef struct counter {
-    gs_input input;
-    int64_t *count;
-} counter;
-
-/* Hands batches on untouched, since slicing them costs an allocation a column. */
-static gs_status next_counted(struct ArrowArray *batch, void *state, gs_error *error)
-{
-    counter *c = state;
-    struct ArrowArrayStream *rows = &c->input.stream;
-    int code = rows->get_next(rows, batch);
-    if (code != 0)
-        return gs_stream_error(rows, code, error);
-    *c->count += batch->release ? batch->length : 0;
-    return GS_OK;
-}
-
-static void free_counter(void *state)
-{
-    counter *c = state;
-    gs_input_close(&c->input);
-    free(c);
-}
-
-gs_status gs_rows_count_into(struct ArrowArrayStream *rows, int64_t *count, gs_error *error)
-{
-    counter *c;
-    if (gs_allocate(c, 1, error) != GS_OK) {
-        gs_stream_release(rows);
-        return GS_ERROR_MEMORY;
-    }
-    c->count = count;
-    gs_status status = gs_input_open(&c->input, rows, error);
-    if (status != GS_OK) {
-        free_counter(c);
-        return status;
-    }
-    return gs_stream_new(rows, &c->input.type, (gs_source){c, next_counted, free_counter}, error);
 }
