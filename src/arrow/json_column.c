@@ -1,5 +1,7 @@
 #include "arrow/json_column.h"
 
+#include <inttypes.h>
+
 #include "arrow/cell_format.h"
 #include "base/memory.h"
 #include "text/json/write.h"
@@ -76,6 +78,32 @@ gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats
         values.kind == GS_VALUE_DIGITS && dialect->has_object_columns && stats->kinds & GS_HAS(GS_JSON_NUMBER);
     *type = gs_type_of_values(values, dialect->has_json_columns && !would_round ? &GS_TYPE_JSON : &text);
     return GS_OK;
+}
+
+static gs_status add_cell(gs_stats *stats, gs_cell cell, gs_json_parser *parser, gs_error *error)
+{
+    const gs_json *value;
+    if (gs_cell_is_null(cell))
+        return GS_OK;
+    GS_TRY(gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
+    if (cell.type->holds_decimals)
+        stats->kinds |= GS_HAS(GS_JSON_NUMBER); /* Also if each is whole. */
+    return gs_stats_add(stats, value, error);
+}
+
+gs_status gs_stats_add_column(gs_stats *stats, const gs_table *table, size_t column, gs_error *error)
+{
+    gs_json_parser parser = {0};
+    gs_status status = GS_OK;
+    int64_t count = 0;
+    for (size_t b = 0; b < gs_table_batch_count(table) && status == GS_OK; b++) {
+        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, b));
+        for (int64_t row = 0; row < batch->length && status == GS_OK; row++, count++)
+            status = add_cell(stats, gs_cell_field(gs_cell_at(&table->type, batch, row), column), &parser, error);
+    }
+    gs_json_parser_free(&parser);
+    return gs_error_locate(error, status, "row %" PRId64 ", column %s", count - 1,
+                           GS_QUOTE_STRING(gs_type_name(&table->type.children[column])));
 }
 
 /* The type is one from gs_type_from_json_stats, so no name occurs twice. */

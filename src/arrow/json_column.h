@@ -3,6 +3,7 @@
 #define GS_ARROW_JSON_COLUMN_H
 
 #include "arrow/builder.h"
+#include "arrow/table.h"
 #include "value/choose.h"
 
 /* The Arrow type for what gs_choose_type chose, with no name or zone. Digits, nested and mixed values take `mixed`,
@@ -25,6 +26,9 @@ gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs
 /* Fills a zeroed type, with no name or zone, as the dialect holds a column of what gs_choose_type chose. */
 gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats, const gs_dialect *dialect,
                              gs_error *error);
+
+/* Adds the values of a column of JSON, or of text that stands for decimals. A failure names its row and column. */
+gs_status gs_stats_add_column(gs_stats *stats, const gs_table *table, size_t column, gs_error *error);
 
 /* Appends a value that the builder's type was made for; NULL is null. Text takes a string as it is, and any other
  * value as JSON. */

@@ -21,22 +21,22 @@ gs_status gs_bad_cell_parse(gs_bad_cell *on_bad_cell, const char *name, gs_error
                    GS_QUOTE(choice));
 }
 
-void gs_task_note_bad_cell(void *context, gs_text_cell cell, const char *problem, bool may_be_null)
+void gs_task_add_bad_cell(void *context, gs_text_cell cell, const char *problem, bool may_be_null)
 {
     gs_read_task *task = context;
-    gs_bad_cell_note note = {(uint32_t)task->tile_start + cell.row,
-                             task->column_at_hand,
-                             task->bad_values.size,
-                             cell.size,
-                             problem,
-                             may_be_null};
-    gs_buffer_append(&task->bad_cells, &note, sizeof note);
+    gs_misfit misfit = {(uint32_t)task->tile_start + cell.row,
+                        task->column_at_hand,
+                        task->bad_values.size,
+                        cell.size,
+                        problem,
+                        may_be_null};
+    gs_buffer_append(&task->bad_cells, &misfit, sizeof misfit);
     gs_buffer_append_text(&task->bad_values, gs_text_of_cell(cell));
 }
 
-static int compare_notes(const void *left, const void *right)
+static int compare_misfits(const void *left, const void *right)
 {
-    const gs_bad_cell_note *a = left, *b = right;
+    const gs_misfit *a = left, *b = right;
     if (a->row != b->row)
         return a->row < b->row ? -1 : 1;
     return (a->column > b->column) - (a->column < b->column);
@@ -77,21 +77,21 @@ gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bo
 {
     GS_TRY(gs_buffer_check(&task->bad_cells, error));
     GS_TRY(gs_buffer_check(&task->bad_values, error));
-    gs_bad_cell_note *notes = (gs_bad_cell_note *)(void *)task->bad_cells.data;
-    size_t count = task->bad_cells.size / sizeof *notes;
+    gs_misfit *misfits = (gs_misfit *)(void *)task->bad_cells.data;
+    size_t count = task->bad_cells.size / sizeof *misfits;
     if (count > 1)
-        qsort(notes, count, sizeof *notes, compare_notes);
+        qsort(misfits, count, sizeof *misfits, compare_misfits);
 
     const char *path = task->part->path;
     position at = {task->batch ? "row" : "line", task->chunk.first_line, task->chunk.bytes.data};
     for (size_t i = 0; i < count; i++) {
-        gs_text column = names->items[notes[i].column];
-        gs_text value = {task->bad_values.data + notes[i].value_start, notes[i].value_size};
-        move_to(&at, task, notes[i].row);
-        if (!set_aside || !notes[i].may_be_null)
+        gs_text column = names->items[misfits[i].column];
+        gs_text value = {task->bad_values.data + misfits[i].value_start, misfits[i].value_size};
+        move_to(&at, task, misfits[i].row);
+        if (!set_aside || !misfits[i].may_be_null)
             return gs_fail(error, GS_ERROR_DATA, "%s%s%s %" PRId64 ", column %s: %s %s", path ? path : "",
-                           path ? ": " : "", at.unit, at.number, GS_QUOTE(column), GS_QUOTE(value), notes[i].problem);
-        write_reject(&task->rejects, path, at, column, value, notes[i].problem);
+                           path ? ": " : "", at.unit, at.number, GS_QUOTE(column), GS_QUOTE(value), misfits[i].problem);
+        write_reject(&task->rejects, path, at, column, value, misfits[i].problem);
     }
     return gs_buffer_check(&task->rejects, error);
 }

@@ -130,7 +130,7 @@ static gs_status queue_batch(void *context, void *slot, gs_error *error)
     if (!task->result.release)
         return GS_OK;
     gs_buffer_append_text(&r->rejects, gs_buffer_text(&task->rejects));
-    r->reject_count += task->bad_cells.size / sizeof(gs_bad_cell_note);
+    r->reject_count += task->bad_cells.size / sizeof(gs_misfit);
     r->row_count += task->result.length;
     struct ArrowArray *place = gs_buffer_extend(&r->ready, sizeof *place);
     if (!place)

@@ -81,14 +81,12 @@ static bool serves_as(const gs_declaration *declared, const gs_type *type, bool 
 static void declare_by_storage(gs_declaration *declared, storage stored, bool infer_text)
 {
     bool is_all_stored = stored.kinds && !stored.is_in_csv;
-    if (stored.kinds & (KIND(TEXT) | KIND(BYTES)) && !infer_text)
+    if (stored.kinds & (KIND(TEXT) | KIND(BYTES) | KIND(DECIMAL)) && !infer_text)
         declare_as(declared, STRINGS, GS_FORMAT_NONE);
     else if (is_all_stored && !(stored.kinds & ~(KIND(TIMESTAMP) | KIND(DATE))))
         declare_as(declared, STRINGS, GS_FORMAT_DATE_TIME);
     else if (is_all_stored && !(stored.kinds & ~NESTED_KINDS))
         declare_as(declared, GS_HAS_CONTAINERS, GS_FORMAT_NONE);
-    else if (stored.kinds & KIND(DECIMAL))
-        declare_as(declared, STRINGS, GS_FORMAT_NONE);
 }
 
 static bool is_among(const gs_strings *names, gs_text name)

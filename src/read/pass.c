@@ -42,7 +42,7 @@ gs_status gs_pass_open(gs_pass *pass, const gs_scan *plan, size_t *columns, size
     GS_TRY(gs_allocate(pass->tasks, gs_pipeline_slot_count(pass->threads), error));
     for (size_t i = 0; i < gs_pipeline_slot_count(pass->threads); i++) {
         gs_read_task *task = &pass->tasks[i];
-        task->caster = (gs_caster){.on_bad_cell = gs_task_note_bad_cell, .context = task};
+        task->caster = (gs_caster){.on_bad_cell = gs_task_add_bad_cell, .context = task};
         GS_TRY(gs_allocate(task->places, column_count, error));
     }
     return GS_OK;

@@ -8,13 +8,13 @@
 #define GS_TILE_ROWS 128
 
 /* A cell that did not fit. Its value is a range of the task's `bad_values`. */
-typedef struct gs_bad_cell_note {
+typedef struct gs_misfit {
     uint32_t row;
     uint32_t column;
     size_t value_start, value_size;
     const char *problem;
     bool may_be_null;
-} gs_bad_cell_note;
+} gs_misfit;
 
 /* A slot of the pipeline. Zeroed is ready, and its memory is reused. */
 typedef struct gs_read_task {
@@ -61,7 +61,7 @@ static inline gs_cell gs_task_cell(const gs_read_task *task, size_t place, size_
 gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *error);
 
 /* For gs_caster, with the task as its context. */
-void gs_task_note_bad_cell(void *task, gs_text_cell cell, const char *problem, bool may_be_null);
+void gs_task_add_bad_cell(void *task, gs_text_cell cell, const char *problem, bool may_be_null);
 
 /* Fails with the first bad cell or, with `set_aside`, appends a line of JSON to `rejects` for each. */
 gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bool set_aside, gs_error *error);

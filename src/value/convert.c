@@ -165,8 +165,15 @@ void gs_float_write_text(gs_buffer *out, gs_text formatted)
 
 gs_conversion gs_text_to_boolean(bool *value, gs_text text)
 {
+    static const char *const words[] = {"false", "true", "f", "t", "no", "yes", "0", "1"};
     text = gs_text_trim(text);
-    return gs_boolean_parse(value, text) ? GS_CONVERTED : null_or(GS_NOT_A_BOOLEAN, text);
+    for (size_t i = 0; i < GS_COUNT(words); i++) {
+        if (gs_text_equal_any_case(text, gs_text_of(words[i]))) {
+            *value = i % 2;
+            return GS_CONVERTED;
+        }
+    }
+    return null_or(GS_NOT_A_BOOLEAN, text);
 }
 
 gs_status gs_date_order_resolve(gs_date_order *order, gs_error *error)

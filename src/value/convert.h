@@ -57,14 +57,13 @@ enum gs_fact {
     GS_FACT_PAST_2_53 = 1 << 15,   /* An integer this large is an id, even if a double holds it. */
     GS_FACT_PAST_INT64 = 1 << 16,
 
-    GS_FACT_EMPTY_TEXT = 1 << 17,
-    GS_FACT_NULL_WORD = 1 << 18, /* Null beside numbers, booleans or date-times, and otherwise text. */
-    GS_FACT_INFERRED = 1 << 19,  /* The values are text, and their kinds are what that text reads as. */
+    GS_FACT_NULL_WORD = 1 << 17, /* Null beside numbers, booleans or date-times, and otherwise text. */
+    GS_FACT_INFERRED = 1 << 18,  /* The values are text, and their kinds are what that text reads as. */
 
     /* Of the values of an export, for its SCHEMA. */
-    GS_FACT_HAS_VALUES = 1 << 20, /* Or a type that no library makes up for a column without any. */
-    GS_FACT_BREAKS_FORMAT = 1 << 21,
-    GS_FACT_BREAKS_LIMIT = 1 << 22,
+    GS_FACT_HAS_VALUES = 1 << 19, /* Or a type that no library makes up for a column without any. */
+    GS_FACT_BREAKS_FORMAT = 1 << 20,
+    GS_FACT_BREAKS_LIMIT = 1 << 21,
 };
 
 /* How a column writes its numbers and dates. Zeroed has a decimal point, and no order of day and month. */
@@ -104,6 +103,7 @@ typedef struct gs_decimal {
 } gs_decimal;
 gs_conversion gs_text_to_decimal(gs_decimal *value, gs_text text, int precision, int scale, gs_notation notation);
 
+/* true, false, t, f, yes, no, 1 or 0, in any case. */
 gs_conversion gs_text_to_boolean(bool *value, gs_text text);
 
 gs_conversion gs_text_to_instant(gs_instant *value, gs_text text, gs_notation notation);

@@ -88,7 +88,7 @@ static unsigned datetime_facts(gs_text text)
 
 void gs_stats_add_datetime(gs_stats *stats, gs_text text)
 {
-    stats->facts |= (text.size == 0 ? GS_FACT_EMPTY_TEXT : 0u) | datetime_facts(gs_text_trim(text));
+    stats->facts |= datetime_facts(gs_text_trim(text));
 }
 
 /* Whether the frame libraries would take the text for a number, and that would lose no plus and no leading zero. */

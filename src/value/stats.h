@@ -109,17 +109,4 @@ gs_status gs_stats_merge(gs_stats *stats, const gs_stats *later, gs_error *error
 
 void gs_stats_free(gs_stats *stats);
 
-/* The former names, for files that have not moved yet. */
-#define gs_json_stats gs_stats
-#define gs_json_stats_add_value gs_stats_add_value
-#define gs_json_stats_field_at gs_stats_field_at
-#define gs_json_stats_field gs_stats_field
-#define gs_json_stats_ensure gs_stats_ensure
-#define gs_json_stats_add gs_stats_add
-#define gs_json_stats_merge gs_stats_merge
-#define gs_json_stats_free gs_stats_free
-#define gs_json_stats_from_type gs_stats_from_type
-#define gs_json_stats_write gs_stats_write
-#define gs_json_stats_read gs_stats_read
-
 #endif

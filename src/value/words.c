@@ -14,18 +14,6 @@ bool gs_is_null_word(gs_text text)
     return false;
 }
 
-bool gs_boolean_parse(bool *value, gs_text text)
-{
-    static const char *const words[] = {"false", "true", "f", "t", "no", "yes", "0", "1"};
-    for (size_t i = 0; i < GS_COUNT(words); i++) {
-        if (gs_text_equal_any_case(text, gs_text_of(words[i]))) {
-            *value = i % 2;
-            return true;
-        }
-    }
-    return false;
-}
-
 bool gs_infinity_parse(double *value, gs_text text)
 {
     bool negative = gs_text_starts_with(text, GS_TEXT("-"));

@@ -7,9 +7,7 @@
 #include "arrow/table.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "text/number/numeral.h"
 
-#define MOST_DECIMAL_DIGITS 38
 #define BATCH_ROWS 65536
 /* A bad row costs the batch that it is in, so those after one start small. */
 #define ROWS_AFTER_A_BAD_ONE 16
@@ -32,19 +30,10 @@ static gs_status locate(gs_error *error, gs_status status, const gs_type *column
 static gs_status append_cell(gs_builder *builder, gs_cell cell, gs_json_parser *parser, gs_error *error)
 {
     const gs_json *value = NULL;
-    if (gs_cell_is_null(cell) || cell.type->kind == GS_KIND_JSON) {
+    if (gs_cell_is_null(cell) || cell.type->kind == GS_KIND_JSON || cell.type->holds_decimals) {
         if (!gs_cell_is_null(cell))
             GS_TRY(gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
         return gs_builder_append_json(builder, value, error);
-    }
-    gs_decimal decimal;
-    if (builder->type->kind == GS_KIND_DECIMAL) {
-        gs_conversion result = gs_text_to_decimal(&decimal, gs_cell_text(cell), builder->type->precision,
-                                                  builder->type->scale, (gs_notation){0});
-        if (result != GS_CONVERTED)
-            return gs_fail(error, GS_ERROR_DATA, "%s is not a decimal", GS_QUOTE(gs_cell_text(cell)));
-        gs_builder_append_fixed(builder, decimal.words);
-        return GS_OK;
     }
     size_t start = builder->bytes.size;
     GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
@@ -113,47 +102,20 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
     }
 }
 
-static gs_status collect_stats(gs_stats *stats, const gs_table *table, size_t column, gs_json_parser *parser,
-                               gs_error *error)
+/* For a column of JSON, or of text that stands for decimals. */
+static gs_status choose_from_values(gs_type *type, const gs_table *table, size_t column, bool stringify,
+                                    gs_error *error)
 {
-    int64_t number = 0;
-    for (size_t b = 0; b < gs_table_batch_count(table); b++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, b));
-        for (int64_t row = 0; row < batch->length; row++, number++) {
-            gs_cell cell = gs_cell_field(gs_cell_at(&table->type, batch, row), column);
-            const gs_json *value;
-            if (gs_cell_is_null(cell))
-                continue;
-            gs_status status = gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error);
-            if (status != GS_OK)
-                return locate(error, status, &table->type.children[column], number);
-            GS_TRY(gs_stats_add(stats, value, error));
-        }
-    }
-    return GS_OK;
-}
-
-/* For text that stands for decimals, if 128 bits hold them all. */
-static bool find_decimal_type(gs_type *found, const gs_table *table, size_t column, const gs_type *type)
-{
+    const gs_type text = GS_TYPE_TEXT(GS_LAYOUT_OFFSETS_64);
     gs_stats stats = {0};
-    for (size_t b = 0; type->holds_decimals && b < gs_table_batch_count(table); b++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, b));
-        for (int64_t row = 0; row < batch->length; row++) {
-            gs_cell cell = gs_cell_field(gs_cell_at(&table->type, batch, row), column);
-            gs_numeral number;
-            if (gs_cell_is_null(cell))
-                continue;
-            if (!gs_numeral_split(&number, gs_cell_text(cell)) || number.suffix.size > 0 ||
-                gs_cell_text(cell).size > 2 * MOST_DECIMAL_DIGITS)
-                return false;
-            gs_stats_add_digits(&stats, (int)number.whole.size, (int)number.fraction.size);
-        }
-    }
-    if (!type->holds_decimals || stats.whole_digits + stats.places > MOST_DECIMAL_DIGITS)
-        return false;
-    *found = (gs_type){.kind = GS_KIND_DECIMAL, .width = 16, .precision = MOST_DECIMAL_DIGITS, .scale = stats.places};
-    return true;
+    gs_status status = gs_stats_add_column(&stats, table, column, error);
+    if (table->type.children[column].holds_decimals)
+        stats.facts |= GS_FACT_PAST_DOUBLE; /* They stay decimals, also where doubles would hold them. */
+    if (status == GS_OK)
+        status =
+            gs_type_from_json_stats(type, stringify && stats.kinds & GS_HAS_CONTAINERS ? NULL : &stats, &text, error);
+    gs_stats_free(&stats);
+    return status;
 }
 
 /* Columns of any JSON values get the type that all of theirs fit, which takes the whole table to see. */
@@ -166,16 +128,8 @@ static gs_status choose_types(storable *s, const gs_table *table, bool stringify
     for (size_t i = 0; i < count; i++) {
         const gs_type *column = &s->input.type.children[i];
         gs_type *stored = &s->type.children[i];
-        if (s->export && find_decimal_type(stored, table, i, column)) {
-            /* It has the scale of its longest fraction. */
-        } else if (column->kind == GS_KIND_JSON) {
-            gs_stats stats = {0};
-            gs_status status = collect_stats(&stats, table, i, &s->parser, error);
-            if (status == GS_OK)
-                status = gs_type_from_json_stats(stored, stringify && stats.kinds & GS_HAS_CONTAINERS ? NULL : &stats,
-                                                 &text, error);
-            gs_stats_free(&stats);
-            GS_TRY(status);
+        if (column->kind == GS_KIND_JSON || (s->export && column->holds_decimals)) {
+            GS_TRY(choose_from_values(stored, table, i, stringify, error));
         } else if ((stringify && gs_kind_is_nested(gs_type_values(column)->kind)) ||
                    (s->export && column->kind == GS_KIND_NULL)) {
             *stored = text;

@@ -164,7 +164,7 @@ def _declaration(column: _Column, array: Any, style: Style) -> str | None:
     """What an export could not tell from the column, once a filter has left it no values."""
     if column.kind in ("json", "list", "map", "struct"):
         return column.declaration or declarations.NESTED
-    if column.kind == "null":
+    if column.kind in ("null", "decimal"):  # Nor whether a decimal is a number, or goes out as a string.
         return column.declaration
     could_be_nested = style.from_parquet or any(name in (column.declaration or "") for name in ('"object"', '"array"'))
     return declarations.TEXT if column.kind == "text" and array.dtype == object and could_be_nested else None

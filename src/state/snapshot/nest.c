@@ -40,34 +40,15 @@ static gs_status choose_type(gs_type *type, bool *unites, const gs_stats *stats,
     return GS_OK;
 }
 
-static gs_status collect_stats(gs_stats *stats, const gs_table *batch, size_t column, gs_json_parser *parser,
-                               gs_error *error)
-{
-    for (size_t i = 0; i < gs_table_batch_count(batch); i++) {
-        const struct ArrowArray *rows = gs_shared_array(gs_table_batch(batch, i));
-        for (int64_t row = 0; row < rows->length; row++) {
-            gs_cell cell = gs_cell_field(gs_cell_at(&batch->type, rows, row), column);
-            const gs_json *value;
-            if (gs_cell_is_null(cell))
-                continue;
-            GS_TRY(gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
-            GS_TRY(gs_stats_add(stats, value, error));
-        }
-    }
-    return GS_OK;
-}
-
 static gs_status nest_column(gs_type *column, const gs_table *batch, size_t place, const gs_type *stored,
                              gs_error *error)
 {
-    gs_json_parser parser = {0};
     gs_stats stats = {0};
     gs_type nested = {0};
     bool unites = true;
-    gs_status status = collect_stats(&stats, batch, place, &parser, error);
+    gs_status status = gs_stats_add_column(&stats, batch, place, error);
     if (status == GS_OK)
         status = choose_type(&nested, &unites, &stats, stored, error);
-    status = gs_error_locate(error, status, "column %s", GS_QUOTE_STRING(gs_type_name(column)));
     if (status == GS_OK && unites && gs_kind_is_nested(nested.kind)) {
         nested.name = column->name;
         nested.metadata = column->metadata;
@@ -76,7 +57,6 @@ static gs_status nest_column(gs_type *column, const gs_table *batch, size_t plac
         gs_type_free(&nested);
     }
     gs_stats_free(&stats);
-    gs_json_parser_free(&parser);
     return status;
 }
 
