@@ -81,7 +81,8 @@ def _carry_jobs_into_threads() -> None:
     """A thread starts with an empty context, and Python has no hook there. A pool's threads serve many jobs."""
     from concurrent.futures import ThreadPoolExecutor
 
-    start, submit = threading.Thread.start, ThreadPoolExecutor.submit
+    start = threading.Thread.start
+    submit: Callable[..., Any] = ThreadPoolExecutor.submit
 
     @wraps(start)
     def start_in_job(self: threading.Thread) -> None:

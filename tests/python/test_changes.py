@@ -14,6 +14,7 @@ import gluestick as gs
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -326,3 +327,18 @@ def test_fingerprints_that_were_kept_without_a_key_can_get_one(from_hotglue, use
     assert [sync("a", "B"), sync("a", "B"), sync("A", "b"), sync("a", "b")] == [[2], [], [1, 2], [1]]
     with pytest.raises(gs.ArgumentError, match='no column "v", which is a key'):
         sync("a", "b", pk="v")
+
+
+def test_a_small_batch_finds_its_rows_in_any_row_group_of_a_long_history(job):
+    history = pl.DataFrame({"id": pl.int_range(400_000, eager=True), "v": "a"})
+    send(pl.concat([history[:200_000], pl.DataFrame({"id": [None], "v": ["keyless"]}), history[200_000:]]))
+    gs.commit()
+    footer = pq.read_metadata(job.snapshots / "t.hash.snapshot.parquet")
+    assert footer.num_row_groups > 5
+    edge = footer.row_group(0).num_rows
+    for known in [0], [edge - 1], [edge], [2 * edge, 399_999]:
+        rows = [(key, "a") for key in known] + [(None, "keyless"), (None, "new"), (5, "b"), (-1, "a")]
+        with pytest.raises(KeyError), gs.job():
+            changed = send(pl.DataFrame(rows, history.schema, orient="row"), updated_flag=True)
+            assert changed.select("id", "_updated").rows() == [(None, False), (5, True), (-1, False)]
+            raise KeyError

@@ -3,9 +3,12 @@
 #include <stdatomic.h>
 
 #include "base/host.h"
+#include "base/memory.h"
 #include "state/snapshot/widen.h"
 
 #define ROWS_A_PASS 1000000
+/* A batch with more than a sixteenth of the stored rows will need most row groups. */
+#define SMALL_BATCH_SHARE 16
 
 typedef struct pass {
     gs_key key;
@@ -56,22 +59,99 @@ static gs_status note_matches(void *context, gs_slice *slice, gs_error *error)
     return p->indexes ? gs_prints_put_marks(&p->history->marks, &stored, error) : GS_OK;
 }
 
-static gs_status run_pass(pass *p, const gs_stored *stored, gs_error *error)
+static gs_status walk_stored(gs_walk walk, const gs_stored *stored, const gs_span *groups, gs_key columns,
+                             gs_error *error)
 {
-    gs_history *h = p->history;
-    gs_walk walk = gs_stored_walk(stored, &h->united);
+    gs_status status = groups ? gs_stored_groups(&walk.input, stored, *groups, error)
+                              : gs_stored_rows(&walk.input, stored, columns, error);
+    if (status == GS_OK)
+        status = gs_walk_run(&walk, true, error);
+    gs_walk_close(&walk);
+    return status;
+}
+
+/* Of all rows if `groups` is NULL. */
+static gs_status read_prints(pass *p, const gs_stored *stored, const gs_span *groups, gs_error *error)
+{
+    gs_walk walk = gs_stored_walk(stored, &p->history->united);
     walk.context = p;
     walk.work = match_rows;
     walk.consume = note_matches;
+    return walk_stored(walk, stored, groups, (gs_key){0}, error);
+}
+
+typedef struct group_search {
+    const pass *pass;
+    const gs_footer *footer;
+    uint8_t *is_needed;
+    size_t group; /* Of the last row that was noted. */
+} group_search;
+
+static gs_status find_needed_rows(void *context, gs_slice *slice, gs_error *error)
+{
+    const pass *p = ((const group_search *)context)->pass;
+    GS_TRY(gs_slice_add_keys(slice, p->key, error));
+    const gs_row_key *keys = gs_slice_keys(slice);
+    slice->kept.size = 0;
+    for (int64_t row = 0; row < slice->count; row++)
+        if (!keys[row].is_set || gs_keys_find(p->last_rows, keys, row, slice->count) >= 0)
+            gs_slice_keep(slice, row);
+    return gs_buffer_check(&slice->kept, error);
+}
+
+static gs_status note_needed_groups(void *context, gs_slice *slice, gs_error *error)
+{
+    group_search *s = context;
+    const int32_t *rows = (const int32_t *)(const void *)slice->kept.data;
+    (void)error;
+    for (size_t i = 0; i < slice->kept.size / sizeof *rows; i++) {
+        while (s->group + 1 < s->footer->group_count &&
+               s->footer->groups[s->group + 1].first_row <= slice->first_row + rows[i])
+            s->group++;
+        s->is_needed[s->group] = 1;
+    }
+    return GS_OK;
+}
+
+/* Fingerprints take far longer to decode than keys, and rows that change often gather in the last row groups. */
+static gs_status read_needed_prints(pass *p, const gs_stored *stored, gs_error *error)
+{
+    gs_type keys = {0};
+    int64_t count = (int64_t)stored->footer.group_count;
+    group_search s = {.pass = p, .footer = &stored->footer};
+    GS_TRY(gs_allocate(s.is_needed, count, error));
+    s.is_needed[0] = 1; /* The oldest rows show whose fingerprints a file has that a script has rewritten. */
+    gs_status status = gs_key_type(&keys, p->key, &p->history->united, error);
+    gs_walk walk = gs_stored_walk(stored, &keys);
+    walk.context = &s;
+    walk.work = find_needed_rows;
+    walk.consume = note_needed_groups;
+    if (status == GS_OK)
+        status = walk_stored(walk, stored, NULL, keys.child_count == p->key.count ? p->key : (gs_key){0}, error);
+    for (gs_span run = {0}; run.start < count && status == GS_OK; run.start = ++run.end) {
+        while (run.end < count && s.is_needed[run.end])
+            run.end++;
+        if (run.end > run.start)
+            status = read_prints(p, stored, &run, error);
+    }
+    p->history->row_count = stored->footer.row_count;
+    gs_type_free(&keys);
+    free(s.is_needed);
+    return status;
+}
+
+static gs_status run_pass(pass *p, const gs_stored *stored, gs_error *error)
+{
+    gs_history *h = p->history;
     p->indexes = h->pass_count > 0 && h->pass_count * ROWS_A_PASS >= h->row_count;
     if (p->indexes)
         GS_TRY(gs_digest_map_reserve(&h->marks, (size_t)h->row_count, error));
     h->row_count = 0;
-    gs_status status = gs_stored_rows(&walk.input, stored, (gs_key){0}, error);
-    if (status == GS_OK)
-        status = gs_walk_run(&walk, true, error);
-    gs_walk_close(&walk);
-    GS_TRY(status);
+    /* Any row of an older file may be the last with one of hotglue's fingerprints. */
+    bool skips_groups = !p->indexes && p->key.count > 0 && !h->lacks_keys && stored->metadata.version >= 2 &&
+                        stored->footer.group_count > 2 &&
+                        p->wanted->count < stored->footer.row_count / SMALL_BATCH_SHARE;
+    GS_TRY(skips_groups ? read_needed_prints(p, stored, error) : read_prints(p, stored, NULL, error));
     h->pass_count++;
     h->is_indexed = p->indexes;
     h->has_keyless = p->has_keyless;

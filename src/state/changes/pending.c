@@ -183,7 +183,7 @@ static gs_status insert_entry(gs_pending **place, const char *real_folder, const
     GS_TRY(gs_allocate(p, 1, error));
     if (gs_string_copy(&p->folder, real_folder, error) != GS_OK || gs_string_copy(&p->name, name, error) != GS_OK) {
         free_entry(p);
-        return error->status;
+        return GS_ERROR_MEMORY;
     }
     gs_path_spell_name(p->name);
     p->next = *place;
