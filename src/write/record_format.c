@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "text/json/write.h"
 #include "write/record.h"
+#include "write/transcode.h"
 
 /* The most that a number, a boolean or a date-time takes, with its quotes and comma. */
 #define FIXED_VALUE_ROOM 64
@@ -152,6 +153,20 @@ static gs_status read_json(const gs_json **value, gs_json *storage, gs_cell cell
     return gs_json_parse(value, &state->parser, gs_buffer_text(&state->formatted), GS_JSON_OR_PYTHON, error);
 }
 
+/* Most nested cells fit their schema as they stand. Of those, the stats need only that the field had a value. */
+static bool try_short_cut(gs_buffer *out, const gs_record_field *field, gs_cell cell, gs_stats *stats,
+                          gs_record_state *state)
+{
+    const gs_conformer *conformer = &state->conformer;
+    bool is_nested_text = cell.type->kind == GS_KIND_TEXT && !(gs_shape_kinds(field->wanted) & GS_HAS(GS_JSON_STRING));
+    if ((cell.type->kind != GS_KIND_JSON && !is_nested_text) || gs_cell_is_null(cell) || conformer->trim_nulls ||
+        conformer->null_booleans_as_false || conformer->omit_point_zero ||
+        !gs_transcode(out, gs_cell_text(cell), field->declared, &state->formatted))
+        return false;
+    gs_stats_add_value(stats, *gs_cell_text(cell).data == '{' ? GS_JSON_OBJECT : GS_JSON_ARRAY);
+    return true;
+}
+
 gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, size_t index, gs_cell cell,
                                 gs_record_state *state, gs_error *error)
 {
@@ -161,8 +176,10 @@ gs_status gs_record_write_value(gs_buffer *out, const gs_record_format *format, 
     if (field->encoding == GS_ENCODING_CONFORMED) {
         const gs_json *value;
         gs_json scalar;
-        GS_TRY(read_json(&value, &scalar, cell, state, error));
         gs_stats *stats = format->collects_stats ? &state->stats[index] : NULL;
+        if (try_short_cut(out, field, cell, stats, state))
+            return GS_OK;
+        GS_TRY(read_json(&value, &scalar, cell, state, error));
         is_text = field->objects_as_text && GS_HAS(value->kind) & GS_HAS_CONTAINERS;
         if (is_text)
             gs_stats_add_value(stats, GS_JSON_STRING);

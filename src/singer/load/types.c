@@ -18,9 +18,14 @@ typedef struct settling {
 
 unsigned gs_string_bits(gs_text text, unsigned known)
 {
+    const unsigned of_precision = GS_FACT_BITS(GS_FACT_PAST_MICROS | GS_FACT_PAST_NANOS | GS_FACT_FAR_TIME);
+    gs_datetime time;
+    if (known & GS_FACT_BITS(GS_FACT_NOT_DATETIME) ||
+        ((known & of_precision) == of_precision && gs_datetime_parse(&time, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK &&
+         !time.shows))
+        return STRINGS;
     gs_stats stats = {0};
-    if (!(known & GS_FACT_BITS(GS_FACT_NOT_DATETIME)))
-        gs_stats_add_datetime(&stats, text);
+    gs_stats_add_datetime(&stats, text);
     /* Which of day and month comes first may be clear in this sync and not in the next, so such dates stay text. */
     if (stats.facts & (GS_FACT_DAY_FIRST | GS_FACT_MONTH_FIRST | GS_FACT_EITHER_ORDER))
         stats.facts = GS_FACT_NOT_DATETIME;
