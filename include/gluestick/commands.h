@@ -46,6 +46,8 @@ typedef struct gs_sync_export_options {
     /* Steps as for gs_singer_map, which are taken together with `mappings` and `constants`. */
     const gs_pair *steps;
     size_t step_count;
+    /* With `changed_only`, also keep the rows whose key the target has not listed in the snapshot {stream}_{flow}. */
+    const char *flow;
 } gs_sync_export_options;
 
 typedef struct gs_sync_tally {

@@ -42,6 +42,12 @@ static gs_status write_rows(sender *s, gs_error *error)
     gs_outgoing *out = &s->out;
     if (s->filters) {
         gs_snapshot_options options = gs_sync_snapshot_options(run, &out->keys);
+        gs_short_path ids = gs_path_format("%s_%s", name, run->options->flow ? run->options->flow : "");
+        if (run->options->flow && out->keys.count == 1)
+            options.acknowledged = ids.text;
+        else if (run->options->flow && tally->exported_count == 0)
+            gs_host_warn(options.host, "the stream %s has no key of one column, so its refused rows do not come again",
+                         GS_QUOTE_STRING(name));
         struct ArrowArrayStream changed;
         GS_TRY(gs_drop_redundant(&changed, run->snapshots, name, &out->rows, false, &options, error));
         out->rows = changed;

@@ -341,6 +341,16 @@ def test_rows_that_a_target_did_not_take_come_again(gluestick, load, export, cod
     assert len(records(export("--changed-only"))) == 20_001
 
 
+def test_rows_that_the_target_has_not_listed_come_again(gluestick, job, load, export):
+    load(schema(), record(1), record(2))
+    assert story(export("--acknowledged", "flow")) == "S 1 2"
+    (job.snapshots / "t_flow.snapshot.csv").write_text("InputId,RemoteId\n1,a\n")
+    load(schema(), record(1), record(2))
+    assert story(export("--acknowledged", "flow")) == "S 2"
+    load(schema("keyless", ()), record(1, "keyless"))
+    assert '"keyless" has no key of one column' in gluestick("export", "--acknowledged", "flow").stderr
+
+
 def test_mistakes_with_a_target(gluestick, load):
     load(schema())
     assert "no-such-target" in gluestick("export", "--", "no-such-target", status=3).stderr
