@@ -167,7 +167,7 @@ static gs_status spell_members(gs_speller *s, gs_cell cell, gs_error *error)
     return status;
 }
 
-static void trim_fraction(gs_buffer *out, size_t start)
+void gs_trim_fraction(gs_buffer *out, size_t start)
 {
     if (out->failed || !memchr(out->data + start, '.', out->size - start))
         return;
@@ -206,7 +206,7 @@ gs_status gs_spell_plain(gs_speller *s, gs_cell cell, gs_error *error)
         return GS_OK;
     case GS_KIND_DECIMAL:
         GS_TRY(gs_cell_write_text(&s->text, cell, error));
-        trim_fraction(&s->text, start);
+        gs_trim_fraction(&s->text, start);
         return GS_OK;
     case GS_KIND_DATE:
     case GS_KIND_TIME:

@@ -1,7 +1,10 @@
 #include "state/convert.h"
 
+#include <float.h>
+
 #include "arrow/cell_format.h"
 #include "arrow/json_column.h"
+#include "text/number/number.h"
 
 static bool append_integer(gs_builder *builder, __int128 value)
 {
@@ -21,6 +24,17 @@ static bool append_float(gs_builder *builder, double value)
     return builder->type->width == 4 && (double)(float)value == value;
 }
 
+/* The text 0.1 is a 32-bit float, though the double 0.1 is none. */
+static double as_written_float(double value)
+{
+    char shortest[GS_NUMBER_ROOM];
+    double same;
+    if (!(fabs(value) <= FLT_MAX))
+        return value;
+    gs_double_parse(&same, gs_text_between(shortest, gs_float_format(shortest, (float)value)));
+    return same == value ? (double)(float)value : value;
+}
+
 static bool append_instant(gs_builder *builder, gs_instant at)
 {
     int64_t per_second = builder->type->ticks_per_second, ticks = at.seconds / GS_SECONDS_PER_DAY;
@@ -31,7 +45,7 @@ static bool append_instant(gs_builder *builder, gs_instant at)
 }
 
 /* Clears `fits` if the text is a value of the builder's kind that its type cannot hold. */
-static gs_conversion append_parsed(bool *fits, gs_builder *builder, gs_text text, int places, gs_notation notation)
+static gs_conversion append_parsed(bool *fits, gs_builder *builder, gs_text text, bool is_text, gs_notation notation)
 {
     const gs_type *type = builder->type;
     gs_conversion result = GS_CONVERTED;
@@ -50,8 +64,9 @@ static gs_conversion append_parsed(bool *fits, gs_builder *builder, gs_text text
                  (result = gs_text_to_decimal(&decimal, text, 38, 0, notation)) == GS_CONVERTED)
             *fits = decimal.words[1] == 0 && append_integer(builder, decimal.words[0]);
     } else if (type->kind == GS_KIND_FLOAT) {
-        if ((result = gs_text_to_double(&number, text, places, notation)) == GS_CONVERTED)
-            *fits = append_float(builder, number);
+        if ((result = gs_text_to_double(&number, text, is_text ? GS_USUAL_PLACES : GS_ALL_PLACES, notation)) ==
+            GS_CONVERTED)
+            *fits = append_float(builder, type->width == 4 && is_text ? as_written_float(number) : number);
     } else if (type->kind == GS_KIND_DECIMAL) {
         if ((result = gs_text_to_decimal(&decimal, text, type->precision, type->scale, notation)) == GS_CONVERTED)
             gs_builder_append_fixed(builder, &decimal);
@@ -111,8 +126,7 @@ static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_notation n
         return GS_OK;
     }
     bool fits = !is_time;
-    int places = from == GS_KIND_TEXT ? GS_USUAL_PLACES : GS_ALL_PLACES;
-    gs_conversion result = fits ? append_parsed(&fits, builder, text, places, notation) : GS_CONVERTED;
+    gs_conversion result = fits ? append_parsed(&fits, builder, text, from == GS_KIND_TEXT, notation) : GS_CONVERTED;
     if (result == GS_CONVERTED_TO_NULL)
         gs_builder_append_nulls(builder, 1);
     else if (result != GS_CONVERTED || !fits)

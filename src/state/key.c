@@ -4,12 +4,13 @@
 #include "base/memory.h"
 #include "state/convert.h"
 #include "text/number/number.h"
+#include "text/number/numeral.h"
 
 #define PREFETCH_ROWS 16
 
 #define TEXT_METADATA "gluestick.key"
 
-static const char *const text_names[] = {"", "date-time", "without padding", "without point"};
+static const char *const text_names[] = {"", "date-time", "decimal", "without padding", "without point"};
 
 gs_key_text gs_key_text_of(const gs_type *column)
 {
@@ -96,6 +97,12 @@ static void normalize(gs_buffer *out, size_t start, gs_key_text rule)
             out->size = start;
             spell_instant(out, datetime.at);
         }
+        return;
+    }
+    gs_numeral numeral;
+    if (rule == GS_KEY_DECIMALS) {
+        if (gs_numeral_split(&numeral, text) && numeral.suffix.size == 0)
+            gs_trim_fraction(out, start);
         return;
     }
     gs_text digits = gs_key_digits(text);

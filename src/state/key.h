@@ -19,6 +19,7 @@ typedef struct gs_row_key {
 typedef enum gs_key_text {
     GS_KEY_EXACT,
     GS_KEY_DATETIMES,       /* The column has held date-times, so ISO text stands for its instant. */
+    GS_KEY_DECIMALS,        /* The column was one of decimals, so 7.00 is 7. */
     GS_KEY_WITHOUT_PADDING, /* 0100 and +100 are 100. */
     GS_KEY_WITHOUT_POINT,   /* 100.0, as pandas writes an integer beside a gap, is 100. */
 } gs_key_text;

@@ -156,3 +156,29 @@ def test_a_struct_does_not_grow_without_end():
         merged = save(pd.DataFrame({"id": [at], "v": [value]}))
     assert not pa.types.is_struct(pq.read_schema(PARQUET).field("v").type)
     assert merged["v"].tolist() == values
+
+
+@pytest.mark.parametrize("depth", [24, 100])
+@pytest.mark.parametrize("wrap", [lambda value: {"": value}, lambda value: [value]], ids=["dict", "list"])
+def test_deep_values_come_back(depth, wrap):
+    value = 1
+    for _ in range(depth):
+        value = wrap(value)
+    for at in range(2):
+        save(pd.DataFrame({"id": [at], "v": [value]}))
+    assert gs.read_snapshots("t", "snapshots")["v"].tolist() == [value] * 2
+
+
+@FORMATS
+def test_decimal_keys_still_match_once_their_column_is_text(use_csv):
+    save(pl.DataFrame({"id": [Decimal("7.00"), Decimal("1.50"), Decimal("10.00")]}), use_csv=use_csv)
+    for key in "x", 7, "1.5", "1":
+        merged = save(pl.DataFrame({"id": [key]}), use_csv=use_csv)
+    assert merged["id"].to_list() == ["10.00", "x", "7", "1.5", "1"]
+
+
+def test_floats_come_back_from_csv_in_their_type():
+    frame = pl.DataFrame({"id": [1], "small": pl.Series([0.1], dtype=pl.Float32), "v": [float("inf")]})
+    save(frame, use_csv=True)
+    later = frame.with_columns(id=pl.col("id") + 1)
+    assert save(later, use_csv=True).equals(pl.concat([frame, later]))

@@ -11,8 +11,8 @@
 
 void gs_snapshot_metadata_free(gs_snapshot_metadata *metadata)
 {
-    gs_names *lists[] = {&metadata->nullable,  &metadata->unique, &metadata->unpadded, &metadata->json,
-                         &metadata->datetimes, &metadata->text,   &metadata->optional};
+    gs_names *lists[] = {&metadata->nullable,  &metadata->unique,   &metadata->unpadded, &metadata->json,
+                         &metadata->datetimes, &metadata->decimals, &metadata->text,     &metadata->optional};
     for (size_t i = 0; i < GS_COUNT(lists); i++)
         gs_names_free(lists[i]);
     *metadata = (gs_snapshot_metadata){0};
@@ -49,6 +49,7 @@ static gs_status read_members(gs_snapshot_metadata *metadata, const gs_json *roo
     GS_TRY(read_names(&metadata->unpadded, root, "unpadded", error));
     GS_TRY(read_names(&metadata->json, root, "json", error));
     GS_TRY(read_names(&metadata->datetimes, root, "datetimes", error));
+    GS_TRY(read_names(&metadata->decimals, root, "decimals", error));
     GS_TRY(read_names(&metadata->text, root, "text", error));
     return read_names(&metadata->optional, root, "optional", error);
 }
@@ -100,11 +101,11 @@ static void write_names(gs_buffer *out, const char *key, const gs_names *names)
 
 #define KIND(name) (1u << GS_KIND_##name)
 
-static void write_columns(gs_buffer *out, const char *key, const gs_type *type, unsigned kinds, bool or_datetime_keys)
+static void write_columns(gs_buffer *out, const char *key, const gs_type *type, unsigned kinds, gs_key_text or_text)
 {
     gs_buffer_printf(out, ",\"%s\":[", key);
     for (const gs_type *column = type->children; column < type->children + type->child_count; column++)
-        if (kinds >> column->kind & 1 || (or_datetime_keys && gs_key_text_of(column) == GS_KEY_DATETIMES))
+        if (kinds >> column->kind & 1 || (or_text != GS_KEY_EXACT && gs_key_text_of(column) == or_text))
             write_name(out, gs_text_of(gs_type_name(column)));
     gs_buffer_append_char(out, ']');
 }
@@ -119,10 +120,11 @@ gs_status gs_snapshot_metadata_write(char **json, const gs_snapshot_metadata *me
         gs_buffer_printf(&out, ",\"inherited_rows\":%" PRId64, metadata->inherited_rows);
         write_names(&out, "unpadded", &metadata->unpadded);
     }
-    write_columns(&out, "json", type, KIND(JSON) | (is_csv ? KIND(LIST) | KIND(MAP) | KIND(STRUCT) : 0), false);
-    write_columns(&out, "datetimes", type, is_csv ? KIND(TIMESTAMP) | KIND(DATE) : 0, true);
+    write_columns(&out, "json", type, KIND(JSON) | (is_csv ? KIND(LIST) | KIND(MAP) | KIND(STRUCT) : 0), GS_KEY_EXACT);
+    write_columns(&out, "datetimes", type, is_csv ? KIND(TIMESTAMP) | KIND(DATE) : 0, GS_KEY_DATETIMES);
+    write_columns(&out, "decimals", type, is_csv ? KIND(DECIMAL) : 0, GS_KEY_DECIMALS);
     if (is_csv) {
-        write_columns(&out, "text", type, KIND(TEXT) | KIND(DATE) | KIND(BYTES) | KIND(EXTENSION), false);
+        write_columns(&out, "text", type, KIND(TEXT) | KIND(DATE) | KIND(BYTES) | KIND(EXTENSION), GS_KEY_EXACT);
     } else {
         gs_buffer_append_string(&out, ",\"optional\":[");
         write_optional(&out, &path, type);
@@ -150,6 +152,8 @@ gs_status gs_snapshot_metadata_apply(const gs_snapshot_metadata *metadata, gs_ty
             column->kind = GS_KIND_JSON;
         if (gs_names_have_column(&metadata->datetimes, column))
             GS_TRY(gs_key_text_set(column, GS_KEY_DATETIMES, error));
+        else if (gs_names_have_column(&metadata->decimals, column))
+            GS_TRY(gs_key_text_set(column, GS_KEY_DECIMALS, error));
     }
     gs_buffer path = {0};
     mark_optional(type, &path, &metadata->optional);

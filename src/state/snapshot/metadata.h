@@ -22,6 +22,7 @@ typedef struct gs_snapshot_metadata {
     /* These are only read, since the type says the same to a writer. */
     gs_names json;      /* Text columns that hold JSON. */
     gs_names datetimes; /* Text columns that hold date-times, if not only those. */
+    gs_names decimals;  /* The same for decimals. */
     gs_names text;      /* Columns of CSV that are text whatever they look like. */
     gs_names optional;  /* The paths of the fields whose null is an absent member. */
 } gs_snapshot_metadata;

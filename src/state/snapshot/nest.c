@@ -4,6 +4,19 @@
 #include "base/memory.h"
 #include "state/walk.h"
 
+/* pyarrow and the Parquet readers refuse types that nest much deeper. */
+#define MOST_DEPTH 24
+
+static int depth_of(const gs_type *type)
+{
+    int deepest = 0;
+    for (size_t i = 0; i < type->child_count; i++) {
+        int depth = 1 + depth_of(&type->children[i]);
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest;
+}
+
 static const gs_type *child_of(const gs_type *type, gs_kind kind, const char *name)
 {
     size_t index = !type || type->kind != kind ? SIZE_MAX : name ? gs_type_find(type, name) : 0;
@@ -49,7 +62,7 @@ static gs_status nest_column(gs_type *column, const gs_table *batch, size_t plac
     gs_status status = gs_stats_add_column(&stats, batch, place, error);
     if (status == GS_OK)
         status = choose_type(&nested, &unites, &stats, stored, error);
-    if (status == GS_OK && unites && gs_kind_is_nested(nested.kind)) {
+    if (status == GS_OK && unites && gs_kind_is_nested(nested.kind) && depth_of(&nested) <= MOST_DEPTH) {
         nested.name = column->name;
         nested.metadata = column->metadata;
         *column = nested;

@@ -215,6 +215,8 @@ static candidate list_candidates(gs_type *column, const gs_type *given, const gs
     c.as_nested = gs_names_have_column(&metadata->json, column) ||
                   (given && (given->kind == GS_KIND_JSON || gs_kind_is_nested(given->kind)));
     c.as_scalars = !c.as_datetimes && (!given || c.as_nested || gs_is_number(given) || given->kind == GS_KIND_BOOLEAN);
+    if (given && gs_is_number(given)) /* So that inf, or NA alone, is no word. */
+        c.stats.values.kinds = GS_HAS(GS_JSON_INTEGER);
     c.allows_trailing_zeros =
         metadata->version || (given && given->kind == GS_KIND_DECIMAL) || (!is_key && (given || options->use_csv));
     return c;

@@ -155,9 +155,11 @@ static gs_status choose(drift *d, gs_error *error)
         d->attempt = AS_TEXT;
         return choose(d, error);
     }
-    if (gs_type_storage(d->united) == GS_KIND_TEXT &&
-        (gs_is_moment(a) || gs_is_moment(b) || gs_key_text_of(a) == GS_KEY_DATETIMES))
-        GS_TRY(gs_key_text_set(d->united, GS_KEY_DATETIMES, error));
+    gs_key_text text = gs_is_moment(a) || gs_is_moment(b) ? GS_KEY_DATETIMES
+                       : a->kind == GS_KIND_DECIMAL       ? GS_KEY_DECIMALS
+                                                          : gs_key_text_of(a);
+    if (gs_type_storage(d->united) == GS_KIND_TEXT && text != GS_KEY_EXACT)
+        GS_TRY(gs_key_text_set(d->united, text, error));
     d->is_on_trial = d->attempt != AS_TEXT;
     d->has_failed = false;
     return gs_builder_init(&d->builder, d->united, error);
@@ -313,12 +315,13 @@ static drift start_drift(const widener *w, const gs_type *stored, const gs_type 
 {
     const gs_type *a = gs_type_values(stored), *b = gs_type_values(given);
     bool coerces = w->options->coerce_types && !gs_kind_is_nested(b->kind);
+    bool is_inferred = w->stored->is_csv && gs_is_number(a);
     bool meets_decimal = (a->kind == GS_KIND_FLOAT && b->kind == GS_KIND_DECIMAL) ||
                          (a->kind == GS_KIND_DECIMAL && b->kind == GS_KIND_FLOAT);
     return (drift){.stored = stored,
                    .batch = given,
                    .united = united,
-                   .attempt = a->kind == b->kind && !coerces ? AS_COMMON : AS_BATCH,
+                   .attempt = a->kind == b->kind && !coerces && !is_inferred ? AS_COMMON : AS_BATCH,
                    .needs_stats = coerces ? a->kind == GS_KIND_TEXT && gs_is_moment(b) : meets_decimal};
 }
 
