@@ -106,6 +106,37 @@ static gs_status write_map_key(gs_buffer *out, gs_cell key, gs_error *error)
     return status;
 }
 
+static void write_field_name(gs_buffer *out, const gs_type *field)
+{
+    size_t size = field->plain_name_size;
+    char *room = size > 0 && out->size > 0 ? gs_buffer_reserve(out, size + sizeof ",\"\":") : NULL;
+    if (!room) {
+        gs_json_write_key(out, gs_text_of(gs_type_name(field)));
+        return;
+    }
+    *room = ',';
+    room += room[-1] != '{';
+    *room++ = '"';
+    memcpy(room, field->name, size);
+    gs_buffer_commit(out, (char *)memcpy(room + size, "\":", 2) + 2);
+}
+
+/* The commonest parts of nested values are written here, without the calls that the others take. */
+GS_ALWAYS_INLINE gs_status write_part(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_error *error)
+{
+    gs_kind kind = cell.type->kind;
+    char *room = gs_cell_is_null(cell) ? NULL : gs_buffer_reserve(out, GS_NUMBER_ROOM);
+    if (room && kind == GS_KIND_TEXT && !cell.type->is_json_number)
+        gs_json_write_string(out, gs_cell_text(cell));
+    else if (room && kind == GS_KIND_INT)
+        gs_buffer_commit(out, gs_int64_format(room, gs_cell_int(cell)));
+    else if (room && kind == GS_KIND_FLOAT && isfinite(gs_cell_double(cell)))
+        gs_buffer_commit(out, format_float(room, cell));
+    else
+        return gs_cell_write_json(out, cell, trim_nulls, error);
+    return GS_OK;
+}
+
 static gs_status write_struct(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_error *error)
 {
     gs_buffer_append_char(out, '{');
@@ -113,8 +144,8 @@ static gs_status write_struct(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_
         gs_cell field = gs_cell_field(cell, i);
         if ((trim_nulls || cell.type->omits_nulls || cell.type->children[i].is_optional) && gs_cell_is_missing(field))
             continue;
-        gs_json_write_key(out, gs_text_of(gs_type_name(&cell.type->children[i])));
-        GS_TRY(gs_cell_write_json(out, field, trim_nulls, error));
+        write_field_name(out, &cell.type->children[i]);
+        GS_TRY(write_part(out, field, trim_nulls, error));
     }
     gs_buffer_append_char(out, '}');
     return GS_OK;
@@ -133,7 +164,7 @@ static gs_status write_items(gs_buffer *out, gs_cell cell, bool trim_nulls, gs_e
             GS_TRY(write_map_key(out, gs_cell_field(item, 0), error));
         else
             gs_json_write_comma(out);
-        GS_TRY(gs_cell_write_json(out, value, trim_nulls, error));
+        GS_TRY(write_part(out, value, trim_nulls, error));
     }
     gs_buffer_append_char(out, is_map ? '}' : ']');
     return GS_OK;

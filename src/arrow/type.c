@@ -20,7 +20,7 @@ static gs_status copy_tree(gs_type *copy, const gs_type *type, const char *name,
     *copy = *type;
     copy->name = copy->zone = copy->metadata = NULL;
     copy->children = NULL;
-    copy->child_count = 0;
+    copy->child_count = copy->plain_name_size = 0;
     GS_TRY(gs_string_copy(&copy->name, name, error));
     GS_TRY(gs_string_copy(&copy->zone, type->zone, error));
     GS_TRY(gs_metadata_copy(&copy->metadata, type->metadata, error));

@@ -55,7 +55,8 @@ typedef struct gs_type {
     bool omits_nulls;    /* Of a struct: a null field is an absent one, which JSON leaves out. */
     bool is_optional;    /* The same for one field of a struct. */
     bool holds_decimals; /* Of text: it stands for decimal numbers that no one Arrow type holds as they are. */
-    /* A writer sets these two on its own copy of the type. */
+    /* A writer sets these three on its own copy of the type. */
+    uint32_t plain_name_size; /* Of a name that JSON need not escape, else 0. */
     bool is_json_number;      /* Of decimals, which JSON otherwise has as strings. */
     bool omits_point_zero;    /* Of floats: 7, not 7.0. */
     int64_t flags;            /* Arrow's, but for "nullable": every field may be null. */

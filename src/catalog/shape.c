@@ -5,6 +5,9 @@
 
 /* References that refer to others twice over double at each level. */
 #define MOST_INLINED_SCHEMAS 1000000
+/* Choices side by side multiply. Past these, an alternative is left empty, and so takes any value as it is. */
+#define MOST_CHOICES 32
+#define MOST_SCHEMAS_IN_ALTERNATIVES 200000
 
 const char *const gs_limit_names[] = {"enum",      "const",     "minimum",  "maximum",
                                       "minLength", "maxLength", "minItems", "maxItems"};
@@ -30,6 +33,8 @@ typedef struct compiler {
     const gs_json *enclosing[GS_MAX_DEPTH];
     size_t depth;
     size_t schema_count;
+    unsigned choice_depth; /* How many alternatives enclose the schema at hand. */
+    size_t alternatives_schema_count;
     gs_error *error;
 } compiler;
 
@@ -236,11 +241,6 @@ static gs_status merge_branches(bool *is_leaf, compiler *c, target *to, const gs
     return GS_OK;
 }
 
-static gs_status fail_too_deep(const compiler *c)
-{
-    return gs_fail(c->error, GS_ERROR_LIMIT, "the schema is nested more than %d deep", GS_MAX_DEPTH);
-}
-
 static bool encloses(const compiler *c, const gs_json *schema)
 {
     for (size_t i = 0; i < c->depth; i++)
@@ -272,8 +272,9 @@ static gs_status merge(compiler *c, target *to, const gs_json *schema, bool is_t
     const gs_json *type = NULL;
     if (gs_json_is(schema, GS_JSON_OBJECT) && !encloses(c, schema)) {
         if (c->depth == GS_MAX_DEPTH)
-            return fail_too_deep(c);
-        if (++c->schema_count > MOST_INLINED_SCHEMAS)
+            return gs_fail(c->error, GS_ERROR_LIMIT, "the schema is nested more than %d deep", GS_MAX_DEPTH);
+        c->alternatives_schema_count += c->choice_depth > 0;
+        if (c->choice_depth == 0 && ++c->schema_count > MOST_INLINED_SCHEMAS)
             return gs_fail(c->error, GS_ERROR_LIMIT, "the schema has more than %d parts once references are inlined",
                            MOST_INLINED_SCHEMAS);
         type = gs_json_get(schema, "type");
@@ -299,22 +300,29 @@ static gs_status compile(compiler *c, gs_shape *shape, const gs_json *schema, co
 {
     target to = {.shape = shape, .choices = choices};
     GS_TRY(merge(c, &to, schema, false));
+    shape->checked_kinds =
+        shape->has_limits || to.open_choice || shape->alternatives.count > 0
+            ? ~0u
+            : ~gs_shape_kinds(shape) | (gs_format_is_temporal(shape->format) ? GS_HAS(GS_JSON_STRING) : 0);
     if (!to.open_choice || c->open_choice_count > 0 || shape->alternatives.count > 0)
         return GS_OK;
-    if (c->depth == GS_MAX_DEPTH)
-        return fail_too_deep(c);
+    if (c->choice_depth == MOST_CHOICES || c->alternatives_schema_count > MOST_SCHEMAS_IN_ALTERNATIVES) {
+        shape->allows_any_text = shape->format != GS_FORMAT_NONE;
+        return allocate_shapes(&shape->alternatives, 1, c->error);
+    }
     GS_TRY(allocate_shapes(&shape->alternatives, count_alternatives(to.open_choice), c->error));
     gs_shape *alternative = shape->alternatives.items;
-    c->enclosing[c->depth++] = NULL;
+    c->choice_depth++;
     GS_JSON_EACH_ITEM (branch, to.open_choice) {
         if (is_null_branch(branch))
             continue;
-        GS_TRY(compile(c, alternative, schema, &(choice){to.open_choice, branch, choices}));
+        if (c->alternatives_schema_count <= MOST_SCHEMAS_IN_ALTERNATIVES)
+            GS_TRY(compile(c, alternative, schema, &(choice){to.open_choice, branch, choices}));
         bool is_plain = gs_shape_kinds(alternative) & GS_HAS(GS_JSON_STRING) && alternative->format != shape->format;
         shape->allows_any_text |= is_plain || alternative->allows_any_text;
         alternative++;
     }
-    c->depth--;
+    c->choice_depth--;
     return GS_OK;
 }
 

@@ -38,6 +38,8 @@ typedef struct gs_shape {
     gs_format format;
     bool allows_any_text; /* The format is that of one alternative, and another is any string. */
 
+    unsigned checked_kinds; /* Those whose values take more than a look at their kind to be found valid. */
+
     /* The whole schema for each branch of an anyOf or oneOf in which more than one is not just null. */
     gs_shapes alternatives;
 

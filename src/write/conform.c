@@ -20,7 +20,37 @@ typedef struct walk {
     gs_error *error;
 } walk;
 
-static gs_status conform(walk *w, const gs_json *value, gs_place at);
+static gs_status conform_with_checks(walk *w, const gs_json *value, gs_place at);
+static gs_status write_array(walk *w, const gs_json *array, gs_place at);
+static gs_status write_object(walk *w, const gs_json *object, gs_place at);
+
+/* A value that is not null, whose kind is wanted as it is. */
+GS_ALWAYS_INLINE gs_status write_as_it_is(walk *w, const gs_json *value, gs_place at)
+{
+    if (value->kind == GS_JSON_ARRAY)
+        return write_array(w, value, at);
+    if (value->kind == GS_JSON_OBJECT)
+        return write_object(w, value, at);
+    gs_stats_add_value(at.stats, value->kind);
+    gs_text text = gs_json_text(value);
+    if (value->kind == GS_JSON_STRING)
+        gs_json_write_parsed_string(w->out, value);
+    else if (value->kind == GS_JSON_BOOLEAN)
+        gs_buffer_append_text(w->out, value->flags & GS_JSON_TRUE ? GS_TEXT("true") : GS_TEXT("false"));
+    else if (GS_UNLIKELY(value->flags & GS_JSON_INFINITE))
+        return gs_fail_infinity(w->error);
+    else
+        gs_buffer_append(w->out, text.data,
+                         text.size - (w->conformer->omit_point_zero && gs_text_ends_with(text, GS_TEXT(".0")) ? 2 : 0));
+    return GS_OK;
+}
+
+GS_ALWAYS_INLINE gs_status conform(walk *w, const gs_json *value, gs_place at)
+{
+    unsigned checked = GS_HAS(GS_JSON_NULL) | (at.wanted ? at.wanted->checked_kinds : 0) |
+                       (at.declared ? at.declared->checked_kinds : 0);
+    return checked & GS_HAS(value->kind) ? conform_with_checks(w, value, at) : write_as_it_is(w, value, at);
+}
 
 void gs_conformer_free(gs_conformer *conformer)
 {
@@ -238,11 +268,8 @@ static gs_status convert_string(walk *w, const gs_json *value, gs_place at)
     gs_text text = gs_json_text(value);
     gs_conversion result = GS_NOT_A_DATETIME;
     if (allowed & GS_HAS(GS_JSON_STRING)) {
-        if (!at.wanted || !gs_format_is_temporal(at.wanted->format)) {
-            gs_stats_add_value(at.stats, GS_JSON_STRING);
-            gs_json_write_parsed_string(w->out, value);
-            return GS_OK;
-        }
+        if (!at.wanted || !gs_format_is_temporal(at.wanted->format))
+            return write_as_it_is(w, value, at);
         if ((result = try_temporal(w, text, at)) == GS_CONVERTED)
             return GS_OK;
     }
@@ -290,26 +317,11 @@ static gs_status convert_other(walk *w, const gs_json *value, gs_place at)
 
 static gs_status convert(walk *w, const gs_json *value, gs_place at)
 {
-    if (value->kind == GS_JSON_NULL)
-        return write_null(w, at);
     if (value->kind == GS_JSON_STRING)
         return convert_string(w, value, at);
     if (!(gs_shape_kinds(at.wanted) & GS_HAS(value->kind)))
         return convert_other(w, value, at);
-    if (value->kind == GS_JSON_ARRAY)
-        return write_array(w, value, at);
-    if (value->kind == GS_JSON_OBJECT)
-        return write_object(w, value, at);
-    if (value->flags & GS_JSON_INFINITE)
-        return gs_fail_infinity(w->error);
-    gs_stats_add_value(at.stats, value->kind);
-    if (value->kind == GS_JSON_BOOLEAN)
-        gs_buffer_append_text(w->out, value->flags & GS_JSON_TRUE ? GS_TEXT("true") : GS_TEXT("false"));
-    else
-        gs_buffer_append_text(w->out, gs_json_text(value));
-    if (w->conformer->omit_point_zero && gs_text_ends_with(gs_json_text(value), GS_TEXT(".0")) && !w->out->failed)
-        w->out->size -= 2;
-    return GS_OK;
+    return write_as_it_is(w, value, at);
 }
 
 static bool is_nearer(distance a, distance b)
@@ -383,15 +395,15 @@ static gs_status check_written(const walk *w, size_t start, gs_place at)
     return GS_OK;
 }
 
-static gs_status conform(walk *w, const gs_json *value, gs_place at)
+static gs_status conform_with_checks(walk *w, const gs_json *value, gs_place at)
 {
-    if (!at.wanted && !at.declared)
-        return convert(w, value, at);
-    if (at.wanted && at.wanted->alternatives.count > 0 && value->kind != GS_JSON_NULL)
+    if (value->kind == GS_JSON_NULL) /* It meets every limit. */
+        return write_null(w, at);
+    if (at.wanted && at.wanted->alternatives.count > 0)
         return choose_alternative(w, value, at);
     size_t start = w->out->size;
     GS_TRY(convert(w, value, at));
-    if (!at.wanted && at.stats && value->kind == GS_JSON_STRING &&
+    if (!at.wanted && at.declared && at.stats && value->kind == GS_JSON_STRING &&
         !gs_format_accepts(at.declared->format, gs_json_text(value)))
         at.stats->facts |= GS_FACT_BREAKS_FORMAT;
     bool has_limits = (at.wanted && at.wanted->has_limits) || (at.declared && at.declared->has_limits);

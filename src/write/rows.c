@@ -3,12 +3,17 @@
 #include "arrow/arrange.h"
 #include "arrow/cell_format.h"
 #include "base/memory.h"
+#include "base/simd/simd.h"
 
-static void omit_point_zero(gs_type *type)
+static void prepare_type(gs_type *type, const gs_export_options *options)
 {
-    type->omits_point_zero = true;
+    const unsigned char *name = (const unsigned char *)gs_type_name(type), *end = name;
+    while (*end < 0x80 && !GS_NEEDS_ESCAPE(*end))
+        end++;
+    type->plain_name_size = *end ? 0 : (uint32_t)(end - name);
+    type->omits_point_zero |= options->omit_point_zero;
     for (size_t i = 0; i < type->child_count; i++)
-        omit_point_zero(&type->children[i]);
+        prepare_type(&type->children[i], options);
 }
 
 gs_export_rows gs_export_rows_of(gs_input *input, const char *name, const gs_strings *keys,
@@ -180,8 +185,7 @@ static gs_status consume(void *context, gs_task *task, gs_error *error)
 
 gs_status gs_export_rows_encode(gs_export_rows *rows, const gs_encoder *encoder, gs_error *error)
 {
-    if (rows->options->omit_point_zero)
-        omit_point_zero(&rows->input->type);
+    prepare_type(&rows->input->type, rows->options);
     gs_driver driver = {.host = rows->options->host,
                         .input = rows->input,
                         .context = &(run){rows, encoder},

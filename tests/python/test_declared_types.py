@@ -114,6 +114,12 @@ def test_alternatives_of_the_whole_record_change_no_value(job):
     assert job.records() == [{"a": "007"}]
 
 
+def test_choices_that_multiply_are_no_error(job):
+    field = {"allOf": [{"anyOf": [{"properties": {f"a{n}": {"type": "integer"}}}, {}]} for n in range(60)]}
+    gs.to_export(pd.DataFrame({"v": [{"a1": "007"}]}), "t", job.output, schema={"properties": {"v": field}})
+    assert job.records() == [{"v": {"a1": "007"}}]
+
+
 def test_a_catalog_schema_keeps_its_alternatives_when_it_is_passed_on(job):
     job.catalog("t", due=DATE_OR_TEXT, o={"anyOf": [A_NUMBER, {"type": "object"}]})
     row = {"due": "on receipt", "o": {"a": "007"}}
