@@ -24,7 +24,9 @@ static gs_status read_state(gs_sync_run *run, gs_error *error)
     char *current;
     GS_TRY(gs_publish_resolve(&current, gs_path_format("%s/state.json", run->reader->root).text, run->options->host,
                               error));
-    gs_status status = current ? gs_document_read(&run->state, current, error) : GS_OK;
+    /* A shell leaves an empty file where a target printed no state. */
+    gs_status status =
+        current && !gs_path_is_empty_file(current) ? gs_document_read(&run->state, current, error) : GS_OK;
     free(current);
     run->has_tap |= run->state.root != NULL;
     return status;
@@ -159,6 +161,30 @@ static gs_status add_other_files(planner *p, gs_error *error)
     return GS_OK;
 }
 
+static bool is_same_version(const gs_json *a, const gs_json *b)
+{
+    return gs_json_is(a, GS_JSON_INTEGER) && gs_json_is(b, GS_JSON_INTEGER)
+               ? gs_text_equal(gs_json_text(a), gs_json_text(b))
+               : a == b;
+}
+
+/* Loads that have piled up go out as one, where nothing but their rows differs. */
+static void join_last_two(gs_sync_stream *stream)
+{
+    size_t count = gs_section_count(stream);
+    if (count < 2)
+        return;
+    gs_section *first = gs_section_at(stream, count - 2), *second = first + 1;
+    if (first->is_loaded && first->starts_files && first->row_count == INT64_MAX && !first->activated &&
+        second->starts_files && first->schema_message == second->schema_message &&
+        is_same_version(first->version, second->version) && is_same_version(first->owner, second->owner)) {
+        first->path_count++;
+        first->activated = second->activated;
+        stream->activated_after -= second->activated != NULL;
+        stream->sections.size -= sizeof *second;
+    }
+}
+
 static gs_status add_load(planner *p, const gs_json *entry, gs_error *error)
 {
     gs_sync_stream *stream = p->stream;
@@ -196,6 +222,8 @@ static gs_status add_load(planner *p, const gs_json *entry, gs_error *error)
     }
     if (last_with_rows != GS_NO_INDEX) /* Someone may have edited the file. */
         gs_section_at(stream, last_with_rows)->row_count = INT64_MAX;
+    if (gs_json_is(sections, GS_JSON_ARRAY) && sections->size == 1)
+        join_last_two(stream);
     p->next += gs_json_get(entry, "file") != NULL;
     return gs_json_is(id, GS_JSON_STRING) ? gs_names_add(NULL, &stream->run->taken_ids, gs_json_text(id), error)
                                           : GS_OK;

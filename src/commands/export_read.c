@@ -33,8 +33,14 @@ gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, co
     GS_TRY(gs_keys_from_json(&out->keys, gs_json_get(section->schema_message, "key_properties"), error));
     if (out->keys.count == 0)
         GS_TRY(gs_reader_keys(&out->keys, reader, stream->tally->stream, error));
-    if (section->schema_message)
+    if (section->schema_message) {
+        /* The writer warns of a key that is no field. Rows cannot be merged or compared by it. */
+        const gs_json *fields = gs_json_get(gs_json_get(section->schema_message, "schema"), "properties");
+        for (size_t i = 0; i < out->keys.count; i++)
+            if (!gs_json_get(fields, out->keys.items[i]))
+                gs_strings_free(&out->keys);
         return copy_schema(&out->schema, section->schema_message, error);
+    }
     gs_catalog *catalog;
     GS_TRY(gs_catalog_open(&catalog, reader->root, error));
     gs_status status = copy_schema(&out->schema, gs_catalog_entry(catalog, gs_text_of(stream->tally->stream)), error);

@@ -1,4 +1,4 @@
-/* One stream's way from its sections to the output: through a snapshot, the steps and the fingerprints. */
+/* One stream, from its sections to the output: through a snapshot, the steps and the fingerprints. */
 #include <inttypes.h>
 
 #include "base/host.h"
@@ -122,13 +122,15 @@ static gs_status send_section(sender *s, bool *is_guess, const gs_section *secti
     s->out.version = section->version;
     s->out.activated = section->activated;
     choose_filter(s, section->owner != NULL);
-    if (s->filters && section->is_loaded && section->path_count > 0 && s->out.keys.count > 0)
+    /* Only a stream that is loaded can get an ACTIVATE_VERSION, which also ends rows from before its first load. */
+    bool is_loaded = section->is_loaded || s->stream.activated;
+    if (s->filters && is_loaded && section->path_count > 0 && s->out.keys.count > 0)
         GS_TRY(remember_keys(s, section, error));
     return write_rows(s, error);
 }
 
-/* A failed export adds nothing, so rows that only pass through are first tried with short cuts. Bad data sends them the
- * long way, which either succeeds or names the file and line. */
+/* A failed export adds nothing, so rows that only pass through are first tried with short cuts. After bad data they are
+ * read without those, which either succeeds or names the file and line. */
 static gs_status try_section(sender *s, const gs_section *section, gs_error *error)
 {
     const gs_sync_export_options *options = s->stream.run->options;
@@ -263,5 +265,7 @@ gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error
     if (status == GS_OK)
         gs_host_info(run->logging_host, started, "%s: %" PRId64 " rows read, %" PRId64 " deleted, %" PRId64 " exported",
                      tally->stream, tally->read_count, tally->deleted_count, tally->exported_count);
+    if (status == GS_OK || gs_text_starts_with(gs_text_of(error->message), GS_TEXT("stream \"")))
+        return status; /* The writer has named it. */
     return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(tally->stream));
 }

@@ -21,11 +21,9 @@ gs_snapshot_options gs_sync_snapshot_options(const gs_sync_run *run, const gs_st
                                  .key_count = keys->count};
 }
 
-/* A version is an integer, though some taps put it in quotes. */
 static gs_text text_of(const gs_json *version)
 {
-    bool has_text = version && version->kind >= GS_JSON_INTEGER && version->kind <= GS_JSON_STRING;
-    return has_text ? gs_json_text(version) : GS_TEXT("");
+    return gs_json_is(version, GS_JSON_INTEGER) ? gs_json_text(version) : GS_TEXT("");
 }
 
 gs_status gs_sync_store(const gs_sync_stream *stream, const char *name, struct ArrowArrayStream *rows,

@@ -95,7 +95,9 @@ static gs_status read_csv_names(gs_names *names, uniter *u, gs_part *part, gs_er
     for (size_t i = 0; i < cells->count && status == GS_OK; i++)
         status = gs_names_add(NULL, &header, gs_text_of(cells->items[i]), error);
     for (size_t i = 0; i < cells->count - part->csv.blank_count && status == GS_OK; i++)
-        status = add_distinct(names, u, respell(u, gs_text_of(cells->items[i]), &header), &header, error);
+        status = part->csv.is_loaded && header.count == cells->count /* These are the tap's own, an empty one too. */
+                     ? gs_names_add(NULL, names, header.items[i], error)
+                     : add_distinct(names, u, respell(u, gs_text_of(cells->items[i]), &header), &header, error);
     gs_names_free(&header);
     return status;
 }

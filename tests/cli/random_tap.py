@@ -34,7 +34,7 @@ NUMBERS = [
     "1E+400",
 ]
 INTEGERS = [0, 1, -7, 42, 2**53 + 1, -(2**63), 2**64, 10**30]
-NAMES = ["a", "A", " a", "b,c", 'q"', "é", "x|y", "two\nlines", "type", "1", "doc", "note"]
+NAMES = ["", "a", "A", " a", "b,c", 'q"', "é", "x|y", "two\nlines", "type", "1", "doc", "note"]
 KINDS = ["string", "integer", "number", "boolean", "object", "array"]
 
 

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from decimal import Decimal
+from pathlib import Path
 
 import gluestick as gs
 import pytest
@@ -86,10 +87,38 @@ def test_a_load_retires_what_was_sent_and_keeps_the_rest(job, load, export):
     assert story(export("t")) == "S 1"
     load(schema(), record(2), state(2))
     load(schema(), record(3))
-    assert story(export()) == story(export()) == "S 11 S 2 S 3 @2"
+    assert story(export()) == story(export()) == "S 11 S 2 3 @2"
     load(schema("u"))
     assert story(export()) == "S"
     assert os.listdir(job.input) == [".loads.json"]
+
+
+def test_a_sync_without_a_state_gets_none(load, export):
+    load(schema(), record(1), state(1))
+    export()
+    load(schema(), record(2))
+    assert story(export()) == "S 2"
+
+
+def test_loads_that_pile_up_are_compared_as_one(load, export):
+    for name, staging in ("a", "csv"), ("b", "parquet"), ("", "csv"):
+        load(schema(name=TEXT), record(1, name=name), format=staging)
+    assert records(export("--changed-only")) == [{"id": 1, "name": ""}]
+
+
+def test_the_first_activation_also_ends_the_rows_of_files_from_before(job, load, export):
+    job.catalog("t", ["id"], id="integer")
+    job.csv("t-20200101T000000.csv", "id\n1\n2\n")
+    export("--changed-only")
+    os.remove(job.input / ".loads.json")  # As an earlier release left the folder.
+    load(*full_sync(1, 1))
+    assert story(export("--changed-only")) == "S S S -2"
+
+
+@pytest.mark.parametrize("option", ["--snapshot", "--changed-only"])
+def test_a_key_that_is_no_field_stops_nothing(load, export, option):
+    load(schema(keys=["missing"]), record(1))
+    assert story(export(option)) == "S 1"
 
 
 def test_the_state_waits_for_every_stream(gluestick, load, export):
@@ -154,6 +183,13 @@ def test_a_copy_of_the_folder_carries_on(gluestick, job, load, export, tmp_path_
 def test_a_removed_file_takes_its_activation_with_it(load, export):
     os.remove(load(*full_sync(1, 1)).streams["t"].path)
     assert export() == []
+
+
+def test_a_folder_that_was_stored_opens_whole(job, export):
+    shutil.copytree(Path(__file__).parents[1] / "stored/2/loaded", job.root, dirs_exist_ok=True)
+    sent = export()
+    assert story(sent) == "S A1 S 1v1 2v1 S 3v2 A2 @2"
+    assert [(row.get("text"), row.get("doc")) for row in records(sent)] == [("", "42"), (None, 42), ("7", None)]
 
 
 def test_a_damaged_ledger_is_named(gluestick, job):
@@ -382,7 +418,7 @@ def test_an_export_that_is_stopped_has_sent_nothing(gluestick, load, export, num
         assert run.wait(20) == -number
     os.close(hold), os.close(release)
     load(schema(), record(2))
-    assert story(export("--changed-only")) == "S 1 S 2"
+    assert story(export("--changed-only")) == "S 1 2"
 
 
 def test_verbose_shows_one_line_a_stream(gluestick):

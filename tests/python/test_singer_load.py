@@ -316,6 +316,7 @@ def test_a_large_file_is_read_from_where_its_descriptor_stands(longest):
         ({"type": "RECORD", "stream": "s", "record": [1]}, '"record"'),
         ({"type": "RECORD", "record": {}}, '"stream"'),
         ({"type": "STATE"}, '"value"'),
+        (record(id="3") | {"version": "new"}, '"version"'),
         (schema(keys=[1]), "keys"),
         (record("a/../../b", id=1), "lead out"),
         (record(".s", id=1), "hidden"),

@@ -135,7 +135,7 @@ static gs_status choose_format(gs_load *load, gs_error *error)
     return gs_fail(error, GS_ERROR_ARGUMENT, "the load format %s is unknown; use csv or parquet", GS_QUOTE(format));
 }
 
-/* Notes the folder, and those above it, for as far as they do not exist. */
+/* Lists the folder, and those above it, for as far as they do not exist. */
 static gs_status list_missing_folders(gs_strings *missing, const char *folder, gs_error *error)
 {
     gs_text path = gs_text_of(folder);

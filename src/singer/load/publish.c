@@ -128,7 +128,9 @@ static gs_status publish_files(publishing *p, const char *catalog, gs_error *err
     gs_load *load = p->load;
     size_t stream_count = load->reader.names.count;
     strftime(p->stamp, sizeof p->stamp, "%Y%m%dT%H%M%S", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    GS_TRY(gs_reader_open(&p->folder, NULL, load->root, load->reader.options.host, error));
+    gs_host quiet = load->reader.options.host ? *load->reader.options.host : (gs_host){0};
+    quiet.warn = NULL; /* The folder has been listed once already. */
+    GS_TRY(gs_reader_open(&p->folder, NULL, load->root, &quiet, error));
     GS_TRY(keep_unsent_entries(p, error));
     GS_TRY(retire_files(p, error));
     for (size_t i = 0; i < stream_count; i++)

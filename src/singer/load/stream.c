@@ -1,10 +1,13 @@
 /* What a stream learns from its SCHEMA messages and from the records that could not be skimmed. */
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/utf8.h"
 #include "catalog/schema.h"
 #include "singer/load/load.h"
 #include "text/json/write.h"
+#include "text/number/number.h"
 
 /* Lets the stream's records be skimmed, with the columns that it has by now. */
 static gs_status reshape(gs_load *load, gs_loaded_stream *stream, gs_error *error)
@@ -179,8 +182,13 @@ static gs_status take_version(gs_load *load, gs_loaded_stream *stream, const gs_
 {
     gs_buffer *text = &load->skimmer.output;
     text->size = 0;
-    if (version && version->kind != GS_JSON_NULL)
+    int64_t number;
+    if (gs_json_is(version, GS_JSON_INTEGER))
         gs_json_write(text, version);
+    else if (gs_json_is(version, GS_JSON_STRING) && gs_int64_parse(&number, gs_json_text(version)) == GS_NUMBER_OK)
+        gs_buffer_printf(text, "%" PRId64, number);
+    else if (version && version->kind != GS_JSON_NULL)
+        return gs_fail(error, GS_ERROR_DATA, "the RECORD needs an integer under \"version\"");
     GS_TRY(gs_buffer_check(text, error));
     if (gs_text_equal(gs_buffer_text(text), gs_buffer_text(&stream->version)))
         return GS_OK;
