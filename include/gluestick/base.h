@@ -71,8 +71,10 @@ typedef struct gs_row_group {
 typedef enum gs_parquet_rare_type {
     GS_PARQUET_INT96 = 1,        /* To be read as microseconds. */
     GS_PARQUET_WIDE_DECIMAL = 2, /* Of more than 38 digits. */
-    GS_PARQUET_INTERVAL = 4,     /* This and the next may be given as their bytes. */
+    GS_PARQUET_INTERVAL = 4,     /* This and the next two may be given as their bytes. */
     GS_PARQUET_UUID = 8,
+    GS_PARQUET_JSON = 16,
+    GS_PARQUET_EXTENSION = 32, /* An extension type of Arrow, which the pair ARROW:schema names. */
 } gs_parquet_rare_type;
 
 /* Lent for the call of `read` alone. */

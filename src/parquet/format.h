@@ -32,7 +32,13 @@ enum {
     GS_ELEMENT_FIELDS,
 };
 /* Of Type, ConvertedType and LogicalType. */
-enum { GS_PHYSICAL_INT96 = 3, GS_CONVERTED_INTERVAL = 21, GS_LOGICAL_UUID = 14 };
+enum {
+    GS_PHYSICAL_INT96 = 3,
+    GS_CONVERTED_JSON = 19,
+    GS_CONVERTED_INTERVAL = 21,
+    GS_LOGICAL_JSON = 12,
+    GS_LOGICAL_UUID = 14
+};
 
 /* KeyValue */
 enum { GS_PAIR_KEY = 1, GS_PAIR_VALUE, GS_PAIR_FIELDS };

@@ -6,13 +6,27 @@
 static unsigned rare_type_of(const gs_thrift *element)
 {
     gs_thrift_cursor logical = gs_thrift_fields(element[GS_ELEMENT_LOGICAL]);
-    if (gs_thrift_next_field(&logical) && logical.id == GS_LOGICAL_UUID)
+    gs_thrift_next_field(&logical);
+    if (logical.id == GS_LOGICAL_UUID)
         return GS_PARQUET_UUID;
+    if (logical.id == GS_LOGICAL_JSON || gs_thrift_integer(element[GS_ELEMENT_CONVERTED]) == GS_CONVERTED_JSON)
+        return GS_PARQUET_JSON;
     if (gs_thrift_integer(element[GS_ELEMENT_TYPE]) == GS_PHYSICAL_INT96)
         return GS_PARQUET_INT96;
     if (gs_thrift_integer(element[GS_ELEMENT_CONVERTED]) == GS_CONVERTED_INTERVAL)
         return GS_PARQUET_INTERVAL;
     return gs_thrift_integer(element[GS_ELEMENT_PRECISION]) > MOST_USUAL_PRECISION ? GS_PARQUET_WIDE_DECIMAL : 0;
+}
+
+/* The schema is in base64, where the key "ARROW:extension:name" has one of three forms, by where it starts. */
+static bool names_extension(gs_text arrow_schema)
+{
+    static const char *const forms[] = {"QVJST1c6ZXh0ZW5zaW9uOm5h", "UlJPVzpleHRlbnNpb246bmFt",
+                                        "Uk9XOmV4dGVuc2lvbjpuYW1l"};
+    for (size_t i = 0; i < GS_COUNT(forms); i++)
+        if (memmem(arrow_schema.data, arrow_schema.size, forms[i], strlen(forms[i])))
+            return true;
+    return false;
 }
 
 /* Arrow and Parquet nest differently, but have the same leaves in the same order. Counts `leaf` down to find one. */
@@ -32,9 +46,13 @@ static void mark(gs_type *table, gs_text column, size_t leaf, unsigned rare_type
         if (!gs_text_is(column, gs_type_name(&table->children[i])))
             continue;
         gs_type *type = find_leaf(&table->children[i], &leaf);
-        if (type && type->kind == GS_KIND_BYTES && rare_type == GS_PARQUET_UUID)
+        if (!type || (type->kind != GS_KIND_BYTES && type->kind != GS_KIND_TEXT))
+            return;
+        if (rare_type == GS_PARQUET_JSON && type->layout != GS_LAYOUT_FIXED)
+            type->kind = GS_KIND_JSON;
+        else if (rare_type == GS_PARQUET_UUID && type->kind == GS_KIND_BYTES)
             type->foreign = GS_FOREIGN_UUID;
-        else if (type && type->kind == GS_KIND_BYTES && type->width == INTERVAL_BYTES)
+        else if (rare_type == GS_PARQUET_INTERVAL && type->width == INTERVAL_BYTES)
             type->foreign = GS_FOREIGN_INTERVAL;
         return;
     }
@@ -43,7 +61,7 @@ static void mark(gs_type *table, gs_text column, size_t leaf, unsigned rare_type
 /* The schema lists a tree depth first, from its root. */
 unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer)
 {
-    unsigned all = 0;
+    unsigned all = names_extension(gs_footer_value(footer, "ARROW:schema")) ? GS_PARQUET_EXTENSION : 0;
     gs_text column = {0};
     uint64_t elements_left = 0; /* Of that column. */
     size_t leaf = 0;
@@ -62,7 +80,7 @@ unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer)
             continue;
         }
         unsigned rare_type = rare_type_of(element);
-        if (table && rare_type & (GS_PARQUET_UUID | GS_PARQUET_INTERVAL))
+        if (table && rare_type & (GS_PARQUET_UUID | GS_PARQUET_INTERVAL | GS_PARQUET_JSON))
             mark(table, column, leaf, rare_type);
         all |= rare_type;
         leaf++;

@@ -7,8 +7,8 @@
 
 /* Returns the gs_parquet_rare_type of every column, as bits.
  *
- * Unless `table` is NULL, it is the type that a port gave for some of the columns. What is mere bytes there, and a UUID
- * or an interval in the file, is marked as foreign for gs_input_adapt. */
+ * Unless `table` is NULL, it is the type that a port gave for some of the columns. What is mere bytes there gets the
+ * meaning that the file gives it: it becomes JSON, or is marked as foreign for gs_input_adapt. */
 unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer);
 
 #endif

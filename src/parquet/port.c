@@ -58,7 +58,7 @@ static gs_status open_rows(gs_input *input, const char *path, const gs_footer *f
     if (status == GS_OK && options->rare_types) {
         gs_parquet_find_rare_types(&input->type, footer);
         status = gs_input_adapt(input, error);
-        input->is_adapted = true;
+        input->is_adapted = true; /* So that no frame library reads the file by itself. */
     }
     return gs_error_locate(error, status, "%s", path);
 }

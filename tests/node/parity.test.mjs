@@ -92,6 +92,27 @@ test("bytes, and far dates in Parquet's INT96, reach the exports", withPython, (
   assert.match(text("out/items.csv"), /\nYQ==,9999-12-31T00:00:00.000000,/);
 });
 
+test("logical types of Parquet and extensions of Arrow keep their meaning", withPython, () => {
+  fs.mkdirSync("sync-output");
+  python(
+    "import pyarrow as pa, pyarrow.parquet as pq",
+    "ids, month = pa.array([bytes(15) + b'a'], pa.uuid()), pa.array(pd.period_range('2024-01', periods=1, freq='M'))",
+    "columns = {'id': ids, 'ids': pa.ListArray.from_arrays([0, 1], ids), 'json': pa.array(['[1]'], pa.json_())}",
+    "pq.write_table(pa.table(columns), 'sync-output/plain.parquet', store_schema=False)",
+    "columns |= {'month': month, 'flag': pa.array([2], pa.int8()).cast(pa.bool8()), 'at': [pd.Timestamp(0)]}",
+    "pq.write_table(pa.table(columns), 'sync-output/typed.parquet', use_deprecated_int96_timestamps=True)",
+    "pq.write_table(pa.table({'n': pa.array([1], pa.decimal256(50))}), 'sync-output/wide.parquet')",
+  );
+  const reader = new gs.Reader();
+  for (const stream of ["plain", "typed"]) gs.toExport(reader.scan(stream), stream, "out");
+  const id = "00000000-0000-0000-0000-000000000061";
+  const plain = { id, ids: [id], json: [1] };
+  assert.deepEqual(records(), [plain, { ...plain, month: "2024-01", flag: true, at: "1970-01-01T00:00:00.000000Z" }]);
+  assert.deepEqual(reader.get("typed", { columns: ["id", "flag"] }).toRecords(), [{ id, flag: true }]);
+  assert.equal(reader.get("typed").getColumn("json").get(0), "[1]");
+  assert.throws(() => reader.get("wide"), /wide.parquet: nodejs-polars cannot read .* more than 38 digits/);
+});
+
 test("pyarrow reads a Parquet export that was joined from several", withPython, () => {
   gs.toExport(largeFrame(), "items", "out", { exportFormat: "parquet" });
   python(

@@ -43,9 +43,9 @@ def test_a_port_reads_the_columns_and_row_groups_that_it_is_asked_for(tmp_path, 
 def test_types_that_only_the_footer_names_keep_their_meaning(job, reader):
     one = "00000000-0000-0000-0000-000000000001"
     values = f"{{n: 1, ids: ['{one}'::uuid]}} nested, '{one}'::uuid id, interval '14 months 3 days 1.5 seconds' wait"
-    duckdb.sql(f"copy (select {values}) to '{job.input / 's.parquet'}'")
+    duckdb.sql(f"copy (select {values}, '[1]'::json j) to '{job.input / 's.parquet'}'")
     gs.to_export(reader().get("s"), "s", job.output)
-    assert job.records() == [{"nested": {"n": 1, "ids": [one]}, "id": one, "wait": "P14M3DT1.5S"}]
+    assert job.records() == [{"nested": {"n": 1, "ids": [one]}, "id": one, "wait": "P14M3DT1.5S", "j": [1]}]
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -55,6 +55,12 @@ def test_int96_is_microseconds_whatever_the_file_says_of_arrow(job, reader, stor
     pq.write_table(table, job.input / "s.parquet", use_deprecated_int96_timestamps=True, store_schema=store_schema)
     gs.to_export(reader().get("s"), "s", job.output)
     assert job.records() == [{"at": "9999-12-31T23:59:59.999999Z"}]
+
+
+@pytest.mark.parametrize("name", ["a" * size for size in (1, 5, 9)])  # Each moves the extension within the footer.
+def test_polars_gets_booleans_for_bool8(job, name):
+    job.parquet("s.parquet", {name: pa.array([2], pa.int8()).cast(pa.bool8())})
+    assert gs.PolarsReader().get("s").dtypes == [pl.Boolean]
 
 
 def test_views_are_written_as_types_that_older_readers_know(job):

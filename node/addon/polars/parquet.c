@@ -2,9 +2,8 @@
 #include <unistd.h>
 
 #include "../binding.h"
-#include "../ipc/ipc.h"
+#include "arrow_schema.h"
 #include "base/memory.h"
-#include "text/json/write.h"
 #include "unnamed_file.h"
 
 #define GROUP_BYTES ((int64_t)16 << 20)
@@ -47,50 +46,61 @@ static gs_status open_rows(struct ArrowArrayStream *rows, gs_js *js, const char 
     return gs_js_rows_from_pieces(rows, js, pieces, GS_ERROR_DATA, error);
 }
 
-static void use_microseconds(gs_type *type)
-{
-    if (type->kind == GS_KIND_TIMESTAMP && type->ticks_per_second == GS_NANOS_PER_SECOND)
-        type->ticks_per_second = GS_MICROS_PER_SECOND;
-    for (size_t i = 0; i < type->child_count; i++)
-        use_microseconds(&type->children[i]);
-}
+/* A file on its way to Polars. Zeroed but for the path is safe to free. */
+typedef struct source {
+    const char *path; /* The file's own, or that of its last copy. */
+    gs_unnamed_file copies[2];
+    size_t copy_count;
+    gs_type stored; /* Unless zeroed, its type with the extensions that Polars is not shown. */
+} source;
 
-/* The file's types, with microseconds for nanoseconds, as the pair ARROW:schema holds them. */
-static gs_status describe_in_microseconds(char **schema, gs_js *js, const char *path, gs_error *error)
+/* Takes `schema`. */
+static gs_status copy_under_schema(source *s, char *schema, gs_error *error)
 {
-    struct ArrowArrayStream rows;
-    gs_input input;
-    gs_buffer message = {0}, base64 = {0};
-    GS_TRY(open_rows(&rows, js, path, false, &(gs_parquet_read_options){0}, error));
-    gs_status status = gs_input_open(&input, &rows, error);
-    if (status == GS_OK) {
-        use_microseconds(&input.type);
-        gs_ipc_write_schema(&message, &input.type);
-        gs_base64_write(&base64, gs_buffer_text(&message));
-        base64.failed |= message.failed;
-        status = gs_buffer_take_string(schema, &base64, error);
-    }
-    gs_buffer_free(&message);
-    gs_input_close(&input);
+    gs_unnamed_file *copy = &s->copies[s->copy_count++];
+    gs_parquet_join *join = NULL;
+    gs_status status = gs_unnamed_file_reset(copy, error);
+    if (status == GS_OK)
+        status = gs_parquet_join_open(&join, copy->path, error);
+    if (status == GS_OK)
+        status = gs_parquet_join_add(join, s->path, error);
+    if (status == GS_OK)
+        status = gs_parquet_join_finish(join, &(gs_pair){GS_ARROW_SCHEMA_KEY, schema}, 1, error);
+    if (status == GS_OK && lseek(copy->fd, 0, SEEK_SET) != 0) /* On macOS, all that open its path share this. */
+        status = gs_fail_transfer(error);
+    s->path = copy->path;
+    gs_parquet_join_free(join);
+    free(schema);
     return status;
 }
 
-/* Polars reads INT96 as nanoseconds, in which far dates wrap around, unless the file's Arrow schema says otherwise. */
-static gs_status copy_in_microseconds(gs_unnamed_file *copy, gs_js *js, const char *path, gs_error *error)
+static gs_status open_source(struct ArrowArrayStream *rows, source *s, gs_js *js,
+                             const gs_parquet_read_options *options, gs_error *error)
 {
     char *schema;
-    GS_TRY(gs_unnamed_file_reset(copy, error));
-    GS_TRY(describe_in_microseconds(&schema, js, path, error));
-    gs_parquet_join *join = NULL;
-    gs_status status = gs_parquet_join_open(&join, copy->path, error);
-    if (status == GS_OK)
-        status = gs_parquet_join_add(join, path, error);
-    if (status == GS_OK)
-        status = gs_parquet_join_finish(join, &(gs_pair){"ARROW:schema", schema}, 1, error);
-    if (status == GS_OK && lseek(copy->fd, 0, SEEK_SET) != 0) /* On macOS, all that open its path share this. */
-        status = gs_fail_transfer(error);
-    gs_parquet_join_free(join);
-    free(schema);
+    gs_input input;
+    if (options->rare_types & GS_PARQUET_EXTENSION) {
+        GS_TRY(gs_arrow_schema_hide_extensions(&schema, &s->stored, s->path, error));
+        GS_TRY(copy_under_schema(s, schema, error));
+    }
+    if (options->rare_types & GS_PARQUET_INT96) {
+        GS_TRY(open_rows(rows, js, s->path, false, &(gs_parquet_read_options){0}, error));
+        gs_status status = gs_input_open(&input, rows, error);
+        if (status == GS_OK)
+            status = gs_arrow_schema_in_microseconds(&schema, &input.type, error);
+        gs_input_close(&input);
+        GS_TRY(status);
+        GS_TRY(copy_under_schema(s, schema, error));
+    }
+    GS_TRY(open_rows(rows, js, s->path, s->copy_count > 0, options, error));
+    if (s->stored.child_count == 0)
+        return GS_OK;
+    gs_status status = gs_input_open(&input, rows, error);
+    if (status == GS_OK) {
+        gs_arrow_schema_restore_extensions(&input.type, &s->stored);
+        status = gs_input_to_stream(rows, &input, error);
+    }
+    gs_input_close(&input);
     return status;
 }
 
@@ -99,13 +109,11 @@ static gs_status read_rows(struct ArrowArrayStream *rows, void *js, const char *
 {
     if (options->rare_types & (GS_PARQUET_INTERVAL | GS_PARQUET_WIDE_DECIMAL))
         return gs_fail(error, GS_ERROR_DATA, "nodejs-polars cannot read intervals, or decimals of more than 38 digits");
-    if (!(options->rare_types & GS_PARQUET_INT96))
-        return open_rows(rows, js, path, false, options, error);
-    gs_unnamed_file copy = {0};
-    gs_status status = copy_in_microseconds(&copy, js, path, error);
-    if (status == GS_OK)
-        status = open_rows(rows, js, copy.path, true, options, error);
-    gs_unnamed_file_close(&copy);
+    source s = {.path = path};
+    gs_status status = open_source(rows, &s, js, options, error);
+    for (size_t i = 0; i < s.copy_count; i++)
+        gs_unnamed_file_close(&s.copies[i]);
+    gs_type_free(&s.stored);
     return status;
 }
 

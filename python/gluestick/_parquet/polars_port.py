@@ -65,7 +65,8 @@ def _runs(groups: list[RowGroup]) -> Iterator[tuple[int, int, int]]:
 def read(
     path: str, columns: list[str] | None, groups: list[RowGroup], batch_rows: int, batch_bytes: int, rare_types: int
 ) -> Iterator[object]:
-    if rare_types:  # Polars wraps the far dates of INT96 around, and fails on intervals and wide decimals.
+    # Polars wraps the far dates of INT96 around, fails on some other types, and takes the rest for their storage.
+    if rare_types:
         from gluestick._parquet import pyarrow_port
 
         yield from pyarrow_port.read(path, columns, groups, batch_rows, batch_bytes, rare_types)
