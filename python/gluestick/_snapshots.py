@@ -164,9 +164,14 @@ def snapshot_records(
     )
     if returns_batch or (merged and merged[2]):
         return batch.lazy() if kind == "lazy" else batch
-    return (
+    result = (
         _to_frame(merged, kind) if merged else read(stream, snapshot_dir, kind, kwargs if use_csv else {}, logs=False)
     )
+    if kind == "pandas" and result is not None:
+        from gluestick._frames import declarations
+
+        declarations.declare(result, declarations.declarations_of(batch))
+    return result
 
 
 def merge_id_from_snapshot(

@@ -192,6 +192,38 @@ def test_any_subset_of_a_stream_is_declared_as_the_whole(job, via, parse_nested)
         assert declared(job, read()) == whole, ids
 
 
+@pytest.mark.parametrize("step", ["snapshot", "mapping", "own"])
+def test_a_quiet_day_is_declared_as_a_busy_one_under_another_name(job, kind, step):
+    job.catalog("t", id="integer", place=PLACE, tags=nullable("array", items=nullable("string")))
+    job.csv("t.csv", 'id,place,tags\n1,,\n2,"{""floor"": 1}","[""a""]"\n')
+
+    def sync():
+        frame = kind.reader().get("t", catalog_types=True, parse_nested=True)
+        if step == "snapshot":
+            frame = gs.snapshot_records(frame, "t", job.snapshots)
+        elif step == "mapping":
+            frame = gs.map_fields_df(frame, {"site": "place", "own": {"n": "id"}, "both": ["id", "id"]}, {})
+        else:
+            frame = kind.frame({"id": [1, 2], "o": [None, {"a": 1}], "l": [None, [1]]})
+        changed = gs.drop_redundant(frame, "other", job.snapshots, pk="id")
+        return {name: field["type"] for name, field in declared(job, changed, "other").items()}
+
+    busy = sync()
+    assert ["object", "null"] in busy.values() and ["array", "null"] in busy.values()
+    assert sync() == busy and job.records() == []
+
+
+@pytest.mark.parametrize("snapshots", [False, True])
+def test_a_long_number_in_a_parsed_cell_stays_a_number(job, kind, snapshots):
+    job.catalog("t", id="integer", o=nullable("object", properties={"n": nullable("number")}))
+    job.csv("t.csv", 'id,o\n1,"{""n"": 99999999999999.99}"\n')
+    frame = kind.reader().get("t", catalog_types=True, parse_nested=True)
+    for _ in range(2 * snapshots):
+        frame = gs.snapshot_records(frame, "t", job.snapshots)
+    assert declared(job, frame)["o"]["properties"] == {"n": nullable("number")}
+    assert '{"n":99999999999999.99}' in (job.output / "data.singer").read_text()
+
+
 def test_a_scan_keeps_its_declarations_under_another_name(job):
     job.catalog("t", day="date", place=PLACE)
     job.csv("t.csv", "day,place\n2024-03-01,\n")

@@ -92,7 +92,11 @@ static gs_status choose_type(column *c, const char *declaration, gs_error *error
     /* Readers mark the gaps of text with NaN, so a column of None says nothing of its type. */
     bool is_text = declaration ? strcmp(declaration, "text") == 0 : found.has_other_than_none || c->objects.count == 0;
     unsigned kinds = found.kinds ? found.kinds : is_text ? KIND(STR) : KIND(NULL);
-    c->was_json = declaration && !is_text;
+    const char *if_empty = !declaration                         ? NULL
+                           : strcmp(declaration, "object") == 0 ? "{\"type\":\"object\"}"
+                           : strcmp(declaration, "array") == 0  ? "{\"type\":\"array\"}"
+                                                                : NULL;
+    c->was_json = declaration && !is_text && !if_empty;
     const struct {
         gs_py_kind kind;
         gs_type type;
@@ -116,8 +120,8 @@ static gs_status choose_type(column *c, const char *declaration, gs_error *error
     free(name);
     GS_TRY(status);
     c->type.holds_decimals = found.kinds == KIND(STR) && !found.has_other_than_decimals;
-    if (c->was_json)
-        GS_TRY(gs_type_declare(&c->type, gs_text_of(declaration), error));
+    if (c->was_json || (if_empty && !found.kinds))
+        GS_TRY(gs_type_declare(&c->type, gs_text_of(if_empty ? if_empty : declaration), error));
     return gs_builder_init(&c->builder, &c->type, error);
 }
 

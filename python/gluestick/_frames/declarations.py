@@ -7,7 +7,7 @@ the frame's `attrs`, as one JSON text, since pandas copies those deeply at every
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,20 @@ def declare(frame: pd.DataFrame, schemas: Mapping[str, str]) -> None:
     """Add each column's JSON Schema, or TEXT or NESTED."""
     if schemas:
         frame.attrs[_KEY] = json.dumps({**declarations_of(frame), **schemas})
+
+
+def declare_like(frame: pd.DataFrame, example: pd.DataFrame, names: Iterable[Any]) -> None:
+    """Declare the columns that have no schema as objects or arrays, if that is what `example` has in them."""
+    known, found = declarations_of(frame), {}
+    for name in names:
+        column = example[name]
+        if not known.get(str(name)) and isinstance(column, pd.Series) and column.dtype == object:
+            objects = column.to_numpy()
+            head = objects if pd.isna(objects[:64]).all() else objects[:64]
+            first = next(iter(head[~pd.isna(head)]), None)
+            if isinstance(first, dict | list):
+                found[str(name)] = "object" if isinstance(first, dict) else "array"
+    declare(frame, found)
 
 
 def as_declared(column: object, declaration: str | None) -> object:

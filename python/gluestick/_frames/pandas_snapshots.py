@@ -11,14 +11,15 @@ import numpy as np
 import pandas as pd
 
 from gluestick import _core
-from gluestick._frames import from_pandas, to_pandas
+from gluestick._frames import declarations, from_pandas, to_pandas
 
 _NULLABLE_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
 _PLAIN_OBJECTS = "string", "empty"
 
 
 def _rows(frame: pd.DataFrame, to_column: Callable[[pd.Series[Any]], object]) -> _core.Rows:
-    columns = tuple(to_column(series) for _, series in frame.items())
+    declared = declarations.declarations_of(frame)
+    columns = tuple(declarations.as_declared(to_column(s), declared.get(str(name))) for name, s in frame.items())
     return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
 
 
@@ -75,6 +76,8 @@ def keep_changed(frame: pd.DataFrame, changes: bytes, updated: int, flag: str | 
     codes = np.frombuffer(changes, np.uint8)
     rows = np.flatnonzero(codes)
     changed = frame.take(rows)
+    emptied = [name for name, s in changed.items() if s.dtype == object and not declarations.has_values(s.to_numpy())]
+    declarations.declare_like(changed, frame, emptied)
     if flag:
         changed[flag] = codes[rows] == updated
     return changed

@@ -75,4 +75,5 @@ def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wante
         with suppress(GluestickError):  # A source holds objects that no export could write.
             schemas = _field_schemas(columns, mapping, _lookups.as_arrow(tables, wanted))
             declarations.declare(mapped, {name: schemas[name] for name in empty})
+    declarations.declare_like(mapped, mapped, columns.added)
     return mapped
