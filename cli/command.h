@@ -17,6 +17,7 @@ typedef struct cli_option {
 /* Options that several commands take. */
 #define CLI_ROOT_OPTION {"root", "DIR", "The job folder (default: $ROOT_DIR, else .)", 0}
 #define CLI_ENCODING_OPTION {"encoding", "NAME", "The encoding of CSV files (default: UTF-8)", 0}
+#define CLI_DAYFIRST_OPTION {"dayfirst", NULL, "Read 03/04/2026 as the third of April", 0}
 #define CLI_THREADS_OPTION {"threads", "N", "Threads to use, up to 16 (default: one a core)", 0}
 #define CLI_QUIET_OPTION {"quiet", NULL, "Show no progress and no summary", 'q'}
 #define CLI_VERBOSE_OPTION {"verbose", NULL, "Log what was done to each stream", 'v'}

@@ -81,7 +81,7 @@ static const cli_option options[] = {
     {"no-parse-nested", NULL, "Leave object and array cells as text", 0},
     {"on-bad-cell", "DO", "error (default), or null to note it in etl-rejects", 0},
     {"on-bad-row", "DO", "error (default), or skip to put it in etl-rejects", 0},
-    {"dayfirst", NULL, "Read 03/04/2026 as the third of April", 0},
+    CLI_DAYFIRST_OPTION,
     CLI_ENCODING_OPTION,
     CLI_THREADS_OPTION,
     CLI_QUIET_OPTION,

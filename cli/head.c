@@ -110,6 +110,8 @@ static gs_status open_rows(gs_input *input, const gs_reader *reader, const cli_a
         .has_row_limit = true,
         .row_limit = USUAL_ROWS,
         .encoding = cli_value(arguments, "encoding"),
+        .date_order = cli_flag(arguments, "dayfirst") ? GS_DAY_FIRST : GS_ORDER_UNKNOWN,
+        .exact_numbers = cli_flag(arguments, "json"),
     };
     GS_TRY(cli_number(&reading.row_limit, arguments, "rows", 0, error));
     GS_TRY(gs_reader_require(reader, stream, error));
@@ -145,6 +147,7 @@ static const cli_option options[] = {
     {"rows", "N", "How many rows to show (default: 10)", 'n'},
     {"columns", "A,B", "Show only these columns", 0},
     {"json", NULL, "Print each row whole, as a JSON object", 0},
+    CLI_DAYFIRST_OPTION,
     CLI_ENCODING_OPTION,
     CLI_HELP_OPTION,
     {0},
