@@ -73,7 +73,10 @@ test("bad input has the same message in both", withPython, () => {
     "try: gs.Reader().get('items', catalog_types=True)",
     "except gs.GluestickError as error: print(error, end='')",
   );
-  assert.throws(() => new gs.Reader().get("items", { catalogTypes: true }), { name: "GluestickError", message });
+  assert.throws(() => new gs.Reader(undefined, process.cwd()).get("items", { catalogTypes: true }), {
+    name: "GluestickError",
+    message,
+  });
 });
 
 test("bytes, and far dates in Parquet's INT96, reach the exports", withPython, () => {

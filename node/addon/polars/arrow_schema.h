@@ -8,7 +8,7 @@
 #define GS_ARROW_SCHEMA_KEY "ARROW:schema"
 
 /* The value for this type, which is changed to have microseconds for nanoseconds. Polars otherwise reads INT96 as
- * nanoseconds, in which far dates wrap around. */
+ * nanoseconds, in which far dates wrap around. The value names no extension. */
 gs_status gs_arrow_schema_in_microseconds(char **value, gs_type *type, gs_error *error);
 
 /* Polars panics on extension types, such as pyarrow's UUID. Gives a value under which it reads their storage,

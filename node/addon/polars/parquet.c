@@ -46,62 +46,59 @@ static gs_status open_rows(struct ArrowArrayStream *rows, gs_js *js, const char 
     return gs_js_rows_from_pieces(rows, js, pieces, GS_ERROR_DATA, error);
 }
 
-/* A file on its way to Polars. Zeroed but for the path is safe to free. */
-typedef struct source {
-    const char *path; /* The file's own, or that of its last copy. */
-    gs_unnamed_file copies[2];
-    size_t copy_count;
-    gs_type stored; /* Unless zeroed, its type with the extensions that Polars is not shown. */
-} source;
-
 /* Takes `schema`. */
-static gs_status copy_under_schema(source *s, char *schema, gs_error *error)
+static gs_status copy_under_schema(gs_unnamed_file *copy, const char *path, char *schema, gs_error *error)
 {
-    gs_unnamed_file *copy = &s->copies[s->copy_count++];
     gs_parquet_join *join = NULL;
     gs_status status = gs_unnamed_file_reset(copy, error);
     if (status == GS_OK)
         status = gs_parquet_join_open(&join, copy->path, error);
     if (status == GS_OK)
-        status = gs_parquet_join_add(join, s->path, error);
+        status = gs_parquet_join_add(join, path, error);
     if (status == GS_OK)
         status = gs_parquet_join_finish(join, &(gs_pair){GS_ARROW_SCHEMA_KEY, schema}, 1, error);
     if (status == GS_OK && lseek(copy->fd, 0, SEEK_SET) != 0) /* On macOS, all that open its path share this. */
         status = gs_fail_transfer(error);
-    s->path = copy->path;
     gs_parquet_join_free(join);
     free(schema);
     return status;
 }
 
-static gs_status open_source(struct ArrowArrayStream *rows, source *s, gs_js *js,
-                             const gs_parquet_read_options *options, gs_error *error)
+/* For a file that Polars would misread as it is. Zeroed is safe to free. */
+typedef struct detour {
+    gs_type stored;
+    gs_unnamed_file copy;
+    gs_input input;
+} detour;
+
+static gs_status make_schema(char **schema, detour *d, gs_js *js, const char *path, unsigned rare_types,
+                             gs_error *error)
+{
+    if (rare_types & GS_PARQUET_EXTENSION) {
+        GS_TRY(gs_arrow_schema_hide_extensions(schema, &d->stored, path, error));
+        if (!(rare_types & GS_PARQUET_INT96))
+            return GS_OK;
+        free(*schema);
+        return gs_arrow_schema_in_microseconds(schema, &d->stored, error);
+    }
+    struct ArrowArrayStream rows;
+    GS_TRY(open_rows(&rows, js, path, false, &(gs_parquet_read_options){0}, error));
+    GS_TRY(gs_input_open(&d->input, &rows, error));
+    gs_status status = gs_arrow_schema_in_microseconds(schema, &d->input.type, error);
+    gs_input_close(&d->input);
+    return status;
+}
+
+static gs_status open_copy(struct ArrowArrayStream *rows, detour *d, gs_js *js, const char *path,
+                           const gs_parquet_read_options *options, gs_error *error)
 {
     char *schema;
-    gs_input input;
-    if (options->rare_types & GS_PARQUET_EXTENSION) {
-        GS_TRY(gs_arrow_schema_hide_extensions(&schema, &s->stored, s->path, error));
-        GS_TRY(copy_under_schema(s, schema, error));
-    }
-    if (options->rare_types & GS_PARQUET_INT96) {
-        GS_TRY(open_rows(rows, js, s->path, false, &(gs_parquet_read_options){0}, error));
-        gs_status status = gs_input_open(&input, rows, error);
-        if (status == GS_OK)
-            status = gs_arrow_schema_in_microseconds(&schema, &input.type, error);
-        gs_input_close(&input);
-        GS_TRY(status);
-        GS_TRY(copy_under_schema(s, schema, error));
-    }
-    GS_TRY(open_rows(rows, js, s->path, s->copy_count > 0, options, error));
-    if (s->stored.child_count == 0)
-        return GS_OK;
-    gs_status status = gs_input_open(&input, rows, error);
-    if (status == GS_OK) {
-        gs_arrow_schema_restore_extensions(&input.type, &s->stored);
-        status = gs_input_to_stream(rows, &input, error);
-    }
-    gs_input_close(&input);
-    return status;
+    GS_TRY(make_schema(&schema, d, js, path, options->rare_types, error));
+    GS_TRY(copy_under_schema(&d->copy, path, schema, error));
+    GS_TRY(open_rows(rows, js, d->copy.path, true, options, error));
+    GS_TRY(gs_input_open(&d->input, rows, error));
+    gs_arrow_schema_restore_extensions(&d->input.type, &d->stored);
+    return gs_input_to_stream(rows, &d->input, error);
 }
 
 static gs_status read_rows(struct ArrowArrayStream *rows, void *js, const char *path,
@@ -109,11 +106,13 @@ static gs_status read_rows(struct ArrowArrayStream *rows, void *js, const char *
 {
     if (options->rare_types & (GS_PARQUET_INTERVAL | GS_PARQUET_WIDE_DECIMAL))
         return gs_fail(error, GS_ERROR_DATA, "nodejs-polars cannot read intervals, or decimals of more than 38 digits");
-    source s = {.path = path};
-    gs_status status = open_source(rows, &s, js, options, error);
-    for (size_t i = 0; i < s.copy_count; i++)
-        gs_unnamed_file_close(&s.copies[i]);
-    gs_type_free(&s.stored);
+    if (!(options->rare_types & (GS_PARQUET_INT96 | GS_PARQUET_EXTENSION)))
+        return open_rows(rows, js, path, false, options, error);
+    detour d = {0};
+    gs_status status = open_copy(rows, &d, js, path, options, error);
+    gs_input_close(&d.input);
+    gs_unnamed_file_close(&d.copy);
+    gs_type_free(&d.stored);
     return status;
 }
 
