@@ -71,7 +71,8 @@ def _run_in(handle: _core.JobHandle | None, work: Callable[..., _Result], /, *ar
     # It is left set, so that the thread is still in the job when its failure is reported.
     _core.current_job.set(handle)
     result = work(*args, **kwargs)
-    if handle is not None:
+    # Others have nothing to hand over, and the core may be waiting for one of them.
+    if handle is not None and threading.current_thread() in _takers:
         _core.finish_job_share(handle)
     return result
 

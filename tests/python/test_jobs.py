@@ -126,6 +126,21 @@ def test_a_failed_export_withdraws_its_name_and_all_that_were_not_exported(caplo
     assert [len(send(ids(1), name)) for name in ("sent", "failed", "waiting")] == [0, 1, 1]
 
 
+def test_an_export_in_a_job_does_not_stand_for_rows_that_wait_outside_it():
+    send(ids(1))
+    with gs.job():
+        gs.to_export(send(ids(2)), "t", "etl-output")
+    with pytest.raises(gs.GluestickError):
+        gs.to_export(ids(1), "t", "etl-output", export_format="unknown")
+    assert send(ids(1, 2)).equals(ids(1))
+
+
+def test_a_job_makes_final_what_its_finished_threads_took_under_any_name():
+    with gs.job(), ThreadPoolExecutor(1) as pool:
+        gs.to_export(pool.submit(send, ids(1)).result(), "renamed", "etl-output")
+    assert run("print(len(send(1)))").stdout == "0\n"
+
+
 def test_a_notebook_can_go_on_after_a_failed_cell(monkeypatch):
     send(ids(1))
     monkeypatch.setattr(sys, "last_value", KeyError(), raising=False)
@@ -236,7 +251,7 @@ def test_descriptors_do_not_grow_with_the_streams(job):
                 gs.snapshot_records(table({0}), f's{{n}}', 'snapshots', use_csv=True)
                 gs.to_singer(send({0}, name=f's{{n}}'), f's{{n}}', 'etl-output', filename=f'{{n}}.singer')"""
     assert [run(code.format(number)).stderr for number in (1, 2)] == ["", ""]
-    assert len(os.listdir(job.snapshots)) == 80
+    assert len(list(job.snapshots.glob("s*"))) == 80
     assert [path.read_text().count('"RECORD"') for path in job.output.iterdir()] == [2] * 40
 
 

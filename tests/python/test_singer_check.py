@@ -1,4 +1,8 @@
 import json
+import os
+import shutil
+import subprocess
+import sys
 from datetime import date, datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -207,3 +211,11 @@ def test_agrees_with_a_validator_of_draft_4(kind, cells):
     report = check(schema(kind), *(record(id=1, v=cell) for cell in cells), STATE)
     validator = jsonschema.Draft4Validator(kind)
     assert {p.line for p in report.problems} == {n for n, cell in enumerate(cells, 2) if not validator.is_valid(cell)}
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+def test_the_end_of_a_pipe_is_found_where_poll_does_not_show_it():
+    silent_poll = ["strace", "-o", os.devnull, "-e", "trace=?poll,ppoll", "-e", "inject=?poll,ppoll:retval=0"]
+    command = [*silent_poll, sys.executable, "-m", "gluestick", "check"]
+    given = "".join(json.dumps(message) + "\n" for message in (schema(), record(id=1)))
+    assert "Checked 1 record" in subprocess.run(command, input=given, capture_output=True, text=True, timeout=60).stdout

@@ -47,8 +47,18 @@ void gs_fingerprints_withdraw(gs_withdrawal which, const char *name, const char 
     gs_pending_unlock();
 }
 
+/* How near to an export a batch was taken. */
+typedef enum distance { SAME_THREAD_AND_JOB, SAME_THREAD, OTHER_THREAD, OUT_OF_REACH } distance;
+
+static distance distance_of(const gs_pending_batch *batch, const void *job)
+{
+    if (batch->is_exported || !concerns(batch, job))
+        return OUT_OF_REACH;
+    return batch->thread != gs_thread_number() ? OTHER_THREAD : batch->job == job ? SAME_THREAD_AND_JOB : SAME_THREAD;
+}
+
 /* An export in a job has sent nothing until that commits, so the batch becomes the job's. */
-static bool mark_exported(const char *name, bool only_this_threads)
+static bool mark_exported(const char *name, distance wanted)
 {
     const void *job = gs_job_identity();
     bool has_marked = false;
@@ -56,11 +66,10 @@ static bool mark_exported(const char *name, bool only_this_threads)
         if (!has_name(p, name))
             continue;
         GS_EACH_BATCH (batch, p) {
-            if (batch->is_exported || !concerns(batch, job) ||
-                (only_this_threads && (batch->thread != gs_thread_number() || (batch->job && !job))))
-                continue;
-            batch->is_exported = has_marked = true;
-            batch->job = job ? job : batch->job;
+            if (distance_of(batch, job) == wanted) {
+                batch->is_exported = has_marked = true;
+                batch->job = job ? job : batch->job;
+            }
         }
     }
     return has_marked;
@@ -71,9 +80,9 @@ static void note_export(const char *name, gs_status status, const gs_host *host)
     gs_pending_lock();
     if (status != GS_OK)
         gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, name, "an export failed", host);
-    /* A thread that has taken rows of the name exports its own. Another was handed some. */
-    else if (!mark_exported(name, true))
-        mark_exported(name, false);
+    /* Code that has taken rows of the name exports its own. Other code was handed some. */
+    for (distance d = SAME_THREAD_AND_JOB; status == GS_OK && d < OUT_OF_REACH && !mark_exported(name, d);)
+        d++;
     gs_pending_unlock();
 }
 
