@@ -71,7 +71,7 @@ gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats
                              gs_error *error)
 {
     gs_type text = GS_TYPE_TEXT(dialect->has_text_views ? GS_LAYOUT_VIEWS : GS_LAYOUT_OFFSETS_64);
-    if (values.kind == GS_VALUE_NESTED && !dialect->has_json_columns)
+    if (gs_value_is_parsed(values.kind) && !dialect->has_json_columns)
         return gs_type_from_json_stats(type, stats, &text, error);
     /* A host that makes its own values of JSON would make floats of such digits. */
     bool would_round =

@@ -221,8 +221,7 @@ gs_status gs_column_cast(gs_builder *builder, const gs_column *column, const gs_
     cast c = {.builder = builder, .column = column, .cells = cells, .caster = caster};
     c.notation = (gs_notation){column->stats.facts, column->declared.order, cells->allows_decimal_comma,
                                column->declared.prefers_digits && !column->declared.is_hint};
-    if (column->type.kind == GS_VALUE_NESTED || column->type.kind == GS_VALUE_MIXED ||
-        column->type.kind == GS_VALUE_DIGITS)
+    if (gs_value_is_parsed(column->type.kind) || column->type.kind == GS_VALUE_DIGITS)
         return cast_one_by_one(&c, error);
 
     size_t width = type->kind == GS_KIND_BOOLEAN     ? 1

@@ -132,7 +132,7 @@ gs_status gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations sc
     gs_declaration *declared = &column->declared;
     bool must_be_text;
     column->dialect = gs_dialect_of(plan->habits);
-    bool keeps_kinds = stored.is_loaded && options->parse_nested && column->dialect->has_json_columns;
+    bool keeps_kinds = stored.is_loaded && options->parse_nested;
     *declared = declare(&must_be_text, name, schemas, options, keeps_kinds);
     declared->order = plan->date_order;
 
@@ -148,10 +148,9 @@ gs_status gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations sc
 
     gs_value_kind kind = gs_declared_kind(declared);
     column->needs_stats =
-        !column->is_stored &&
-        (declared->is_hint         ? true
-         : kind == GS_VALUE_NESTED ? !column->dialect->has_json_columns
-                                   : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN && kind != GS_VALUE_MIXED);
+        !column->is_stored && (declared->is_hint          ? true
+                               : gs_value_is_parsed(kind) ? !column->dialect->has_json_columns
+                                                          : kind != GS_VALUE_TEXT && kind != GS_VALUE_BOOLEAN);
 
     const gs_shape *listed = options->catalog_types ? gs_shape_property(schemas.catalog, name) : NULL;
     if (listed && !(schemas.given && (schemas.given->others || gs_shape_property(schemas.given, name))))
@@ -169,7 +168,7 @@ static gs_status choose_type(gs_type *type, gs_scan *plan, size_t index, gs_erro
 
     column->type = gs_choose_type(&column->stats, &column->declared, column->dialect);
     GS_TRY(gs_type_for_column(type, column->type, &column->stats, column->dialect, error));
-    if (column->type.kind == GS_VALUE_NESTED && !column->dialect->has_json_columns && column->schema.size > 0)
+    if (gs_value_is_parsed(column->type.kind) && !column->dialect->has_json_columns && column->schema.size > 0)
         GS_TRY(gs_type_fill_from_schema(type, &column->stats, gs_buffer_text(&column->schema), error));
     if (type->kind == GS_KIND_TIMESTAMP) {
         bool keeps_zone = stored.kinds == KIND(TIMESTAMP) && !stored.is_in_csv && stored.has_one_zone;

@@ -214,7 +214,7 @@ gs_status gs_task_gather(gs_text_cells *cells, gs_read_task *task, size_t place,
         return GS_OK;
     GS_TRY(task->batch ? gather_arrow(cells, items, task, place, column, error)
                        : gather_csv(cells, items, task, place, error));
-    bool may_be_json = task->part->json_columns.count > 0 || column->type.kind == GS_VALUE_MIXED;
+    bool may_be_json = task->part->json_columns.count > 0 || gs_declared_kind(&column->declared) == GS_VALUE_MIXED;
     return may_be_json ? gs_task_recode(cells, items, task, place, column, error) : GS_OK;
 }
 

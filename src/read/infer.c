@@ -87,7 +87,7 @@ gs_status gs_column_infer(gs_stats *stats, const gs_column *column, const gs_tex
     }
     for (size_t i = 0; i < cells->count; i++) {
         gs_text text = gs_text_of_cell(cells->items[i]);
-        if (kind == GS_VALUE_NESTED)
+        if (gs_value_is_parsed(kind))
             GS_TRY(add_nested(stats, column, text, caster, error));
         else if (kind == GS_VALUE_INTEGER ? text.size >= DIGITS_PAST_INT64 || cells->allows_decimal_comma
                                           : declared->allows_any_text || !is_usual_datetime(text))

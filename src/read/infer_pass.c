@@ -9,7 +9,7 @@ static gs_status infer_task(void *context, void *slot, gs_error *error)
     /* Only the parser of nested text needs it to be UTF-8. */
     bool parses_nested = false;
     for (size_t i = 0; i < pass->column_count; i++)
-        parses_nested |= gs_declared_kind(&pass->plan->columns[pass->columns[i]].declared) == GS_VALUE_NESTED;
+        parses_nested |= gs_value_is_parsed(gs_declared_kind(&pass->plan->columns[pass->columns[i]].declared));
     GS_TRY(gs_task_find_rows(task, parses_nested, error));
     if (!task->stats)
         GS_TRY(gs_allocate(task->stats, pass->column_count, error));
@@ -115,7 +115,7 @@ gs_status gs_plan_guess(bool *guessed, gs_scan *plan, gs_error *error)
     bool has_unsettled = false, has_undeclared = false;
     *guessed = false;
     for (const gs_column *column = plan->columns; column < plan->columns + plan->names.count; column++) {
-        if (column->needs_stats && gs_declared_kind(&column->declared) == GS_VALUE_NESTED)
+        if (column->needs_stats && gs_value_is_parsed(gs_declared_kind(&column->declared)))
             return GS_OK;
         has_unsettled |= column->needs_stats;
         has_undeclared |= column->needs_stats && gs_declaration_is_open(&column->declared);

@@ -36,7 +36,7 @@ gs_status gs_task_recode(gs_text_cells *cells, gs_text_cell *items, gs_read_task
     const gs_part *part = task->part;
     gs_text name =
         gs_text_of(task->batch ? gs_type_name(&task->batch_type.children[place]) : part->csv.names.items[place]);
-    bool wants_json = column->type.kind == GS_VALUE_MIXED;
+    bool wants_json = gs_declared_kind(&column->declared) == GS_VALUE_MIXED;
     if (wants_json ? part->csv.is_loaded && gs_names_find(&part->text_columns, name) == GS_NO_INDEX
                    : gs_names_find(&part->json_columns, name) == GS_NO_INDEX)
         return GS_OK;

@@ -17,6 +17,12 @@ typedef enum gs_value_kind {
     GS_VALUE_MIXED,  /* Of several kinds, each of which a value keeps. */
 } gs_value_kind;
 
+/* Whether its cells are JSON, to be parsed. */
+static inline bool gs_value_is_parsed(gs_value_kind kind)
+{
+    return kind == GS_VALUE_NESTED || kind == GS_VALUE_MIXED;
+}
+
 typedef struct gs_value_type {
     gs_value_kind kind;
     int precision, scale; /* Of a decimal. */

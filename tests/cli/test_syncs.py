@@ -262,6 +262,15 @@ def test_scripts_get_the_values_too(load, staging):
 
 
 @either_format
+def test_frames_get_the_type_that_the_values_share(load, kind, staging):
+    values = {"a": 42, "b": "42", "c": {"n": [True]}, "d": None}
+    load(schema(**dict.fromkeys(values, ANYTHING)), record(1, **values), format=staging)
+    gs.to_export(kind.reader().get("t", catalog_types=True, parse_nested=True), "t", "out")
+    (sent,) = records(from_lines(Path("out/data.singer").read_text()))
+    assert sent | {"d": None} == {"id": 1, **values}
+
+
+@either_format
 def test_a_column_that_turns_mixed_late(load, export, staging):
     values = [*(str(n) for n in range(20_000)), 7, "7"]
     load(schema(v=TEXT), *(record(n, v=value) for n, value in enumerate(values)), record(0, late=1), format=staging)
