@@ -10,16 +10,17 @@ define c_tests
 	ctest --test-dir build/$(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(3)
 endef
 
-.PHONY: cmocka test-c test-thread test-aarch64 lint-c lint-shell format-c
-cmocka:
+.PHONY: c-libraries test-c test-thread test-aarch64 lint-c lint-shell format-c
+c-libraries:
 	@echo '#include <cmocka.h>' | $(CC) -E - >/dev/null 2>&1 || tools/install-packages libcmocka-dev
+	@echo '#include <zlib.h>' | $(CC) -E - >/dev/null 2>&1 || tools/install-packages zlib1g-dev
 
 test: test-c
-test-c: $(VENV)/.extra-test cmocka
+test-c: $(VENV)/.extra-test c-libraries
 	$(call c_tests,address,'-DGLUESTICK_SANITIZE=address;undefined')
 
 # Leaves out the tests that are not about threads.
-test-thread: $(VENV)/.extra-test cmocka clang
+test-thread: $(VENV)/.extra-test c-libraries clang
 	$(call c_tests,thread,-DCMAKE_C_COMPILER=clang -DGLUESTICK_SANITIZE=thread,\
 		--exclude-regex 'allocations|datetime|digest|durability|json|number|simd')
 
@@ -42,6 +43,7 @@ test-aarch64: $(VENV)/.extra-test $(AARCH64_CMOCKA)
 # The build is only configured, to give clang-tidy each file's options.
 lint: lint-c lint-shell
 lint-c: $(VENV)/.extra-lint $(VENV)/.extra-test
+	$(BIN)/python tools/check_includes.py
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	cmake -S . -B build/tidy -DSKBUILD=ON -DCMAKE_BUILD_TYPE=Debug -DPython_EXECUTABLE=$(BIN)/python \
 		'-DCMAKE_C_FLAGS=-DPARQUET_LIBRARY=\"\"'

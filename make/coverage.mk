@@ -10,7 +10,7 @@ build/gcovr/.installed:
 
 # Counting lines is too slow for the caps on CPU time in test_limits.py.
 .PHONY: coverage
-coverage: $(VENV)/.extra-test cmocka build/gcovr/.installed
+coverage: $(VENV)/.extra-test c-libraries build/gcovr/.installed
 	rm -rf $(COVERAGE)/site $(COVERAGE)/report
 	mkdir -p $(COVERAGE)/site $(COVERAGE)/report
 	find $(COVERAGE) -name '*.gcda' -delete

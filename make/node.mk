@@ -18,6 +18,7 @@ test-node: build/node/.built $(VENV)/.installed $(VENV)/.extra-test
 shared-node: build/node/.built
 	rm -rf build/shared-node
 	cp -RL ../shared/acceptance-node build/shared-node
+	cp ../shared/field-node/* build/shared-node
 	cd build/shared-node && node --test
 
 lint: lint-node

@@ -3,6 +3,7 @@ SHARED ?= ../shared
 
 .PHONY: shared-python
 shared-python: $(VENV)/.installed $(VENV)/.extra-test
-	set -e; for suite in acceptance public jobs; do \
+	@command -v strace >/dev/null || tools/install-packages strace
+	set -e; for suite in acceptance public jobs field; do \
 		$(BIN)/python -B -m pytest --quiet -p no:cacheprovider --rootdir $(SHARED)/$$suite $(SHARED)/$$suite; \
 	done

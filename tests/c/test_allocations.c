@@ -1,6 +1,7 @@
 /* Each allocation fails in turn in the calls beyond the main job, whose own are in test_main_job.c. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "csv_port.h"
@@ -250,6 +251,42 @@ static gs_status attempt_pending(size_t variant, gs_error *error)
     return save(&changed, error);
 }
 
+/* The first variant maps, and the others load and export. */
+static gs_status attempt_steps(size_t variant, gs_error *error)
+{
+    static const gs_pair steps[] = {
+        {"config", "{'drop': ['t.o.e'], 'hash': ['*.id'], 'set': {'a': 'b'}, 'flatten': 2, 'as': {'*': 'x*'}}"},
+        {"map", "{'u': {'Id': 'id', 'w': {'v': 'v'}, 'n': 'new'}}"}};
+    put_file("tap.singer",
+             "{\"type\":\"SCHEMA\",\"stream\":\"t\",\"key_properties\":[\"id\"],\"schema\":{\"properties\":{"
+             "\"id\":{},\"o\":{\"type\":\"object\",\"properties\":{\"e\":{},\"f\":{\"type\":\"string\"}}}}}}\n"
+             "{\"type\":\"RECORD\",\"stream\":\"t\",\"record\":{\"id\":[\"a\\n\"],\"o\":{\"e\":3,\"new\":1}}}\n"
+             "{\"type\":\"SCHEMA\",\"stream\":\"u\",\"key_properties\":[\"id\"],\"schema\":{\"properties\":{"
+             "\"id\":{},\"v\":{},\"_sdc_deleted_at\":{}}}}\n"
+             "{\"type\":\"RECORD\",\"stream\":\"u\",\"record\":{\"id\":1,\"v\":[1],\"new\":2}}\n");
+    gs_singer_report report = {0};
+    if (variant > 0) {
+        if (access("sync-output", F_OK) != 0 || access("catalog.json", F_OK) != 0)
+            assert_int_equal(gs_singer_load(&report, "tap.singer", NULL, error), GS_OK);
+        gs_singer_report_free(&report);
+    }
+    FILE *output = tmpfile();
+    gs_singer_input_options mapping = {.steps = steps, .step_count = GS_COUNT(steps), .output = fileno(output)};
+    gs_sync_export_options exporting = {.steps = steps, .step_count = GS_COUNT(steps), .descriptor = fileno(output)};
+    allow_finished_files();
+    start_faults();
+    gs_status status =
+        variant ? gs_sync_export(NULL, &exporting, error) : gs_singer_map(&report, "tap.singer", &mapping, error);
+    gs_singer_report_free(&report);
+    char text[4096] = "", *copy;
+    assert_true(pread(fileno(output), text, sizeof text - 1, 0) >= 0);
+    fclose(output);
+    GS_TRY(status);
+    GS_TRY(gs_string_copy(&copy, text, error));
+    save_text(copy);
+    return GS_OK;
+}
+
 static gs_status attempt_singer_input(size_t variant, gs_error *error)
 {
     put_file("catalog.json", catalog);
@@ -394,6 +431,7 @@ ALLOCATION_TEST(in_jobs, attempt_job, 1)
 ALLOCATION_TEST(in_pending_changes, attempt_pending, 1)
 ALLOCATION_TEST(in_joins, attempt_join, 1)
 ALLOCATION_TEST(in_partitions, attempt_partitions, 2)
+ALLOCATION_TEST(in_steps, attempt_steps, 2)
 ALLOCATION_TEST(in_singer_input, attempt_singer_input, 2)
 
 int main(int count, char **arguments)
@@ -403,6 +441,7 @@ int main(int count, char **arguments)
         job_test(in_schemas),        job_test(in_merges),    job_test(in_parquet_merges),
         job_test(in_snapshot_reads), job_test(in_jobs),      job_test(in_pending_changes),
         job_test(in_partitions),     job_test(in_joins),     job_test(in_singer_input),
+        job_test(in_steps),
     };
     if (count > 1)
         cmocka_set_test_filter(arguments[1]);

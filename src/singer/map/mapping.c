@@ -20,8 +20,8 @@ void gs_waiting_records_free(gs_waiting_records *waiting)
 
 static gs_status take_waiting(struct ArrowArray *batch, void *state, gs_error *error)
 {
-    gs_builder *rows = state;
-    return gs_builder_length(rows) > 0 ? gs_builder_finish(batch, rows, error) : GS_OK;
+    gs_waiting_records *waiting = state;
+    return waiting->envelopes.size > 0 ? gs_builder_finish(batch, &waiting->rows, error) : GS_OK;
 }
 
 static void keep_waiting(void *state)
@@ -55,7 +55,7 @@ static gs_status bind_columns(gs_mapper *mapper, gs_mapped_stream *stream, bool 
     struct ArrowArrayStream rows, mapped;
     waiting->reader = &mapper->reader;
     waiting->host = (gs_host){.context = stream, .warn = warns ? warn_later : NULL, .threads = 1};
-    GS_TRY(gs_stream_new(&rows, &waiting->type, (gs_source){&waiting->rows, take_waiting, keep_waiting}, error));
+    GS_TRY(gs_stream_new(&rows, &waiting->type, (gs_source){waiting, take_waiting, keep_waiting}, error));
     GS_TRY(gs_map_rows(&mapped, &rows, stream->steps.mapping, &(gs_map_options){.host = &waiting->host}, error));
     GS_TRY(gs_input_open_table(&waiting->mapped, &mapped, error));
     mapper->text.size = 0;
