@@ -76,7 +76,7 @@ def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str
 
 
 def _collected(table: Any) -> Any:
-    return table.collect() if hasattr(table, "collect_schema") and kind_of(table) == "lazy" else table
+    return table.collect() if hasattr(type(table), "collect_schema") and kind_of(table) == "lazy" else table
 
 
 def _map_polars(frame: Any, mapping: dict[str, Any], tables: tuple[tuple[str, _core.Table], ...]) -> Any:

@@ -30,15 +30,13 @@ def declare(frame: pd.DataFrame, schemas: Mapping[str, str]) -> None:
         frame.attrs[_KEY] = json.dumps({**declarations_of(frame), **schemas})
 
 
-def declare_like(frame: pd.DataFrame, example: pd.DataFrame, names: Iterable[Any]) -> None:
+def declare_like(frame: pd.DataFrame, example: pd.DataFrame | Mapping[Any, Any], names: Iterable[Any]) -> None:
     """Declare the columns that have no schema as objects or arrays, if that is what `example` has in them."""
     known, found = declarations_of(frame), {}
     for name in names:
         column = example[name]
         if not known.get(str(name)) and isinstance(column, pd.Series) and column.dtype == object:
-            objects = column.to_numpy()
-            head = objects if pd.isna(objects[:64]).all() else objects[:64]
-            first = next(iter(head[~pd.isna(head)]), None)
+            first = first_value(column.to_numpy())
             if isinstance(first, dict | list):
                 found[str(name)] = "object" if isinstance(first, dict) else "array"
     declare(frame, found)
@@ -49,5 +47,9 @@ def as_declared(column: object, declaration: str | None) -> object:
     return (column, declaration) if declaration is not None and isinstance(column, np.ndarray) else column
 
 
-def has_values(objects: Any) -> bool:
-    return not (pd.isna(objects[:64]).all() and pd.isna(objects).all())
+def first_value(objects: Any) -> object:
+    """The first that is not null, or None. Most columns show it at once."""
+    for head in objects[:64], objects:
+        if len(present := head[~pd.isna(head)]):
+            return present[0]
+    return None
