@@ -53,3 +53,7 @@ def first_value(objects: Any) -> object:
         if len(present := head[~pd.isna(head)]):
             return present[0]
     return None
+
+
+def has_values(objects: Any) -> bool:
+    return first_value(objects) is not None

@@ -71,7 +71,7 @@ def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wante
     tables = {name: table for name, table in tables.items() if not isinstance(table, Sized) or len(table)}
     _core.map_objects(columns, columns.names, len(frame), mapping, tables)
     mapped = in_pandas.beside(frame, pd.DataFrame(columns.added, index=frame.index, copy=False))
-    if empty := [name for name, column in columns.added.items() if declarations.first_value(column.to_numpy()) is None]:
+    if empty := [name for name, column in columns.added.items() if not declarations.has_values(column.to_numpy())]:
         with suppress(GluestickError):  # A source holds objects that no export could write.
             schemas = _field_schemas(columns, mapping, _lookups.as_arrow(tables, wanted))
             declarations.declare(mapped, {name: schemas[name] for name in empty})
