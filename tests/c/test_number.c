@@ -353,6 +353,23 @@ static void decimals_keep_every_digit(void **state)
     }
 }
 
+static void a_double_keeps_just_the_number_that_it_is_written_as(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    for (int i = 0; i < 20000; i++) {
+        char text[64], shortest[GS_NUMBER_ROOM];
+        double near = ldexp(i % 50 ? (double)(test_random(&seed) >> 11) : 0x1p52, i % 64 - 60);
+        snprintf(text, sizeof text, "%#.*g", 15 + i % 7 % 4, near);
+        double value = strtod(text, NULL);
+        uint64_t given[4], written[4];
+        assert_true(gs_decimal_parse(given, gs_text_of(text), 76, 40));
+        assert_true(gs_decimal_parse(written, gs_text_between(shortest, gs_double_format(shortest, value)), 76, 40));
+        if (gs_double_keeps(value, gs_text_of(text), 40) != (memcmp(given, written, sizeof given) == 0))
+            fail_msg("%s is misjudged", text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +385,7 @@ int main(void)
         cmocka_unit_test(floats_are_shortest_and_nearest),
         cmocka_unit_test(text_is_respelled_as_json),
         cmocka_unit_test(decimals_keep_every_digit),
+        cmocka_unit_test(a_double_keeps_just_the_number_that_it_is_written_as),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

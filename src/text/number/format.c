@@ -220,6 +220,22 @@ char *gs_double_format(char *out, double value)
     return format_binary(out, bits & INT64_MAX, DBL_MANT_DIG, DBL_MIN_EXP);
 }
 
+bool gs_double_is_written_as(double value, gs_text text)
+{
+    const char *point = text.size > 0 ? memchr(text.data, '.', text.size) : NULL, *last = text.data + text.size - 1;
+    uint64_t bits, hidden_bit = UINT64_C(1) << (DBL_MANT_DIG - 1);
+    memcpy(&bits, &value, sizeof bits);
+    uint64_t significand = bits & (hidden_bit - 1);
+    int exponent = (int)((bits & INT64_MAX) >> (DBL_MANT_DIG - 1)) - 1 + DBL_MIN_EXP - DBL_MANT_DIG;
+    if (!point || point == last || !isnormal(value) || memchr(point, 'e', (size_t)(last - point)) ||
+        memchr(point, 'E', (size_t)(last - point)))
+        return false;
+    /* Both lie in the rounding interval, which is narrower than ten units of the shortest one's last place. */
+    decimal shortest = shortest_decimal(significand | hidden_bit, exponent, significand == 0);
+    ptrdiff_t power = point - last;
+    return power > shortest.power || (power == shortest.power && *last - '0' == (int)(shortest.number % 10));
+}
+
 char *gs_float_format(char *out, float value)
 {
     uint32_t bits;

@@ -51,6 +51,10 @@ char *gs_uint64_format(char *out, uint64_t value);
 char *gs_double_format(char *out, double value);
 char *gs_float_format(char *out, float value);
 
+/* The short cut of gs_double_keeps for digits around a point: true only if they are the number that `value`, their
+ * nearest double, is written as. */
+bool gs_double_is_written_as(double value, gs_text text);
+
 /* Appends an Arrow decimal of 4, 8, 16 or 32 bytes with all of its digits and no exponent: 1.50, -0.05, 1200. */
 void gs_decimal_write(gs_buffer *out, const void *value, size_t width, int scale);
 

@@ -202,7 +202,8 @@ static int digit_for(const significant_digits *digits, int64_t power)
 
 bool gs_double_keeps(double value, gs_text text, int places)
 {
-    if (places < DBL_DIG && fabs(value) < (double)gs_ten_to((size_t)(DBL_DIG - places)))
+    if ((places < DBL_DIG && fabs(value) < (double)gs_ten_to((size_t)(DBL_DIG - places))) ||
+        gs_double_is_written_as(value, text))
         return true;
     char room[GS_NUMBER_ROOM];
     gs_text shortest = gs_text_between(room, gs_double_format(room, value));
