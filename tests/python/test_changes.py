@@ -123,6 +123,7 @@ def test_changed_rows_keep_their_labels_and_dtypes():
     [
         [0.1, 1e22],
         pd.array([1.5, None], "Float32"),
+        pd.Series([0.1, 0.2], dtype="float32"),
         [("a", 1), {"it's": [None, MARCH]}],
         pd.to_datetime(["2024-03-01 12:00:00.000000001", None], utc=True).tz_convert("Europe/Oslo"),
         pd.to_timedelta([1, 2], "D"),
@@ -130,7 +131,7 @@ def test_changed_rows_keep_their_labels_and_dtypes():
     ],
 )
 def test_hotglues_fingerprints_are_honoured_and_kept(job, values, pk):
-    frame = pd.DataFrame({"id": [1, 2], "V": values})
+    frame = pd.DataFrame({"id": pd.Series([1, 2], dtype="int8"), "V": values})
     prints = frame.assign(hash=frame.apply(gs.get_row_hash, axis=1, columns=["V", "id"]))[[*pk, "hash"]]
     gs.snapshot_records(prints, "t.hash", "snapshots", overwrite=True)
     assert send(frame, pk).empty

@@ -69,6 +69,11 @@ def _respelled_column(series: pd.Series[Any]) -> object:
 
 
 def respelled_rows(frame: pd.DataFrame) -> _core.Rows:
+    # hotglue's package takes a row as one Series, of the columns' common type. The core sees to that for plain numbers.
+    common = frame.iloc[0].dtype if len(frame) else np.dtype(object)
+    has_categories = any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
+    if common.kind == "f" and (common.name.lower() != "float64" or has_categories):
+        return _rows(frame.astype(common), lambda series: [hotglue_text(value) for value in series.array])
     return _rows(frame, _respelled_column)
 
 

@@ -14,8 +14,8 @@ typedef struct printer {
     gs_buffer *labels; /* ,"name": for each column. */
 } printer;
 
-static gs_status spell_rows(gs_speller *rows, size_t count, const printer *p, const gs_slice *slice, int64_t first,
-                            gs_error *error)
+static gs_status format_rows(gs_speller *rows, size_t count, const printer *p, const gs_slice *slice, int64_t first,
+                             gs_error *error)
 {
     for (size_t i = 0; i < count; i++)
         rows[i].text.size = 0;
@@ -57,7 +57,7 @@ static gs_status build_prints(gs_builder *prints, gs_speller *rows, const printe
     for (int64_t first = 0; first < slice->count; first += BLOCK_ROWS) {
         size_t count = slice->count - first < BLOCK_ROWS ? (size_t)(slice->count - first) : BLOCK_ROWS;
         gs_digest digests[BLOCK_ROWS];
-        GS_TRY(spell_rows(rows, count, p, slice, first, error));
+        GS_TRY(format_rows(rows, count, p, slice, first, error));
         for (size_t i = 0; i < count; i += GS_SIPHASH_TEXTS)
             digest_rows(digests + i, rows + i, count - i);
         for (size_t i = 0; i < count; i++) {

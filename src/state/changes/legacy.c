@@ -5,14 +5,14 @@
 #include "arrow/cell_format.h"
 #include "text/number/number.h"
 
-static void spell_float(gs_buffer *out, double value)
+static void format_float(gs_buffer *out, double value)
 {
     char *room = gs_buffer_reserve(out, GS_NUMBER_ROOM);
     if (room)
         gs_buffer_commit(out, isinf(value) ? stpcpy(room, value < 0 ? "-inf" : "inf") : gs_double_format(room, value));
 }
 
-static void spell_timestamp(gs_buffer *out, gs_cell cell)
+static void format_timestamp(gs_buffer *out, gs_cell cell)
 {
     char text[GS_DATETIME_ROOM];
     gs_instant at = gs_cell_instant(cell);
@@ -28,18 +28,18 @@ static void spell_timestamp(gs_buffer *out, gs_cell cell)
         gs_buffer_append_string(out, "+00:00");
 }
 
-static gs_status spell_cell(gs_speller *speller, gs_cell cell, bool as_float, gs_error *error)
+static gs_status format_cell(gs_speller *speller, gs_cell cell, bool as_float, gs_error *error)
 {
     gs_buffer *out = &speller->text;
     gs_kind kind = cell.type->kind;
     if (kind == GS_KIND_FLOAT)
-        spell_float(out, gs_cell_double(cell));
+        format_float(out, gs_cell_double(cell));
     else if (as_float)
-        spell_float(out, kind == GS_KIND_INT ? (double)gs_cell_int(cell) : (double)gs_cell_uint(cell));
+        format_float(out, kind == GS_KIND_INT ? (double)gs_cell_int(cell) : (double)gs_cell_uint(cell));
     else if (kind == GS_KIND_BOOLEAN)
         gs_buffer_append_string(out, gs_cell_boolean(cell) ? "True" : "False");
     else if (kind == GS_KIND_TIMESTAMP)
-        spell_timestamp(out, cell);
+        format_timestamp(out, cell);
     else
         return kind == GS_KIND_DECIMAL ? gs_cell_write_text(out, cell, error) : gs_spell_plain(speller, cell, error);
     return GS_OK;
@@ -76,7 +76,7 @@ static gs_status print_row(char hex[GS_DIGEST_HEX_SIZE], gs_slice *slice, const 
     for (size_t i = 0; i < slice->type->child_count; i++) {
         gs_cell cell = gs_slice_cell(slice, order[i], row);
         if (!gs_cell_is_missing(cell))
-            GS_TRY(spell_cell(&slice->speller, cell, as_float, error));
+            GS_TRY(format_cell(&slice->speller, cell, as_float, error));
     }
     gs_digest_to_hex(hex, gs_md5(gs_buffer_text(&slice->speller.text)), false);
     return gs_buffer_check(&slice->speller.text, error);
