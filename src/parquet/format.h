@@ -34,6 +34,7 @@ enum {
 /* Of Type, ConvertedType and LogicalType. */
 enum {
     GS_PHYSICAL_INT96 = 3,
+    GS_PHYSICAL_FIXED_BYTES = 7,
     GS_CONVERTED_JSON = 19,
     GS_CONVERTED_INTERVAL = 21,
     GS_LOGICAL_JSON = 12,

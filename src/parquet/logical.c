@@ -2,6 +2,7 @@
 
 #define MOST_USUAL_PRECISION 38
 #define INTERVAL_BYTES 12
+#define ARROW_SCHEMA_KEY "ARROW:schema"
 
 static unsigned rare_type_of(const gs_thrift *element)
 {
@@ -61,7 +62,7 @@ static void mark(gs_type *table, gs_text column, size_t leaf, unsigned rare_type
 /* The schema lists a tree depth first, from its root. */
 unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer)
 {
-    unsigned all = names_extension(gs_footer_value(footer, "ARROW:schema")) ? GS_PARQUET_EXTENSION : 0;
+    unsigned all = names_extension(gs_footer_value(footer, ARROW_SCHEMA_KEY)) ? GS_PARQUET_EXTENSION : 0;
     gs_text column = {0};
     uint64_t elements_left = 0; /* Of that column. */
     size_t leaf = 0;
@@ -86,4 +87,19 @@ unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer)
         leaf++;
     }
     return all;
+}
+
+bool gs_parquet_types_agree(const gs_footer *a, const gs_footer *b)
+{
+    if (!gs_text_equal(a->fields[GS_FILE_SCHEMA].bytes, b->fields[GS_FILE_SCHEMA].bytes) ||
+        !gs_text_equal(gs_footer_value(a, ARROW_SCHEMA_KEY), gs_footer_value(b, ARROW_SCHEMA_KEY)))
+        return false;
+    /* Polars stores its 128-bit integers as plain fixed bytes. Arrow has no such type, so their values decide one. */
+    for (gs_thrift_cursor item = gs_thrift_items(a->fields[GS_FILE_SCHEMA]); gs_thrift_next_item(&item);) {
+        gs_thrift element[GS_ELEMENT_FIELDS];
+        gs_thrift_unpack(element, GS_ELEMENT_FIELDS, item.value);
+        if (gs_thrift_integer(element[GS_ELEMENT_TYPE]) == GS_PHYSICAL_FIXED_BYTES && !element[GS_ELEMENT_LOGICAL].type)
+            return false;
+    }
+    return true;
 }

@@ -11,4 +11,7 @@
  * meaning that the file gives it: it becomes JSON, or is marked as foreign for gs_input_adapt. */
 unsigned gs_parquet_find_rare_types(gs_type *table, const gs_footer *footer);
 
+/* Whether a port is sure to give two files the same type. */
+bool gs_parquet_types_agree(const gs_footer *a, const gs_footer *b);
+
 #endif

@@ -2,6 +2,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "catalog/shape.h"
+#include "parquet/logical.h"
 #include "parquet/port.h"
 #include "read/plan.h"
 
@@ -12,6 +13,8 @@ typedef struct uniter {
     gs_buffer spellings; /* For each of those, the index of its one spelling, or GS_NO_INDEX if it has several. */
     gs_names wanted;     /* The columns to keep, if the plan is projected. */
     gs_buffer scratch;
+    const gs_part *typed; /* The last Parquet file whose type a port gave, */
+    gs_footer footer;     /* and its footer. */
 } uniter;
 
 gs_status gs_part_open_rows(gs_input *input, const gs_scan *plan, const gs_part *part, const char *const *columns,
@@ -102,18 +105,36 @@ static gs_status read_csv_names(gs_names *names, uniter *u, gs_part *part, gs_er
     return status;
 }
 
-static gs_status read_stored_names(gs_names *names, const gs_scan *plan, gs_part *part, gs_error *error)
+/* The files of a stream mostly have one schema, and asking a port for it takes a third as long as a small file's rows.
+ */
+static gs_status read_parquet_type(uniter *u, gs_part *part, gs_error *error)
 {
-    gs_type *type = &part->stored.type;
-    if (part->kind == GS_PART_PARQUET) {
-        gs_input input;
-        gs_status status = gs_part_open_rows(&input, plan, part, NULL, 0, error);
-        part->is_adapted = input.is_adapted;
-        *type = input.type;
-        input.type = (gs_type){0};
-        gs_input_close(&input);
-        GS_TRY(status);
+    gs_footer footer;
+    gs_input input = {0};
+    GS_TRY(gs_parquet_require_port(&u->plan->host, part->path, error));
+    gs_status status = gs_footer_read(&footer, part->pin.path, error);
+    if (status == GS_OK && u->typed && gs_parquet_types_agree(&footer, &u->footer)) {
+        gs_footer_free(&footer);
+        part->is_adapted = u->typed->is_adapted;
+        return gs_type_copy(&part->stored.type, &u->typed->stored.type, NULL, error);
     }
+    gs_footer_free(&u->footer);
+    u->footer = footer;
+    u->typed = part;
+    if (status == GS_OK)
+        status = gs_parquet_read(&input, part->pin.path, &footer, (gs_parquet_read_options){0}, &u->plan->host, error);
+    part->is_adapted = input.is_adapted;
+    part->stored.type = input.type;
+    input.type = (gs_type){0};
+    gs_input_close(&input);
+    return status;
+}
+
+static gs_status read_stored_names(gs_names *names, uniter *u, gs_part *part, gs_error *error)
+{
+    const gs_type *type = &part->stored.type;
+    if (part->kind == GS_PART_PARQUET)
+        GS_TRY(read_parquet_type(u, part, error));
     for (size_t i = 0; i < type->child_count; i++)
         GS_TRY(gs_names_add(NULL, names, gs_text_of(gs_type_name(&type->children[i])), error));
     return GS_OK;
@@ -149,7 +170,7 @@ static gs_status unite(uniter *u, const gs_read_options *options, gs_error *erro
     for (gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
         gs_names names = {0};
         gs_status status = part->kind == GS_PART_CSV ? read_csv_names(&names, u, part, error)
-                                                     : read_stored_names(&names, plan, part, error);
+                                                     : read_stored_names(&names, u, part, error);
         if (status == GS_OK)
             status = place_columns(u, part, &names, error);
         gs_names_free(&names);
@@ -171,5 +192,6 @@ gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const g
     gs_names_free(&u.wanted);
     gs_buffer_free(&u.spellings);
     gs_buffer_free(&u.scratch);
+    gs_footer_free(&u.footer);
     return status;
 }

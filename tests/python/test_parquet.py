@@ -63,6 +63,21 @@ def test_polars_gets_booleans_for_bool8(job, name):
     assert gs.PolarsReader().get("s").dtypes == [pl.Boolean]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (pl.Series([1], dtype=pl.Int128), pl.Series([2**100], dtype=pl.Int128), [1, 2**100]),
+        (pl.Series([1000]).cast(pl.Duration("ms")), pl.Series([10**6]).cast(pl.Duration("us")), None),
+    ],
+)
+def test_files_that_are_stored_alike_keep_their_own_types(job, first, second, expected):
+    for number, column in enumerate([first, second]):
+        pl.DataFrame({"n": column}).write_parquet(job.input / f"s-20240101T000000-{number}.parquet")
+    gs.to_export(gs.PolarsReader().get("s", columns=["n"]), "s", job.output)
+    values = [record["n"] for record in job.records()]
+    assert [int(value) for value in values] == expected if expected else values[0] == values[1]
+
+
 def test_views_are_written_as_types_that_older_readers_know(job):
     long = "text that does not fit in a view"
     frame = pl.DataFrame({"t": ["x", long, None], "n": [[{"b": b"x"}], None, [{"b": long.encode()}]]})
