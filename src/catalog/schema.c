@@ -1,5 +1,6 @@
 #include "catalog/schema.h"
 
+#include "catalog/keywords.h"
 #include "text/json/write.h"
 
 /* One schema within the whole. At least one of `shape` and `stats` is usually there. */
@@ -19,78 +20,6 @@ typedef struct writer {
 } writer;
 
 static void write_place(const writer *w, place at);
-
-static bool is_among(gs_text keyword, const char *const *list, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (gs_text_is(keyword, list[i]))
-            return true;
-    return false;
-}
-
-/* Whether a keyword is passed on as it stands. */
-static bool is_passed_on(const writer *w, gs_text keyword)
-{
-    static const char *const rewritten[] = {
-        "type",
-        "format",
-        "properties",
-        "items",
-        "additionalProperties",
-        "required",
-        "anyOf",
-        "oneOf",
-        "allOf",
-        "$ref",
-        "definitions",
-        "$defs",
-        "$schema",
-        "$id",
-        "id",
-        "prefixItems",
-        "additionalItems",
-        /* The drafts spell these differently, and targets test multipleOf in binary floats. */
-        "exclusiveMinimum",
-        "exclusiveMaximum",
-        "multipleOf",
-    };
-    static const char *const unchecked[] = {
-        "pattern",
-        "uniqueItems",
-        "contains",
-        "minContains",
-        "maxContains",
-        "minProperties",
-        "maxProperties",
-        "patternProperties",
-        "propertyNames",
-        "dependencies",
-        "dependentRequired",
-        "dependentSchemas",
-        "unevaluatedItems",
-        "unevaluatedProperties",
-        "not",
-        "if",
-        "then",
-        "else",
-        "discriminator",
-    };
-    return !is_among(keyword, rewritten, GS_COUNT(rewritten)) && !is_among(keyword, gs_limit_names, GS_LIMIT_COUNT) &&
-           !(w->is_stream && is_among(keyword, unchecked, GS_COUNT(unchecked))) &&
-           !(w->unwraps && gs_text_is(keyword, "title"));
-}
-
-/* Validators refuse a whole schema for an annotation of the wrong type. */
-static bool is_well_formed(gs_text keyword, const gs_json *value)
-{
-    static const char *const texts[] = {"title", "description", "$comment", "contentEncoding", "contentMediaType"};
-    static const char *const flags[] = {"readOnly", "writeOnly", "deprecated"};
-    if (is_among(keyword, texts, GS_COUNT(texts)))
-        return value->kind == GS_JSON_STRING;
-    if (is_among(keyword, flags, GS_COUNT(flags)))
-        return value->kind == GS_JSON_BOOLEAN;
-    return gs_text_is(keyword, "examples") ? value->kind == GS_JSON_ARRAY : value->kind != GS_JSON_NULL;
-}
 
 /* Writes an item of a list that the drafts allow no repeats in, unless `written` has it. */
 static void write_once(const writer *w, gs_names *written, const gs_json *item)
@@ -332,7 +261,8 @@ static void write_keywords(const writer *w, place at)
     const gs_json *sources[] = {shape->outer, shape->sole == shape->outer ? NULL : shape->sole};
     for (size_t i = 0; i < GS_COUNT(sources); i++)
         GS_JSON_EACH_MEMBER (key, sources[i])
-            if (is_passed_on(w, gs_json_text(key)) && is_well_formed(gs_json_text(key), key + 1) &&
+            if (gs_keyword_is_passed_on(gs_json_text(key), key + 1, w->is_stream) &&
+                !(w->unwraps && gs_json_is_string(key, "title")) &&
                 gs_shape_keyword(shape, gs_json_text(key)) == key + 1)
                 write_member(w, gs_json_text(key), key + 1);
 }

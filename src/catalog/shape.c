@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "catalog/pattern.h"
+#include "catalog/reference.h"
 
 /* References that refer to others twice over double at each level. */
 #define MOST_INLINED_SCHEMAS 1000000
@@ -40,49 +41,6 @@ typedef struct compiler {
 
 static gs_status merge(compiler *c, target *to, const gs_json *schema, bool is_typed);
 static gs_status compile(compiler *c, gs_shape *shape, const gs_json *schema, const choice *choices);
-
-/* Compares a key with a step of a JSON Pointer, in which ~0 is "~" and ~1 is "/". */
-static bool step_matches(gs_text step, gs_text key)
-{
-    size_t matched = 0;
-    for (size_t i = 0; i < step.size; i++, matched++) {
-        char c = step.data[i];
-        if (c == '~' && i + 1 < step.size)
-            c = step.data[++i] == '1' ? '/' : '~';
-        if (matched == key.size || key.data[matched] != c)
-            return false;
-    }
-    return matched == key.size;
-}
-
-static const gs_json *follow_step(const gs_json *from, gs_text step)
-{
-    GS_JSON_EACH_MEMBER (key, from)
-        if (step_matches(step, gs_json_text(key)))
-            return key + 1;
-    size_t index = 0;
-    for (size_t i = 0; i < step.size; i++)
-        index = gs_is_digit(step.data[i]) && i < 9 ? 10 * index + (size_t)(step.data[i] - '0') : SIZE_MAX / 16;
-    GS_JSON_EACH_ITEM (item, from)
-        if (index-- == 0)
-            return item;
-    return NULL;
-}
-
-/* NULL for a reference that is not local or leads nowhere. */
-static const gs_json *resolve(const gs_json *root, gs_text reference)
-{
-    if (!gs_text_is(reference, "#") && !gs_text_starts_with(reference, GS_TEXT("#/")))
-        return NULL;
-    const char *at = reference.data + 1, *end = reference.data + reference.size;
-    while (at < end) {
-        const char *step = ++at;
-        while (at < end && *at != '/')
-            at++;
-        root = follow_step(root, gs_text_between(step, at));
-    }
-    return root;
-}
 
 static void add_kind(gs_shape *shape, const gs_json *name)
 {
@@ -231,7 +189,7 @@ static gs_status merge_branches(bool *is_leaf, compiler *c, target *to, const gs
     const gs_json *lists[] = {gs_json_get(schema, "anyOf"), gs_json_get(schema, "oneOf"), gs_json_get(schema, "allOf")};
     *is_leaf = !gs_json_is(reference, GS_JSON_STRING);
     if (!*is_leaf)
-        GS_TRY(merge(c, to, resolve(c->root, gs_json_text(reference)), is_typed));
+        GS_TRY(merge(c, to, gs_reference_resolve(c->root, gs_json_text(reference)), is_typed));
     for (size_t i = 0; i < GS_COUNT(lists); i++)
         *is_leaf &= !gs_json_is(lists[i], GS_JSON_ARRAY) || lists[i]->size == 0;
     GS_TRY(merge_choice(c, to, lists[0], is_typed));

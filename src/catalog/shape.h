@@ -87,7 +87,7 @@ static inline bool gs_shape_is_open(const gs_shape *shape)
 /* The kinds that fit, in which an integer is a number too. */
 static inline unsigned gs_shape_kinds(const gs_shape *shape)
 {
-    if (gs_shape_is_open(shape))
+    if (!shape || gs_shape_is_open(shape))
         return ~0u;
     return shape->kinds | (shape->kinds & GS_HAS(GS_JSON_NUMBER) ? GS_HAS(GS_JSON_INTEGER) : 0);
 }

@@ -264,15 +264,13 @@ static gs_status try_container(bool *written, walk *w, const gs_json *string, gs
 
 static gs_status convert_string(walk *w, const gs_json *value, gs_place at)
 {
-    unsigned allowed = gs_shape_kinds(at.wanted);
+    bool takes_string = gs_shape_kinds(at.wanted) & GS_HAS(GS_JSON_STRING);
     gs_text text = gs_json_text(value);
     gs_conversion result = GS_NOT_A_DATETIME;
-    if (allowed & GS_HAS(GS_JSON_STRING)) {
-        if (!at.wanted || !gs_format_is_temporal(at.wanted->format))
-            return write_as_it_is(w, value, at);
-        if ((result = try_temporal(w, text, at)) == GS_CONVERTED)
-            return GS_OK;
-    }
+    if (!at.wanted || (takes_string && !gs_format_is_temporal(at.wanted->format)))
+        return write_as_it_is(w, value, at);
+    if (takes_string && (result = try_temporal(w, text, at)) == GS_CONVERTED)
+        return GS_OK;
     w->distance.conversions++;
     bool written = false;
     if (at.wanted->kinds & GS_HAS_CONTAINERS)
@@ -319,7 +317,7 @@ static gs_status convert(walk *w, const gs_json *value, gs_place at)
 {
     if (value->kind == GS_JSON_STRING)
         return convert_string(w, value, at);
-    if (!(gs_shape_kinds(at.wanted) & GS_HAS(value->kind)))
+    if (at.wanted && !(gs_shape_kinds(at.wanted) & GS_HAS(value->kind)))
         return convert_other(w, value, at);
     return write_as_it_is(w, value, at);
 }

@@ -45,7 +45,7 @@ static bool fits_by_type(const gs_type *type, const gs_shape *shape, const gs_re
 
 static void mark_decimals(gs_type *type, const gs_shape *shape)
 {
-    if (gs_shape_is_open(shape))
+    if (!shape || gs_shape_is_open(shape))
         return;
     bool is_whole = type->kind == GS_KIND_DECIMAL && type->scale <= 0;
     unsigned fitting = is_whole ? GS_HAS_NUMBERS : GS_HAS(GS_JSON_NUMBER);

@@ -49,6 +49,9 @@ gs_status gs_singer_prepare(gs_singer_writer *writer, gs_type *type, gs_error *e
  */
 gs_status gs_singer_encode(gs_singer_writer *writer, gs_export_rows *rows, gs_task_step take_text, gs_error *error);
 
+/* singer_stats.c. Prepares the format for a chunk, and adds to `records` what its type says. */
+gs_status gs_singer_take_type(gs_singer_writer *writer, gs_type *type, gs_error *error);
+
 /* Adds some encoded rows to `records` and `columns`. */
 gs_status gs_singer_add_rows(gs_singer_writer *writer, gs_record_state *state, gs_error *error);
 

@@ -76,6 +76,22 @@ def test_a_valid_value_is_sent_unchanged(job, seed):
         assert json.dumps(record["v"]) == json.dumps(value), field
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("source", ["schema", "catalog"])
+def test_whatever_is_sent_fits_its_own_schema(job, seed, source):
+    rng = random.Random(seed)
+    for _ in range(30):
+        field = random_schema(rng, 3, rng.choice([4, 2020]))
+        job.catalog("t", v=field)
+        chunks = [
+            pd.DataFrame({"v": pd.Series([random_value(rng, 3) for _ in range(4)], dtype=object)}) for _ in range(3)
+        ]
+        schema = {"properties": {"v": field}} if source == "schema" else None
+        gs.to_export(chunks, "t", job.output, schema=schema, on_bad_row="skip", trim_nested_nulls=seed == 0)
+    rejects = job.root / "etl-rejects/t.jsonl"
+    assert len(job.records()) + (len(rejects.read_text().splitlines()) if source == "schema" else 0) == 360
+
+
 A_NUMBER = {"type": "object", "properties": {"a": {"type": "integer"}}, "required": ["a"]}
 B_FLAG = {"type": "object", "properties": {"a": {"type": "string"}, "b": {"type": "boolean"}}, "required": ["b"]}
 

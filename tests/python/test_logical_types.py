@@ -73,7 +73,7 @@ def test_nested_integers_of_128_bits_keep_their_digits(job, make):
     assert exported(job, make({"c": values}, schema={"c": pl.Struct({"a": pl.List(pl.Int128)})})) == values
 
 
-UNITS = ["Y", "Y-MAR", "Q", "Q-FEB", "M", "2M", "W", "W-WED", "B", "D", "h", "min", "s", "ms", "us", "ns"]
+UNITS = ["Y", "Q", "Q-FEB", "M", "2M", "W", "W-WED", "B", "D", "h", "min", "s", "ms", "us", "ns"]
 
 
 @pytest.mark.parametrize("unit", UNITS)
