@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/host.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/pipeline.h"
 #include "parquet/join.h"
 #include "parquet/pandas.h"
 #include "parquet/port.h"
@@ -165,19 +167,30 @@ static int64_t count_copied(const writer *w)
     return count;
 }
 
+/* One thread copies groups into the draft while the calling one has the port write the next. */
+#define JOIN_THREADS 2
+
+/* Row groups on their way to the draft: of the stored file, or of a part, which is a file that the port wrote. */
+typedef struct piece {
+    gs_span groups;
+    bool is_part;
+    int fd; /* These two are the part's. */
+    gs_footer footer;
+} piece;
+
 typedef struct joiner {
+    const writer *writer;
     gs_join join;
     int stored; /* The open file. */
-    gs_draft part;
-    gs_footer part_footer;
-    bool is_impossible;
+    run run;
+    bool has_begun, is_impossible;
+    gs_footer last_part;
+    piece pieces[2 * JOIN_THREADS];
 } joiner;
 
-static gs_status write_part(joiner *j, const writer *w, run r, gs_error *error)
+static gs_status write_run(const char *path, const writer *w, run r, gs_error *error)
 {
     const gs_merge_plan *plan = w->plan;
-    if (!j->part.path)
-        GS_TRY(gs_draft_open(&j->part, gs_path_format("%s.part", w->target).text, error));
     struct ArrowArrayStream rows;
     gs_input source = {0};
     bool has_stored = r.groups.start < r.groups.end;
@@ -186,55 +199,111 @@ static gs_status write_part(joiner *j, const writer *w, run r, gs_error *error)
         status = gs_merged_rows(&rows, plan, &plan->type, &source,
                                 has_stored ? w->footer->groups[r.groups.start].first_row : 0, r.has_added, error);
     gs_input_close(&source);
-    return status == GS_OK ? write_file(j->part.path, &rows, r.row_count, w, error) : status;
+    return status == GS_OK ? write_file(path, &rows, r.row_count, w, error) : status;
 }
 
-static gs_status add_part(joiner *j, const writer *w, gs_error *error)
+/* The part has no name by the time that this returns. */
+static gs_status write_part(piece *p, const writer *w, run r, gs_error *error)
 {
-    int fd;
-    GS_TRY(gs_file_open_to_read(&fd, j->part.path, error));
-    gs_footer_free(&j->part_footer);
-    gs_status status = gs_footer_read_open(&j->part_footer, fd, j->part.path, error);
-    j->is_impossible = status == GS_OK && !gs_join_is_possible(w->footer, &j->part_footer);
-    if (status == GS_OK && !j->is_impossible)
-        status = gs_join_add(&j->join, &j->part_footer, fd, j->part.path, 0, j->part_footer.group_count, error);
-    close(fd);
+    gs_draft part = {0};
+    gs_status status = gs_draft_open(&part, gs_path_format("%s.part", w->target).text, error);
+    if (status == GS_OK)
+        status = write_run(part.path, w, r, error);
+    if (status == GS_OK)
+        status = gs_file_open_to_read(&p->fd, part.path, error);
+    if ((p->is_part = status == GS_OK))
+        status = gs_footer_read_open(&p->footer, p->fd, part.path, error);
+    p->groups.end = (int64_t)p->footer.group_count;
+    gs_draft_close(&part);
     return status;
 }
 
-static gs_status join_runs(joiner *j, const writer *w, gs_error *error)
+static void clear_piece(piece *p)
 {
-    for (run r = {0}; !j->is_impossible && next_run(&r, w);) {
-        if (!r.is_rewritten) {
-            GS_TRY(gs_join_add(&j->join, w->footer, j->stored, w->plan->stored->path, (size_t)r.groups.start,
-                               (size_t)(r.groups.end - r.groups.start), error));
-        } else if (r.row_count > 0) {
-            GS_TRY(write_part(j, w, r, error));
-            GS_TRY(add_part(j, w, error));
-        }
-    }
-    if (j->is_impossible)
+    if (p->is_part)
+        close(p->fd);
+    gs_footer_free(&p->footer);
+    *p = (piece){0};
+}
+
+static gs_status make_piece(void *context, void *slot, bool *finished, gs_error *error)
+{
+    joiner *j = context;
+    piece *p = slot;
+    /* The first is empty, since a pipeline starts its threads with the second. */
+    if (!j->has_begun) {
+        j->has_begun = true;
         return GS_OK;
+    }
+    if ((*finished = !next_run(&j->run, j->writer)))
+        return GS_OK;
+    if (!j->run.is_rewritten) {
+        p->groups = j->run.groups;
+    } else if (j->run.row_count > 0) {
+        GS_TRY(write_part(p, j->writer, j->run, error));
+        *finished = j->is_impossible = !gs_join_is_possible(j->writer->footer, &p->footer);
+    }
+    return GS_OK;
+}
+
+static gs_status leave_piece(void *context, void *slot, gs_error *error)
+{
+    (void)context, (void)slot, (void)error;
+    return GS_OK;
+}
+
+static gs_status add_piece(void *context, void *slot, gs_error *error)
+{
+    joiner *j = context;
+    piece *p = slot;
+    const writer *w = j->writer;
+    GS_TRY(gs_join_add(&j->join, p->is_part ? &p->footer : w->footer, p->is_part ? p->fd : j->stored,
+                       w->plan->stored->path, (size_t)p->groups.start, (size_t)(p->groups.end - p->groups.start),
+                       error));
+    if (p->is_part) {
+        gs_footer_free(&j->last_part);
+        j->last_part = p->footer;
+        p->footer = (gs_footer){0};
+    }
+    clear_piece(p);
+    return GS_OK;
+}
+
+static gs_status join_runs(joiner *j, const gs_draft *draft, gs_error *error)
+{
+    const writer *w = j->writer;
+    gs_pipeline pipeline = {.host = w->plan->options->host,
+                            .context = j,
+                            .slots = j->pieces,
+                            .slot_size = sizeof(piece),
+                            .produce = make_piece,
+                            .work = leave_piece,
+                            .consume = add_piece,
+                            .produce_calls_host = true};
+    GS_TRY(gs_host_threads(&pipeline.threads, pipeline.host, error));
+    pipeline.threads = pipeline.threads < JOIN_THREADS ? pipeline.threads : JOIN_THREADS;
+    GS_TRY(gs_pipeline_run(&pipeline, error));
+    if (j->is_impossible)
+        return ftruncate(draft->fd, 0) == 0 ? GS_OK : gs_fail_errno(error, "cannot write %s", w->target);
     if (j->join.row_count != gs_merge_plan_row_count(w->plan))
         return gs_fail(error, GS_ERROR_DATA, "%s: its row groups do not hold the rows that its footer counts",
                        w->plan->stored->path);
-    return gs_join_finish(&j->join, j->part.path ? &j->part_footer : w->footer,
+    return gs_join_finish(&j->join, j->last_part.group_count > 0 ? &j->last_part : w->footer,
                           &(gs_pair){GS_SNAPSHOT_METADATA_KEY, w->own}, 1, error);
 }
 
 /* Clears `is_done` if the port's groups cannot share a file with the stored ones, as when another library wrote those.
- * The port then replaces what the draft holds. */
+ * The draft is then empty again. */
 static gs_status write_joined(bool *is_done, const gs_draft *draft, const writer *w, gs_error *error)
 {
-    joiner j = {.join = {.fd = draft->fd, .path = w->target, .host = w->plan->options->host}};
+    joiner j = {.writer = w, .join = {.fd = draft->fd, .path = w->target}};
     GS_TRY(gs_file_open_to_read(&j.stored, w->plan->stored->path, error));
-    gs_status status = join_runs(&j, w, error);
+    gs_status status = join_runs(&j, draft, error);
     *is_done = !j.is_impossible;
-    if (j.is_impossible && ftruncate(draft->fd, 0) != 0)
-        status = gs_fail_errno(error, "cannot write %s", w->target);
     close(j.stored);
-    gs_draft_close(&j.part);
-    gs_footer_free(&j.part_footer);
+    for (size_t i = 0; i < GS_COUNT(j.pieces); i++)
+        clear_piece(&j.pieces[i]);
+    gs_footer_free(&j.last_part);
     gs_join_free(&j.join);
     return status;
 }
