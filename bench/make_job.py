@@ -1,110 +1,114 @@
-#!/usr/bin/env python3
-"""Write a job folder (sync-output/ and catalog.json) the way hotglue's CSV and Parquet loaders do.
+"""Make up a shape's records, and write them in the forms that the benchmarks read.
 
-    make_job.py SHAPE ROWS DIR [--format csv|parquet] [--seed N] [--files N] [--truth]
+    make_job.py records SHAPE ROWS SEED FOLDER
+    make_job.py csv|parquet SHAPE RECORDS ROWS_IN_A_FILE FOLDER
+    make_job.py singer|changed SHAPE RECORDS FOLDER
 
-CSV holds Python spellings (True, "{'a': None}"); Parquet holds nested values as JSON text, naive
-millisecond timestamps and row groups of 10,000. --truth also writes truth.jsonl, the source records.
-All data is made up. Parquet needs pyarrow.
+Drawing the records is the slow part, so it is done once and the other forms are copied from its folder, RECORDS.
+`csv` and `parquet` are job folders as hotglue's loaders write them: CSV holds Python spellings (True, "{'a': None}"),
+and Parquet holds nested values as JSON text, naive millisecond timestamps and row groups of 10,000.
+`singer` is a tap's output, and `changed` the same with a new stage in every hundredth record.
 """
 
-import argparse
 import csv
 import json
+import pickle
 import random
+import sys
 from collections.abc import Callable, Iterator
-from datetime import datetime
-from itertools import islice
+from datetime import datetime, timedelta
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from shapes import SHAPES, Column, kind, records
-
-STAMP = "20260101T000000"
-Streams = dict[str, dict[str, Column]]
+from shapes import SHAPES, Column, Row, kind, record_schema, records
 
 
-def write_csv(path: Path, columns: dict[str, Column], rows: Iterator[dict[str, Any]]) -> None:
+def write_records(shape: str, count: int, seed: str, folder: Path) -> None:
+    with (folder / "records.pickle").open("wb") as out:
+        for stream, columns in SHAPES[shape].items():
+            rows = records(columns, count, random.Random(f"{seed}/{stream}"))
+            while batch := list(islice(rows, 1000)):
+                pickle.dump((stream, batch), out)
+
+
+def read_records(folder: Path) -> Iterator[tuple[str, Row]]:
+    """Objects are made row by row, so they lie in memory as a script's would."""
+    with (folder / "records.pickle").open("rb") as file:
+        while file.peek(1):
+            stream, batch = pickle.load(file)
+            yield from ((stream, row) for row in batch)
+
+
+def write_csv(path: Path, columns: dict[str, Column], rows: Iterator[Row]) -> None:
     with path.open("w", newline="", encoding="utf-8") as out:
-        writer = csv.DictWriter(out, list(columns))
-        writer.writeheader()
-        writer.writerows(rows)
+        csv.writer(out).writerows(chain([columns.keys()], (row.values() for row in rows)))
 
 
-def write_parquet(path: Path, columns: dict[str, Column], rows: Iterator[dict[str, Any]]) -> None:
+def write_parquet(path: Path, columns: dict[str, Column], rows: Iterator[Row]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def storage(schema: dict[str, Any]) -> tuple[Any, Callable[[Any], Any]]:
-        if kind(schema) == "date-time":
-            return pa.timestamp("ms"), lambda v: datetime.fromisoformat(v[:-1])
-        if kind(schema) in ("object", "array"):
-            return pa.string(), json.dumps
-        types = {"integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_()}
-        return types.get(kind(schema), pa.string()), lambda v: v
+    types = {"integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_(), "date-time": pa.timestamp("ms")}
+    casts: dict[str, Callable[[Any], object]] = {"object": json.dumps, "array": json.dumps}
+    casts["date-time"] = lambda text: datetime.fromisoformat(text[:-1])
+    kinds = {name: kind(column[0]) for name, column in columns.items()}
+    fields = [(name, types.get(k, pa.string())) for name, k in kinds.items()]
+    layout = pa.schema(fields, metadata={"key_properties": '["id"]'})
 
-    stored = {name: storage(schema) for name, (schema, _, _) in columns.items()}
-    layout = pa.schema([(name, held) for name, (held, _) in stored.items()], metadata={"key_properties": '["id"]'})
+    def cells(name: str, batch: list[Row]) -> list[object]:
+        values, cast = [row[name] for row in batch], casts.get(kinds[name])
+        return [None if value is None else cast(value) for value in values] if cast else values
+
     with pq.ParquetWriter(path, layout) as writer:
         while batch := list(islice(rows, 10_000)):
-            cells = {n: [None if r[n] is None else cast(r[n]) for r in batch] for n, (_, cast) in stored.items()}
-            writer.write_table(pa.table(cells, schema=layout))
+            writer.write_table(pa.table({name: cells(name, batch) for name in kinds}, schema=layout))
 
 
-def catalog_entry(stream: str, columns: dict[str, Column]) -> dict[str, Any]:
-    return {
-        "stream": stream,
-        "tap_stream_id": stream,
-        "schema": {"type": "object", "properties": {name: column[0] for name, column in columns.items()}},
-        "metadata": [{"breadcrumb": [], "metadata": {"table-key-properties": ["id"], "selected": True}}],
-    }
+def write_file(job: Path, stream: str, columns: dict[str, Column], rows: Iterator[Row], form: str, n: int = 0) -> Path:
+    path = job / "sync-output" / f"{stream}-{datetime(2026, 1, 1) + timedelta(seconds=n):%Y%m%dT%H%M%S}.{form}"
+    (write_csv if form == "csv" else write_parquet)(path, columns, rows)
+    return path
 
 
-def write_catalog(folder: Path, streams: Streams) -> None:
-    """Starts a job folder that has no input yet."""
-    for name in "sync-output", "etl-output", "snapshots":
-        (folder / name).mkdir(parents=True, exist_ok=True)
-    (folder / "catalog.json").write_text(json.dumps({"streams": [catalog_entry(*s) for s in streams.items()]}))
+def start_job(job: Path, shape: str) -> None:
+    for folder in ("sync-output", "etl-output", "snapshots"):
+        (job / folder).mkdir(exist_ok=True)
+    metadata = [{"breadcrumb": [], "metadata": {"table-key-properties": ["id"], "selected": True}}]
+    streams = [
+        {"stream": stream, "tap_stream_id": stream, "schema": record_schema(columns), "metadata": metadata}
+        for stream, columns in SHAPES[shape].items()
+    ]
+    (job / "catalog.json").write_text(json.dumps({"streams": streams}))
 
 
-def write_job(
-    folder: Path, streams: Streams, source: Iterator[dict[str, Any]], rows: int, form: str, files: int
-) -> None:
-    """`source` has `rows` records of each stream in turn."""
-    write_catalog(folder, streams)
-    write = write_csv if form == "csv" else write_parquet
-    for stream, columns in streams.items():
-        own = islice(source, rows)
-        for part in range(files):
-            name = f"{stream}-{STAMP}{f'-{part}' if files > 1 else ''}.{form}"
-            write(folder / "sync-output" / name, columns, islice(own, -(-rows // files)))
+def write_job(form: str, shape: str, source: Path, file_rows: int, job: Path) -> None:
+    start_job(job, shape)
+    for stream, pairs in groupby(read_records(source), key=lambda pair: pair[0]):
+        rows = (row for _, row in pairs)
+        for n, first in enumerate(rows):
+            write_file(job, stream, SHAPES[shape][stream], chain([first], islice(rows, file_rows - 1)), form, n)
 
 
-def messages(streams: Streams, rows: int, seed: int) -> Iterator[dict[str, Any]]:
-    """The lines of truth.jsonl."""
-    for stream, columns in streams.items():
-        for record in records(columns, rows, random.Random(f"{seed}/{stream}")):
-            yield {"stream": stream, "record": record}
+def write_singer(shape: str, source: Path, folder: Path, changed: bool) -> None:
+    import orjson
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("shape", choices=SHAPES)
-    parser.add_argument("rows", type=int, help="rows in each stream")
-    parser.add_argument("dir", type=Path)
-    parser.add_argument("--format", choices=["csv", "parquet"], default="csv")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--files", type=int, default=1, help="files for each stream")
-    parser.add_argument("--truth", action="store_true")
-    args = parser.parse_args()
-
-    streams = SHAPES[args.shape]
-    source = (message["record"] for message in messages(streams, args.rows, args.seed))
-    write_job(args.dir, streams, source, args.rows, args.format, args.files)
-    if args.truth:
-        with (args.dir / "truth.jsonl").open("w", encoding="utf-8") as out:
-            out.writelines(json.dumps(message) + "\n" for message in messages(streams, args.rows, args.seed))
+    with (folder / "data.singer").open("wb") as out:
+        for stream, columns in SHAPES[shape].items():
+            schema = {"type": "SCHEMA", "stream": stream, "schema": record_schema(columns), "key_properties": ["id"]}
+            out.write(orjson.dumps(schema) + b"\n")
+        for n, (stream, row) in enumerate(read_records(source)):
+            record = row | {"stage": "renewed"} if changed and n % 100 == 0 else row
+            out.write(orjson.dumps({"type": "RECORD", "stream": stream, "record": record}) + b"\n")
 
 
 if __name__ == "__main__":
-    main()
+    match sys.argv[1:]:
+        case ["records", shape, count, seed, folder]:
+            write_records(shape, int(count), seed, Path(folder))
+        case ["csv" | "parquet" as form, shape, source, count, folder]:
+            write_job(form, shape, Path(source), int(count), Path(folder))
+        case ["singer" | "changed" as form, shape, source, folder]:
+            write_singer(shape, Path(source), Path(folder), form == "changed")
+        case _:
+            sys.exit(__doc__)

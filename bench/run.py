@@ -1,120 +1,84 @@
 #!/usr/bin/env python3
-"""Race this project against hand-written peers and hotglue's package, and print Markdown tables. Needs Linux.
+"""Race this project against hand-written peers and other packages, and print the tables of docs/performance.md.
 
-suites:
-  features    every feature through each interface, at three sizes (the default)
-  scaling     ten times the rows, columns, files and streams
-  disk        the main job, an export and a snapshot merge on a real disk
-  large       the main job on four large shapes
-  shapes      the main job on numbers, non-ASCII text, escapes, nesting, 2,000 columns, 500 streams, 1,000 files
-  many        the main job on 40 small streams, also beside hotglue's package
-  hotglue     the pandas script on the large shapes, beside hotglue's package
-  memory      a lazy frame and the command line as the input grows
-  command, typescript, input
-              the large shapes through the command line, TypeScript, and `check` and `load`
-  all         all of these
+suites that run by default:
+  main, shapes        the main job through every interface, on the large jobs and on other shapes
+  sync, sync-memory   the hourly sync: its time, and its memory as the history grows
+  features, calls     single calls: those that hotglue's package has too, and the others
+  input, map, diff    the commands `load` and `check`, `map` and `diff`
+slow suites, which `all` adds:
+  sync-memory-large   the sync's memory with 10,000,000 rows of history
+  hotglue-main, hotglue-features
+                      the main job and the features, beside hotglue's package
+for development:
+  builds              the main job, beside another build of this project
 
-Where the main job races the peers, its output is first checked against its source records.
+It needs Linux.
 """
 
 import argparse
-import random
 import sys
 import tempfile
-from collections.abc import Callable
+import time
 from pathlib import Path
-from typing import NamedTuple
 
-from datasets import Cache
-from features import FEATURES, INTERFACES
-from harness import Bench, Needs
-from race import IN_MEMORY, CommandError
-from shapes import SHAPES
-from suites import disk, every_feature, jobs, scaling
+import report
+from race import HERE, BenchError
+from suites import DEFAULT, SLOW, SUITES, Bench
 
-
-class Suite(NamedTuple):
-    run: Callable[[Bench], None]
-    needs: Callable[[Bench], Needs]
-
-
-def on_jobs(run: Callable[[Bench], None], chosen: Callable[[Bench], jobs.Jobs] = jobs.large_jobs) -> Suite:
-    return Suite(run, lambda bench: chosen(bench).values())
-
-
-SUITES = {
-    "features": Suite(every_feature.run, every_feature.needs),
-    "scaling": Suite(scaling.run, scaling.needs),
-    "disk": Suite(disk.run, disk.needs),
-    "large": on_jobs(jobs.large),
-    "shapes": on_jobs(jobs.shapes, jobs.other_jobs),
-    "many": on_jobs(jobs.many, jobs.small_jobs),
-    "hotglue": on_jobs(jobs.hotglue),
-    "memory": on_jobs(jobs.memory, jobs.growing_jobs),
-    "command": on_jobs(jobs.command),
-    "typescript": on_jobs(jobs.typescript),
-    "input": on_jobs(jobs.singer_input),
-}
+PAGE = HERE.parent / "docs/performance.md"
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
-    add("suites", nargs="*", metavar="SUITE", default=["features"])
-    add("--runs", type=int, default=1, help="of each command but hotglue's; the median is taken (default: 1)")
-    add("--seed", type=int, help="its data is kept for later runs; by default a fresh seed, whose data is not")
-    add("--cache", type=Path, default=Path(__file__).parents[1] / "build/bench", help="for data and hotglue's package")
+    add("suites", nargs="*", metavar="SUITE", default=list(DEFAULT))
+    add("--write", action="store_true", help="also put the tables into docs/performance.md")
+    add("--runs", type=int, default=3, help="of each command, whose median is taken (default: 3)")
+    add("--seed", type=int, default=1, help="of the data (default: 1)")
     add("--prepare", action="store_true", help="only generate the data")
-    add("--place", type=Path, default=IN_MEMORY, help=f"the folder to run in (default: {IN_MEMORY})")
-
-    add = parser.add_argument_group("features, scaling and disk").add_argument
-    timed, shapes = [*INTERFACES, "peer", "hotglue"], [name for name, streams in SHAPES.items() if len(streams) == 1]
-    add("--features", nargs="+", choices=FEATURES, default=list(FEATURES), metavar="NAME", help="of %(choices)s")
-    add("--interfaces", nargs="+", choices=timed, default=timed, metavar="NAME", help="of %(choices)s")
-    add("--rows", nargs="+", type=int, metavar="N", help="the sizes; for scaling, the smaller ones")
-    add("--shape", choices=shapes, help="run the features that take any shape on this one")
-    add("--patience", type=float, default=5, help="the seconds that hotglue's may need above 100,000 rows (default: 5)")
-    add("--growing", nargs="+", choices=scaling.GROWING, default=scaling.GROWING, help="what scaling multiplies")
-    add("--disk", type=Path, help="the folder for the disk suite (default: the cache)")
-
-    add = parser.add_argument_group("the other suites").add_argument
-    add("--scale", type=float, default=1, help="multiplies the rows of each job")
-    add("--chart", type=Path, help="draw the large jobs to this SVG file")
-    add("--no-verify", action="store_true", help="do not check the output")
+    add("--only", default="", metavar="REGEX", help="run only the rows whose label matches")
+    add("--rows", type=int, default=100_000, help="of the features and calls (default: 100000)")
+    add("--scale", type=float, default=1, help="multiplies all numbers of rows")
+    add("--cache", type=Path, default=HERE.parent / "build/bench", help="for data and packages (default: build/bench)")
+    add("--place", type=Path, default="/dev/shm", help="the folder to run in (default: /dev/shm)")
+    add("--hotglue", metavar="PYTHON", help="an interpreter that has hotglue's package, in place of installing it")
+    add("--meltano", metavar="FOLDER", help="an environment that has meltano-map-transform, likewise")
+    add("--other-python", metavar="FOLDER", help="for `builds`: the PYTHONPATH of the other build")
+    add("--other-node", metavar="FOLDER", help="for `builds`: the other build's Node package")
 
     options = parser.parse_args()
-    if unknown := set(options.suites) - {*SUITES, "all"}:
-        parser.error(f"no such suite: {', '.join(sorted(unknown))}")
-    if options.prepare and options.seed is None:
-        parser.error("--prepare needs --seed")
-    options.cache = options.cache.resolve()
+    if "all" in options.suites:
+        options.suites = [*DEFAULT, *SLOW]
+    if unknown := [name for name in options.suites if name not in SUITES]:
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    is_partial = options.prepare or options.only or options.scale != 1 or options.rows != parser.get_default("rows")
+    if options.write and (is_partial or "builds" in options.suites):
+        parser.error("the page holds only whole tables at their full size, and not that of `builds`")
     return options
 
 
-def run(bench: Bench) -> None:
-    suites = [SUITES[name] for name in (SUITES if "all" in bench.options.suites else bench.options.suites)]
-    print(f"Seed {bench.cache.seed}.", flush=True)
-    for suite in suites:
-        for dataset, form in suite.needs(bench):
-            bench.cache.job(dataset, form)
+def run_suite(name: str, options: argparse.Namespace) -> bool:
+    started = time.perf_counter()
     try:
-        for suite in () if bench.options.prepare else suites:
-            suite.run(bench)
-    except CommandError as error:
-        bench.failures.append(error)
-    if bench.failures:
-        sys.exit("\n\n".join(map(str, bench.failures)))
-
-
-def main() -> None:
-    options = parse_options()
-    options.cache.mkdir(parents=True, exist_ok=True)
-    if options.seed is not None:
-        run(Bench(options, Cache(options.cache, options.seed)))
-        return
-    with tempfile.TemporaryDirectory(dir=options.cache) as folder:
-        run(Bench(options, Cache(Path(folder), random.randrange(1_000, 1_000_000))))
+        with tempfile.TemporaryDirectory(dir=options.place) as place:
+            tables = SUITES[name](Bench(options, Path(place).resolve()))
+    except BenchError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return False
+    if not options.prepare:
+        runs = f"medians of {options.runs} runs" if options.runs > 1 else "single runs"
+        tables += f"\nFrom `make bench BENCH={name}`: {runs}, seed {options.seed}.\n"
+        print(tables, flush=True)
+    if options.write:
+        report.write(PAGE, name, tables)
+    print(f"{name} took {time.perf_counter() - started:.0f} s", file=sys.stderr)
+    return True
 
 
 if __name__ == "__main__":
-    main()
+    chosen = parse_options()
+    passed = [run_suite(name, chosen) for name in chosen.suites]
+    sys.exit(not all(passed))

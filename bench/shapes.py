@@ -4,10 +4,10 @@ import random
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 Column = tuple[dict[str, Any], Callable[[random.Random, int], Any], float]  # schema, maker, null share
-Item = TypeVar("Item")
+Row = dict[str, Any]
 
 WORDS = re.findall(
     r"\w+",
@@ -84,22 +84,10 @@ LINE = typed(
 )
 
 
-def drawn_from(alphabet: str, low: int, high: int) -> Column:
-    return typed("string"), lambda r, _: "x" + "".join(r.choices(alphabet, k=r.randint(low, high))), 0.05
+def foreign_text(low: int, high: int) -> Column:
+    letters = "東京大阪請求書注文абвгдежзαβγδεζéüñç 🙂"
+    return typed("string"), lambda r, _: "x" + "".join(r.choices(letters, k=r.randint(low, high))), 0.05
 
-
-def tree(rng: random.Random, depth: int) -> dict[str, Any]:
-    return {"n": rng.randrange(1000), "below": [tree(rng, depth - 1)] if depth else []}
-
-
-def tree_schema(depth: int) -> dict[str, Any]:
-    below = typed("array", items=tree_schema(depth - 1) if depth else {})
-    return typed("object", properties={"n": typed("integer"), "below": below})
-
-
-SIGNED: Column = (typed("integer"), lambda r, _: r.randrange(-(10 ** r.randint(1, 18)), 10**9), 0.02)
-MEASURE: Column = (typed("number"), lambda r, _: r.gauss(0, 1) * 10 ** r.randint(-9, 9), 0.02)
-FOREIGN = "東京大阪請求書注文абвгдежзαβγδεζéüñç 🙂"
 
 CONTACTS: dict[str, Column] = {
     "id": KEY,
@@ -139,25 +127,17 @@ SHAPES: dict[str, dict[str, dict[str, Column]]] = {
         }
     },
     "text": {"tickets": {"id": KEY, "subject": TEXT, "body": (typed("string"), prose, 0), "created_at": MOMENT}},
-    "many": {f"stream_{n:02d}": CONTACTS for n in range(40)},
-    "numbers": {"readings": {"id": KEY} | {f"n{n}": c for n, c in enumerate([SIGNED, MEASURE, MONEY, COUNT] * 6)}},
-    "foreign": {"notes": {"id": KEY, "title": drawn_from(FOREIGN, 3, 20), "body": drawn_from(FOREIGN, 50, 400)}},
-    "escapes": {"logs": {"id": KEY, "line": drawn_from('ab"\\\n\t, \x01', 50, 600)}},
-    "deep": {"trees": {"id": KEY, "tree": (tree_schema(20), lambda r, _: tree(r, r.randint(5, 20)), 0)}},
-    "sparse": {
-        "forms": {"id": KEY} | {f"q{n}": (*c[:2], 0.97) for n, c in enumerate([TEXT, COUNT, MONEY, FLAG, MOMENT] * 400)}
-    },
+    "foreign": {"notes": {"id": KEY, "title": foreign_text(3, 20), "body": foreign_text(50, 400)}},
     "streams": {
-        f"object_{n:03d}": CONTACTS | {f"Custom_Field_{k}__c": (*TEXT[:2], 0.9) for k in range(120)} for n in range(500)
+        f"object_{n:03d}": CONTACTS | {f"Custom_Field_{k}__c": (*TEXT[:2], 0.9) for k in range(120)} for n in range(200)
     },
 }
 
 
-def repeated(named: dict[str, Item], times: int) -> dict[str, Item]:
-    """More columns or streams of the same kinds. The first ones keep their names."""
-    return named | {f"{name}_{n}": item for n in range(1, times) for name, item in named.items()}
+def record_schema(columns: dict[str, Column]) -> dict[str, Any]:
+    return {"type": "object", "properties": {name: column[0] for name, column in columns.items()}}
 
 
-def records(columns: dict[str, Column], rows: int, rng: random.Random) -> Iterator[dict[str, Any]]:
+def records(columns: dict[str, Column], rows: int, rng: random.Random) -> Iterator[Row]:
     for i in range(rows):
         yield {name: None if rng.random() < nulls else make(rng, i) for name, (_, make, nulls) in columns.items()}

@@ -1,16 +1,14 @@
-"""Read the records of a Singer file with a general engine: the speed for loading and checking to beat.
+"""Read the records of a Singer file with a general engine: the speed for `load` and `check` to beat.
 
     singer_peer.py polars|duckdb FILE
+    singer_peer.py diff OLD NEW
 
-Both do less than `load` and `check`. They are told the fields' types beforehand, leave date-times as text, check
-nothing and write nothing. Prints the seconds spent after the imports and the search for the types.
+A file holds one stream, whose SCHEMA is its first line. The readers do less than `load` and `check`: they leave
+date-times as text, check nothing and write nothing. `diff` is a DuckDB join by id, which counts what differs.
 """
 
 import json
-import mmap
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,21 +16,15 @@ Schema = dict[str, Any]
 
 
 def record_schema(path: Path) -> Schema:
-    """The fields of all streams together."""
-    fields: Schema = {}
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
-        while (found := text.find(b'"SCHEMA"')) >= 0:
-            text.seek(text.rfind(b"\n", 0, found) + 1)
-            fields |= json.loads(text.readline()).get("schema", {}).get("properties", {})
-    return {"type": "object", "properties": fields}
+    with path.open("rb") as file:
+        return dict(json.loads(file.readline())["schema"])
 
 
 def kind(schema: Schema) -> str:
-    names = schema.get("type", [])
-    return next((name for name in ([names] if isinstance(names, str) else names) if name != "null"), "string")
+    return "object" if "properties" in schema else str(schema["type"][1])
 
 
-def with_polars(path: Path, record: Schema) -> Callable[[], object]:
+def with_polars(path: Path) -> None:
     import polars as pl
 
     def dtype(schema: Schema) -> Any:
@@ -42,36 +34,47 @@ def with_polars(path: Path, record: Schema) -> Callable[[], object]:
             return pl.List(dtype(schema["items"]))
         return {"integer": pl.Int64, "number": pl.Float64, "boolean": pl.Boolean}.get(kind(schema), pl.String)
 
-    columns = {"type": pl.String, "stream": pl.String, "record": dtype(record)}
-    return lambda: pl.scan_ndjson(path, schema=columns).collect(engine="streaming")
+    columns = {"type": pl.String, "stream": pl.String, "record": dtype(record_schema(path))}
+    pl.scan_ndjson(path, schema=columns).collect(engine="streaming")
 
 
-def with_duckdb(path: Path, record: Schema) -> Callable[[], object]:
+def duckdb_type(schema: Schema) -> str:
+    if kind(schema) == "object":
+        return "STRUCT(" + ", ".join(f'"{name}" {duckdb_type(f)}' for name, f in schema["properties"].items()) + ")"
+    if kind(schema) == "array":
+        return duckdb_type(schema["items"]) + "[]"
+    return {"integer": "BIGINT", "number": "DOUBLE", "boolean": "BOOLEAN"}.get(kind(schema), "VARCHAR")
+
+
+def duckdb_scan(path: Path) -> str:
+    columns = {"type": "VARCHAR", "stream": "VARCHAR", "record": duckdb_type(record_schema(path))}
+    return f"read_ndjson('{path}', columns = {columns})"
+
+
+def with_duckdb(path: Path) -> None:
     import duckdb
 
-    def dtype(schema: Schema) -> str:
-        if kind(schema) == "object":
-            return str(duckdb.struct_type({name: dtype(field) for name, field in schema["properties"].items()}))
-        if kind(schema) == "array":
-            return dtype(schema["items"]) + "[]"
-        return {"integer": "BIGINT", "number": "DOUBLE", "boolean": "BOOLEAN"}.get(kind(schema), "VARCHAR")
-
-    columns = {"type": "VARCHAR", "stream": "VARCHAR", "record": dtype(record)}
     # The hash is the cheapest use of every value, so that none is skipped and none is kept.
-    query = "SELECT bit_xor(hash(type, stream, record)) FROM read_ndjson(?, columns = ?)"
-    return lambda: duckdb.execute(query, [str(path), columns]).fetchall()
+    duckdb.execute(f"SELECT bit_xor(hash(type, stream, record)) FROM {duckdb_scan(path)}").fetchall()
 
 
-def main() -> None:
-    engines = {"polars": with_polars, "duckdb": with_duckdb}
-    if len(sys.argv) != 3 or sys.argv[1] not in engines:
-        sys.exit(__doc__)
-    path = Path(sys.argv[2])
-    read = engines[sys.argv[1]](path, record_schema(path))
-    started = time.perf_counter()
-    read()
-    print(f"seconds {time.perf_counter() - started:.6f}")
+def diff(old: Path, new: Path) -> None:
+    import duckdb
+
+    a, b = (f"(SELECT record.* FROM {duckdb_scan(path)} WHERE type = 'RECORD')" for path in (old, new))
+    differs = [f'a."{name}" IS DISTINCT FROM b."{name}"' for name in record_schema(old)["properties"]]
+    counts = ", ".join(f"count_if({test})" for test in [" OR ".join(differs), "a.id IS NULL", "b.id IS NULL", *differs])
+    ((changed, *others),) = duckdb.execute(f"SELECT {counts} FROM {a} a FULL JOIN {b} b ON a.id = b.id").fetchall()
+    print(f"{changed} changed; added, removed and by field: {others}")
 
 
 if __name__ == "__main__":
-    main()
+    match sys.argv[1:]:
+        case ["polars", file]:
+            with_polars(Path(file))
+        case ["duckdb", file]:
+            with_duckdb(Path(file))
+        case ["diff", old, new]:
+            diff(Path(old), Path(new))
+        case _:
+            sys.exit(__doc__)

@@ -1,3 +1,3 @@
-# BENCH passes arguments on: make bench BENCH='features --rows 100000 --seed 1'
+# BENCH passes arguments on: make bench BENCH='sync features --runs 5'
 bench: $(VENV)/.installed $(VENV)/.extra-bench build/node/.built
-	$(BIN)/python bench/run.py $(BENCH)
+	@$(BIN)/python bench/run.py $(BENCH)

@@ -1,1 +1,0 @@
-"""The call behind each feature, with its set-up."""

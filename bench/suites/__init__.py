@@ -1,1 +1,0 @@
-"""Each suite prints tables, and can say beforehand which data it needs."""
