@@ -56,14 +56,14 @@ static gs_status gather_csv(gs_text_cells *cells, gs_text_cell *items, gs_read_t
     const gs_csv_chunk chunk = task->chunk; /* A copy, which the stores below cannot alias. */
     const gs_csv_row *rows = gs_csv_rows(&chunk) + task->tile_start;
     const uint32_t *filled = (const uint32_t *)(const void *)task->filled.data + place;
-    bool keeps_empty = task->part->csv.is_loaded; /* A cell that has bytes and no text is "". */
+    size_t least_size = !task->part->csv.is_loaded; /* There, "" is empty text and not null. */
     size_t count = 0, byte_count = 0, width = task->part->csv.names.count;
     for (uint32_t first = 0; first < GS_TILE_ROWS; first += 64, filled += 2 * width) {
         for (uint64_t bits = filled[0] | (uint64_t)filled[width] << 32; bits; bits &= bits - 1) {
             uint32_t row = first + (uint32_t)__builtin_ctzll(bits);
             gs_text text = gs_csv_unquote(gs_csv_raw_cell(&chunk, rows[row], place));
             items[count] = (gs_text_cell){text.data, (uint32_t)text.size, row};
-            count += (text.size > 0) | keeps_empty;
+            count += text.size >= least_size;
             byte_count += text.size;
         }
     }

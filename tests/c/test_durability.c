@@ -313,12 +313,76 @@ static void no_row_counts_as_sent_before_its_export_is_in_place(void **state)
     assert_true(sent_count > 10);
 }
 
+/* The sync of a number has that as its version, its only row and its state. */
+static void put_sync(int number)
+{
+    gs_short_path text = gs_path_format("{\"type\":\"RECORD\",\"stream\":\"t\",\"record\":{\"id\":%d},\"version\":%d}\n"
+                                        "{\"type\":\"ACTIVATE_VERSION\",\"stream\":\"t\",\"version\":%d}\n"
+                                        "{\"type\":\"STATE\",\"value\":%d}\n",
+                                        number, number, number, number);
+    put_file("tap.singer", text.text);
+}
+
+static gs_status load_sync(gs_error *error)
+{
+    gs_singer_report report;
+    GS_TRY(gs_singer_load(&report, "tap.singer", &(gs_singer_input_options){.host = &host}, error));
+    gs_singer_report_free(&report);
+    return GS_OK;
+}
+
+static gs_status export_sync(gs_error *error)
+{
+    return gs_sync_export(NULL, &(gs_sync_export_options){.host = &host}, error);
+}
+
+static gs_status load_and_export(gs_error *error)
+{
+    GS_TRY(load_sync(error));
+    return export_sync(error);
+}
+
+static int count_sent(const char *pattern, int number)
+{
+    gs_short_path wanted = gs_path_format("%s%d}", pattern, number);
+    int count = 0;
+    for (const char *at = file_text("etl-output/data.singer"); (at = strstr(at, wanted.text)); at++)
+        count++;
+    return count;
+}
+
+/* A tap starts again from state.json, so the sync that this names must arrive, and no other. */
+static void a_sync_is_sent_once_or_not_loaded(void **state)
+{
+    (void)state;
+    gs_error error;
+    for (fault kind = FAILS_ONCE; kind <= KILLS; kind += KILLS - FAILS_ONCE) {
+        int operation = 0;
+        for (outcome result = FAILED; result != NOT_REACHED;) {
+            assert_int_equal(nftw(".", remove_below_top, 16, FTW_DEPTH | FTW_PHYS), 0);
+            put_sync(1);
+            assert_ok(load_and_export(&error));
+            put_sync(2);
+            result = run_with_fault(load_and_export, kind, ++operation);
+            bool has_advanced = strcmp(file_text("state.json"), "2\n") == 0;
+            put_sync(3);
+            assert_ok(load_and_export(&error));
+            int count = count_sent("{\"id\":", 2);
+            if (count > 1 || (has_advanced && count == 0) || count_sent("{\"id\":", 1) != 1 ||
+                count_sent("{\"id\":", 3) != 1 || count_sent("\"version\":", 2) < count)
+                fail_msg("fault %d at operation %d left:\n%s", kind, operation, file_text("etl-output/data.singer"));
+        }
+        assert_in_range(operation, 50, 1000);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         job_test(a_snapshot_is_old_or_new),    job_test(a_snapshot_that_changes_format_is_old_or_new),
         job_test(an_append_is_all_or_nothing), job_test(fingerprints_are_old_or_new),
         job_test(a_job_is_all_or_nothing),     job_test(no_row_counts_as_sent_before_its_export_is_in_place),
+        job_test(a_sync_is_sent_once_or_not_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "csv_port.h"
 #include "faults.h"
 #include "random.h"
 
@@ -173,6 +174,47 @@ static void a_whole_sync_is_exported_or_left_alone_when_memory_runs_out(void **s
                     "{\"Id\":1,\"x\":1.5,\"name\":\"more than twelve bytes\",\"tenant\":\"acme\"}");
 }
 
+static gs_status load_text(const char *text, gs_error *error)
+{
+    gs_singer_report report;
+    put_file("tap.singer", text);
+    GS_TRY(gs_singer_load(&report, "tap.singer", NULL, error));
+    gs_singer_report_free(&report);
+    return GS_OK;
+}
+
+static struct ArrowArrayStream rows_without_faults(const char *csv)
+{
+    pause_faults(true);
+    struct ArrowArrayStream rows = rows_of_csv(csv);
+    assert_int_equal(remove("scratch/rows.csv"), 0);
+    pause_faults(false);
+    return rows;
+}
+
+#define LINE(type, members) "{\"type\":\"" type "\",\"stream\":\"t\"," members "}\n"
+
+static gs_status attempt_loaded_sync(size_t variant, gs_error *error)
+{
+    gs_host host = {.parquet = {&(csv_port){rows_without_faults}, csv_port_read, csv_port_write}};
+    gs_sync_export_options options = {.host = &host, .snapshot = variant == 1};
+    GS_TRY(load_text(LINE("SCHEMA", "\"key_properties\":[\"id\"],\"schema\":{\"properties\":{\"id\":{}}}")
+                        LINE("RECORD", "\"version\":1,\"record\":{\"id\":1,\"v\":\"7\"}")
+                        LINE("RECORD", "\"version\":2,\"record\":{\"id\":2,\"v\":7}")
+                        LINE("ACTIVATE_VERSION", "\"version\":2") LINE("STATE", "\"value\":1"), error));
+    allow_finished_files();
+    start_faults();
+    return gs_sync_export(NULL, &options, error);
+}
+
+static void versions_are_exported_or_left_alone_when_memory_runs_out(void **state)
+{
+    (void)state;
+    fail_each_allocation(attempt_loaded_sync, 2);
+    assert_contains(file_text("etl-output/data.singer"), "ACTIVATE_VERSION");
+    assert_null(strstr(file_text("etl-output/data.singer"), "\"id\":1"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +224,7 @@ int main(void)
         job_test(parquet_without_a_port_is_refused),
         job_test(each_allocation_can_fail),
         job_test(a_whole_sync_is_exported_or_left_alone_when_memory_runs_out),
+        job_test(versions_are_exported_or_left_alone_when_memory_runs_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
