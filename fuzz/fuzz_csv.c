@@ -1,7 +1,7 @@
 /* Any bytes as a CSV file: reading whole and streaming in tiny chunks agree, and the output is strict JSON. */
 #include "gluestick.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/utf8.h"
 #include "scratch.h"
 #include "text/json/json.h"

@@ -5,7 +5,7 @@
 
 #include "gluestick.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/memory.h"
 #include "base/utf8.h"
 #include "scratch.h"

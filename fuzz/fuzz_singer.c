@@ -8,7 +8,7 @@
 
 #include "gluestick.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/host.h"
 #include "base/utf8.h"
 #include "singer/reader.h"

@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
-#include "base/path.h"
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "arrow/type.h"
+#include "arrow/types/type.h"
 #include "text/datetime/datetime.h"
 
 #define GS_VIEW_INLINE_BYTES 12

@@ -1,6 +1,6 @@
 #include "arrow/cell_format.h"
 
-#include "arrow/period.h"
+#include "arrow/types/period.h"
 #include "text/json/write.h"
 #include "text/number/number.h"
 

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "arrow/adapt.h"
+#include "arrow/types/adapt.h"
 #include "base/memory.h"
 #include "base/names.h"
 

@@ -5,7 +5,7 @@
 #include "gluestick/read.h"
 
 #include "arrow/array.h"
-#include "arrow/type.h"
+#include "arrow/types/type.h"
 
 /* What a stream of ours draws from. */
 typedef struct gs_source {

@@ -4,12 +4,12 @@
 
 #include "gluestick/read.h"
 
+#include "base/files/path.h"
+#include "base/files/stamp.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
-#include "base/stamp.h"
 #include "catalog/document.h"
-#include "catalog/schema.h"
+#include "catalog/schema/write.h"
 #include "publish/publish.h"
 
 struct gs_catalog {

@@ -2,7 +2,7 @@
 #ifndef GS_CATALOG_CATALOG_H
 #define GS_CATALOG_CATALOG_H
 
-#include "catalog/shape.h"
+#include "catalog/schema/shape.h"
 
 typedef struct gs_catalog gs_catalog;
 

@@ -2,8 +2,8 @@
 #ifndef GS_CATALOG_DECLARATION_H
 #define GS_CATALOG_DECLARATION_H
 
-#include "arrow/type.h"
-#include "catalog/shape.h"
+#include "arrow/types/type.h"
+#include "catalog/schema/shape.h"
 
 /* `shape` may be NULL. One that allows any value declares no kinds. */
 gs_declaration gs_shape_declaration(const gs_shape *shape);

@@ -1,6 +1,6 @@
 #include "catalog/document.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/simd/simd.h"
 #include "base/utf8.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/path.h"
+#include "base/files/path.h"
 #include "publish/publish.h"
 
 static gs_status index_files(gs_ledger *ledger, const char *path, gs_error *error)

@@ -3,9 +3,9 @@
 
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "commands/target.h"
 #include "publish/publish.h"
 #include "write/formats.h"

@@ -1,9 +1,9 @@
 /* What a job folder has to send: which streams, and each one's files and messages in the order that they came. */
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "catalog/catalog.h"
 #include "commands/export.h"
 #include "publish/publish.h"

@@ -1,8 +1,8 @@
 /* The end of an export: passing the tap's STATE on, and marking what was sent so that the next load retires it. */
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
-#include "base/path.h"
 #include "base/utf8.h"
 #include "commands/export.h"
 #include "publish/publish.h"

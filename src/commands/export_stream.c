@@ -1,9 +1,9 @@
 /* One stream, from its sections to the output: through a snapshot, the steps and the fingerprints. */
 #include <inttypes.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "commands/export.h"
 #include "commands/select.h"
 #include "text/json/write.h"

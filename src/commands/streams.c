@@ -4,8 +4,8 @@
 
 #include "gluestick/commands.h"
 
+#include "base/files/path.h"
 #include "base/host.h"
-#include "base/path.h"
 
 gs_status gs_sync_open(gs_reader **reader, const char *root, const gs_host *host, gs_error *error)
 {

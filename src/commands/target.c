@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/host.h"
 
 #define BLOCK_BYTES ((size_t)256 << 10)

@@ -8,7 +8,7 @@
 
 #include "gluestick/diff.h"
 
-#include "base/pin.h"
+#include "base/files/pin.h"
 #include "diff/row.h"
 #include "diff/spool.h"
 

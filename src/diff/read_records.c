@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-#include "base/decoder.h"
+#include "base/files/decoder.h"
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/pipeline.h"
 #include "base/simd/simd.h"
 #include "base/utf8.h"

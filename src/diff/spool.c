@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
 #include "base/host.h"
-#include "base/path.h"
 
 #define LATEST_BYTES ((size_t)1 << 20)
 #define READ_AHEAD_BYTES ((size_t)16 << 10)

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/memory.h"
 
 #define fail_cut(error, path) gs_fail(error, GS_ERROR_DATA, "%s: the file is cut short, or is not Parquet", path)

@@ -1,6 +1,6 @@
 #include "parquet/join.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/host.h"
 
 /* Stays in the cache between its read and its write. */

@@ -2,7 +2,7 @@
 #ifndef GS_PARQUET_LOGICAL_H
 #define GS_PARQUET_LOGICAL_H
 
-#include "arrow/type.h"
+#include "arrow/types/type.h"
 #include "parquet/footer.h"
 
 /* Returns the gs_parquet_rare_type of every column, as bits.

@@ -3,7 +3,7 @@
 #ifndef GS_PARQUET_PANDAS_H
 #define GS_PARQUET_PANDAS_H
 
-#include "arrow/type.h"
+#include "arrow/types/type.h"
 
 #define GS_PANDAS_KEY "pandas"
 

@@ -4,8 +4,8 @@
 
 #include "gluestick/partition.h"
 
-#include "base/path.h"
-#include "write/singer_writer.h"
+#include "base/files/path.h"
+#include "write/singer/writer.h"
 
 /* All that a worker needs to know. Zeroed is empty. */
 typedef struct gs_ticket {

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "publish/publish.h"
 
 #define PREFIX ".gluestick-partitions-"

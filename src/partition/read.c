@@ -3,8 +3,8 @@
  * Stats travel as a JSON array, with an item for each column that needs them. */
 #include "partition/read.h"
 
+#include "base/files/stamp.h"
 #include "base/memory.h"
-#include "base/stamp.h"
 #include "catalog/document.h"
 #include "partition/stats_json.h"
 #include "read/pass.h"

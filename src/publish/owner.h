@@ -4,7 +4,7 @@
 #ifndef GS_PUBLISH_OWNER_H
 #define GS_PUBLISH_OWNER_H
 
-#include "base/path.h"
+#include "base/files/path.h"
 
 typedef struct gs_owner gs_owner;
 

@@ -13,7 +13,7 @@
 #ifndef GS_PUBLISH_STAGE_H
 #define GS_PUBLISH_STAGE_H
 
-#include "base/path.h"
+#include "base/files/path.h"
 #include "publish/lock.h"
 
 #define GS_STAGE_NEW "new"

@@ -4,7 +4,7 @@
 #ifndef GS_PUBLISH_UNDO_H
 #define GS_PUBLISH_UNDO_H
 
-#include "base/path.h"
+#include "base/files/path.h"
 
 #define GS_UNDO_SUFFIX ".undo"
 

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
 #include "base/host.h"
-#include "base/path.h"
 #include "base/utf8.h"
 #include "publish/publish.h"
 #include "read/task.h"

@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "catalog/declaration.h"
-#include "catalog/schema.h"
+#include "catalog/schema/write.h"
 #include "read/plan.h"
 
 /* How the parts hold a column. */

@@ -1,10 +1,10 @@
 /* The keys of a job's input stream, for a caller that has no reader. */
 #include <stdatomic.h>
 
+#include "base/files/path.h"
+#include "base/files/stamp.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
-#include "base/stamp.h"
 #include "publish/publish.h"
 #include "read/reader.h"
 

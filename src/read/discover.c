@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "catalog/catalog.h"
 #include "publish/publish.h"
 #include "read/plan.h"

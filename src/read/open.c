@@ -1,9 +1,9 @@
 /* Opening a reader. Finding its streams can take a plan, which in turn asks a reader for its files. */
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "read/reader.h"
 
 static gs_status open_reader(gs_reader *reader, const char *input, const char *root, gs_error *error)

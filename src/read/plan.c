@@ -1,8 +1,8 @@
 #include "read/plan.h"
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "catalog/catalog.h"
 #include "catalog/document.h"
 #include "read/reader.h"

@@ -1,7 +1,7 @@
 #include "read/reader.h"
 
+#include "base/files/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/utf8.h"
 #include "catalog/catalog.h"
 #include "catalog/document.h"

@@ -1,7 +1,7 @@
 /* Uniting the columns of a stream's parts by name. */
 #include "base/host.h"
 #include "base/memory.h"
-#include "catalog/shape.h"
+#include "catalog/schema/shape.h"
 #include "parquet/logical.h"
 #include "parquet/port.h"
 #include "read/plan.h"

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "arrow/cell_format.h"
-#include "base/decoder.h"
+#include "base/files/decoder.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/utf8.h"

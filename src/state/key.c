@@ -1,6 +1,6 @@
 #include "state/key.h"
 
-#include "arrow/metadata.h"
+#include "arrow/types/metadata.h"
 #include "base/memory.h"
 #include "state/convert.h"
 #include "text/number/number.h"

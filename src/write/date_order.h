@@ -2,7 +2,7 @@
 #ifndef GS_WRITE_DATE_ORDER_H
 #define GS_WRITE_DATE_ORDER_H
 
-#include "write/record.h"
+#include "write/records/record.h"
 
 /* Gives each such field the order that its column shows. The last row may be the one to show it, so the input is held
  * in memory if its first batch has a date such as 03/04/2024 and no order was given. */

@@ -3,9 +3,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "value/convert.h"
 #include "write/formats.h"
 #include "write/keys.h"

@@ -1,7 +1,7 @@
 /* A JSON array of records, or JSON Lines. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "write/formats.h"
-#include "write/record.h"
+#include "write/records/record.h"
 #include "write/stream_shape.h"
 
 typedef struct writer {

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "arrow/cell_format.h"
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/utf8.h"
 #include "publish/publish.h"
 #include "text/json/write.h"

@@ -4,7 +4,7 @@
 
 #include "gluestick/write.h"
 
-#include "arrow/type.h"
+#include "arrow/types/type.h"
 #include "catalog/catalog.h"
 #include "catalog/document.h"
 

@@ -1,10 +1,10 @@
 /* The {variables} of an output prefix. */
 #include "gluestick/write.h"
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/names.h"
-#include "base/path.h"
 #include "catalog/document.h"
 #include "text/json/write.h"
 

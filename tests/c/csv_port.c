@@ -5,7 +5,7 @@
 
 #include "arrow/cell_format.h"
 #include "arrow/stream.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "parquet/footer.h"
 
 /* The schema is the root and an element for each column, with just its name. Cells hold no commas. */

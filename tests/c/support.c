@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
 #include "base/host.h"
-#include "base/path.h"
 
 static gs_buffer last_text;
 static char *job;

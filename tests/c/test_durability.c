@@ -13,8 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/path.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
 #include "write/formats.h"
 
 typedef enum fault { NO_FAULT, FAILS_ONCE, FAILS_FROM_THEN_ON, KILLS } fault;
@@ -379,9 +379,9 @@ static void a_sync_is_sent_once_or_not_loaded(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        job_test(a_snapshot_is_old_or_new),    job_test(a_snapshot_that_changes_format_is_old_or_new),
-        job_test(an_append_is_all_or_nothing), job_test(fingerprints_are_old_or_new),
-        job_test(a_job_is_all_or_nothing),     job_test(no_row_counts_as_sent_before_its_export_is_in_place),
+        job_test(a_snapshot_is_old_or_new),          job_test(a_snapshot_that_changes_format_is_old_or_new),
+        job_test(an_append_is_all_or_nothing),       job_test(fingerprints_are_old_or_new),
+        job_test(a_job_is_all_or_nothing),           job_test(no_row_counts_as_sent_before_its_export_is_in_place),
         job_test(a_sync_is_sent_once_or_not_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

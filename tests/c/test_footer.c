@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "csv_port.h"
 #include "parquet/join.h"
 #include "parquet/port.h"

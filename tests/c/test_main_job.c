@@ -199,9 +199,10 @@ static gs_status attempt_loaded_sync(size_t variant, gs_error *error)
     gs_host host = {.parquet = {&(csv_port){rows_without_faults}, csv_port_read, csv_port_write}};
     gs_sync_export_options options = {.host = &host, .snapshot = variant == 1};
     GS_TRY(load_text(LINE("SCHEMA", "\"key_properties\":[\"id\"],\"schema\":{\"properties\":{\"id\":{}}}")
-                        LINE("RECORD", "\"version\":1,\"record\":{\"id\":1,\"v\":\"7\"}")
-                        LINE("RECORD", "\"version\":2,\"record\":{\"id\":2,\"v\":7}")
-                        LINE("ACTIVATE_VERSION", "\"version\":2") LINE("STATE", "\"value\":1"), error));
+                         LINE("RECORD", "\"version\":1,\"record\":{\"id\":1,\"v\":\"7\"}")
+                             LINE("RECORD", "\"version\":2,\"record\":{\"id\":2,\"v\":7}")
+                                 LINE("ACTIVATE_VERSION", "\"version\":2") LINE("STATE", "\"value\":1"),
+                     error));
     allow_finished_files();
     start_faults();
     return gs_sync_export(NULL, &options, error);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
-#include "base/file.h"
+#include "base/files/file.h"
 #include "support.h"
 
 #define RECORD_COUNT 40000

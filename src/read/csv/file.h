@@ -2,7 +2,7 @@
 #ifndef GS_READ_CSV_FILE_H
 #define GS_READ_CSV_FILE_H
 
-#include "base/decoder.h"
+#include "base/files/decoder.h"
 #include "read/csv/layout.h"
 
 typedef struct gs_csv_file {

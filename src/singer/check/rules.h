@@ -2,7 +2,7 @@
 #ifndef GS_SINGER_CHECK_RULES_H
 #define GS_SINGER_CHECK_RULES_H
 
-#include "catalog/limits.h"
+#include "catalog/schema/limits.h"
 #include "singer/key_index.h"
 
 /* Borrows from a shape. Zeroed is safe to free. */

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/stamp.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
+#include "base/files/stamp.h"
 #include "publish/publish.h"
 #include "state/digest.h"
 #include "text/json/write.h"

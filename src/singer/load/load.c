@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "parquet/port.h"
 #include "read/reader.h"
 #include "text/json/write.h"

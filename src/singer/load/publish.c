@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "publish/publish.h"
 #include "read/reader.h"
 #include "singer/load/load.h"

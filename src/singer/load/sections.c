@@ -1,7 +1,7 @@
 /* What the ledger keeps of a stream's messages, so that an export can say them again in their order. */
 #include <inttypes.h>
 
-#include "base/path.h"
+#include "base/files/path.h"
 #include "singer/load/load.h"
 #include "text/json/write.h"
 #include "write/keys.h"

@@ -1,6 +1,6 @@
 #include "singer/load/spool.h"
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "base/simd/simd.h"

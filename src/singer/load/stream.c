@@ -1,10 +1,10 @@
 /* What a stream learns from its SCHEMA messages and from the records that could not be skimmed. */
 #include <inttypes.h>
 
+#include "base/files/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/utf8.h"
-#include "catalog/schema.h"
+#include "catalog/schema/write.h"
 #include "singer/load/load.h"
 #include "text/json/write.h"
 #include "text/number/number.h"

@@ -2,7 +2,7 @@
  * a reader would stop at those values or change them. */
 #include "catalog/declaration.h"
 #include "catalog/document.h"
-#include "catalog/schema.h"
+#include "catalog/schema/write.h"
 #include "singer/load/load.h"
 
 #define STRINGS GS_HAS(GS_JSON_STRING)

@@ -4,7 +4,7 @@
 #include "arrow/cell_format.h"
 #include "arrow/json_column.h"
 #include "base/memory.h"
-#include "catalog/type_schema.h"
+#include "catalog/schema/of_type.h"
 #include "singer/map/map.h"
 #include "text/json/write.h"
 

@@ -1,5 +1,5 @@
 /* Writing the messages that the mapper sends on. */
-#include "base/file.h"
+#include "base/files/file.h"
 #include "catalog/catalog.h"
 #include "singer/map/map.h"
 #include "text/json/write.h"

@@ -4,8 +4,8 @@
 #ifndef GS_SINGER_MAP_PLAN_H
 #define GS_SINGER_MAP_PLAN_H
 
-#include "arrow/type.h"
-#include "catalog/shape.h"
+#include "arrow/types/type.h"
+#include "catalog/schema/shape.h"
 #include "singer/map/steps.h"
 #include "singer/skim.h"
 

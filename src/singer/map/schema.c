@@ -1,7 +1,7 @@
 /* The schema and the keys of a plan's output. What no step changes is written as the tap wrote it. */
-#include "catalog/schema.h"
 #include "base/memory.h"
-#include "catalog/type_schema.h"
+#include "catalog/schema/of_type.h"
+#include "catalog/schema/write.h"
 #include "singer/map/plan.h"
 #include "text/json/write.h"
 

@@ -3,9 +3,9 @@
 #include "gluestick/commands.h"
 #include "gluestick/mapping.h"
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/utf8.h"
 #include "text/json/write.h"
 #include "text/number/number.h"

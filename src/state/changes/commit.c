@@ -6,7 +6,7 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "state/changes/pending.h"
-#include "state/snapshot/merge.h"
+#include "state/merge/merge.h"
 
 /* The name as the user gave it. */
 static gs_text user_name(const gs_pending *p)

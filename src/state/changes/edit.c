@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "state/changes/pending.h"
-#include "state/snapshot/merge.h"
+#include "state/merge/merge.h"
 
 bool gs_pending_exists(const char *folder, const char *name)
 {

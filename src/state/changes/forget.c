@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "state/changes/batch.h"
 #include "state/changes/pending.h"
-#include "state/snapshot/merge.h"
+#include "state/merge/merge.h"
 
 static gs_status forget_in_batch(gs_pending *p, gs_pending_batch *batch, const gs_digest_map *wanted, gs_key key,
                                  const gs_host *host, gs_error *error)

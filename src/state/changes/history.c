@@ -4,7 +4,7 @@
 
 #include "base/host.h"
 #include "base/memory.h"
-#include "state/snapshot/widen.h"
+#include "state/merge/widen.h"
 
 #define ROWS_A_PASS 1000000
 /* A batch with more than a sixteenth of the stored rows will need most row groups. */

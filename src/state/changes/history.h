@@ -7,7 +7,7 @@
 
 #include "gluestick/snapshot.h"
 
-#include "base/stamp.h"
+#include "base/files/stamp.h"
 #include "state/changes/prints.h"
 
 /* What was learnt of the file, for one key. Zeroed is nothing. */

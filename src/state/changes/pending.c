@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "state/snapshot/merge.h"
+#include "state/merge/merge.h"
 
 #define MARKER_WORD ".pending-"
 

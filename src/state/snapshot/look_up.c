@@ -5,10 +5,10 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "state/changes/edit.h"
-#include "state/snapshot/match.h"
-#include "state/snapshot/merge.h"
+#include "state/merge/match.h"
+#include "state/merge/merge.h"
+#include "state/merge/widen.h"
 #include "state/snapshot/result.h"
-#include "state/snapshot/widen.h"
 
 typedef struct search {
     gs_key key; /* First, for gs_digest_keys. */

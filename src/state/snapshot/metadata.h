@@ -2,7 +2,7 @@
 #ifndef GS_STATE_SNAPSHOT_METADATA_H
 #define GS_STATE_SNAPSHOT_METADATA_H
 
-#include "arrow/type.h"
+#include "arrow/types/type.h"
 #include "base/names.h"
 
 #define GS_SNAPSHOT_METADATA_KEY "gluestick.snapshot"

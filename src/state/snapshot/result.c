@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "parquet/pandas.h"
 #include "value/dialect.h"
-#include "write/storable.h"
+#include "write/parquet/storable.h"
 
 static gs_status stream_without_json(struct ArrowArrayStream *rows, const gs_stored *stored, const gs_host *host,
                                      gs_error *error)

@@ -1,11 +1,11 @@
 /* The public calls that read and write one snapshot. */
 #include <inttypes.h>
 
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "state/changes/edit.h"
-#include "state/snapshot/merge.h"
+#include "state/merge/merge.h"
 #include "state/snapshot/result.h"
 
 static const gs_snapshot_options defaults;

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "parquet/pandas.h"
 #include "parquet/port.h"
 #include "state/convert.h"

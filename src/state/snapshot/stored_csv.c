@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "arrow/json_column.h"
-#include "base/file.h"
+#include "base/files/file.h"
+#include "base/files/path.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "read/reader.h"
 #include "state/convert.h"
 #include "text/json/write.h"

@@ -1,8 +1,8 @@
 /* What a mapped field is declared to be. That follows from its sources' declarations, so it is the same whatever
  * values a batch has. */
 #include "catalog/document.h"
-#include "catalog/schema.h"
-#include "catalog/type_schema.h"
+#include "catalog/schema/of_type.h"
+#include "catalog/schema/write.h"
 #include "text/json/write.h"
 #include "transform/mapping/step.h"
 
