@@ -14,7 +14,7 @@
 #define GS_API __attribute__((visibility("default")))
 #endif
 
-#define GS_VERSION "0.1.1"
+#define GS_VERSION "0.2.0"
 
 /* Input past a limit is refused with GS_ERROR_LIMIT. */
 #define GS_MAX_CELL_BYTES ((size_t)256 << 20)
