@@ -1,3 +1,4 @@
+/* Cutting a command's words into options and operands. */
 #include <errno.h>
 #include <inttypes.h>
 

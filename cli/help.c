@@ -1,3 +1,4 @@
+/* The text of --help, from what each command declares. */
 #include <stdio.h>
 
 #include "command.h"
@@ -32,5 +33,6 @@ void cli_print_help(const cli_command *const *commands, size_t count)
            "  tap-shop --config config.json | gluestick load --root job\n"
            "  gluestick head orders --root job\n"
            "  gluestick export --root job --set tenant=acme -- target-postgres -c db.json\n\n"
-           "Exit status: 0 success, 1 bad data, 2 wrong usage, 3 not found, 4 system failure.\n");
+           "Exit status: 0 success, 1 bad data, 2 wrong usage, 3 not found, 4 failure of\n"
+           "the system or the target. diff has statuses of its own.\n");
 }

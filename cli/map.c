@@ -35,8 +35,8 @@ const cli_command cli_map = {
     .operands = "[FILE]",
     .most_operands = 1,
     .summary = "Change Singer messages between a tap and a target",
-    .description = "Reads Singer messages from FILE or standard input, takes the steps on them, and\n"
-                   "writes them to standard output. What no step touches passes as it came.\n",
+    .description = "Reads Singer messages from FILE or standard input, changes them as the options\n"
+                   "say, and writes them to standard output. All else passes as it came.\n",
     .examples = "  tap-crm | gluestick map --drop users.tax_no --hash '*.email' | target-postgres\n"
                 "  tap-crm | gluestick map --flatten 2 --as users=people | target-postgres\n",
     .options = options,

@@ -10,7 +10,8 @@
         {"drop", "STREAM.FIELD", "Leave out a field; * is every stream", 0},                                           \
         {"hash", "STREAM.FIELD", "Replace a field's values with their SHA-256", 0},                                    \
         {"flatten", "DEPTH", "Make fields named parent__child of objects", 0},                                         \
-        {"as", "OLD=NEW", "Rename a stream", 0}, {"config", "FILE", "A JSON object of these steps", 0}
+        {"as", "OLD=NEW", "Rename a stream", 0},                                                                       \
+        {"config", "FILE", "Take --map, --set and the like from a JSON object", 0}
 
 /* Zeroed is safe to free. */
 typedef struct cli_steps {

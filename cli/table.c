@@ -1,3 +1,4 @@
+/* The aligned tables of display.h. */
 #include "base/memory.h"
 #include "display.h"
 

@@ -1,3 +1,4 @@
+/* From the members of a call's argument to C values. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,3 +1,4 @@
+/* From C values to JavaScript's. */
 #include "binding.h"
 
 napi_value gs_js_from_text(gs_js *js, gs_text text)

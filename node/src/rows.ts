@@ -1,3 +1,4 @@
+/** Frames, lazy frames and scans as rows for the core. */
 import type { DataFrame, LazyDataFrame } from "nodejs-polars";
 import type { Rows } from "./addon";
 import { blamingData } from "./errors";

@@ -1,3 +1,4 @@
+/* Converters from Python's arguments to C values. */
 #include "binding.h"
 
 #include "base/memory.h"

@@ -1,3 +1,4 @@
+/* Running the `gluestick` command inside Python. */
 #include "binding.h"
 
 #include "cli.h"

@@ -1,3 +1,4 @@
+/* An export's arguments, which Dask's exports take too. */
 #ifndef GS_PY_EXPORT_H
 #define GS_PY_EXPORT_H
 

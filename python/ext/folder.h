@@ -1,3 +1,4 @@
+/* The Folder object and the arguments of its reads, which scans and Dask take too. */
 #ifndef GS_PY_FOLDER_H
 #define GS_PY_FOLDER_H
 

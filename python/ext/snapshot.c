@@ -1,3 +1,4 @@
+/* Snapshots. */
 #include "binding.h"
 
 static int to_required_path(PyObject *object, void *path)

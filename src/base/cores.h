@@ -1,3 +1,4 @@
+/* Counting the cores that the process may use. */
 #ifndef GS_BASE_CORES_H
 #define GS_BASE_CORES_H
 

@@ -1,3 +1,4 @@
+/* gs_diff: running the passes that comparison.h describes. */
 #include <inttypes.h>
 
 #include "base/host.h"

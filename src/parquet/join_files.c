@@ -1,3 +1,4 @@
+/* The public calls of gluestick/join.h, on the joining of join.h. */
 #include "gluestick/join.h"
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+/* What splitting a stream and reading its partitions share. */
 #ifndef GS_PARTITION_READ_H
 #define GS_PARTITION_READ_H
 

@@ -1,3 +1,4 @@
+/* The inside of a gs_reader: a job folder's catalog, and the files of each of its streams. */
 #ifndef GS_READ_READER_H
 #define GS_READ_READER_H
 

@@ -10,7 +10,11 @@
 #include "write/formats.h"
 #include "write/keys.h"
 
-static const char *const extensions[GS_EXPORT_FORMAT_COUNT] = {".singer", ".csv", ".json", ".jsonl", ".parquet"};
+/* Without its dot, each is also the format's name. */
+static const char *const extensions[GS_EXPORT_FORMAT_COUNT] = {
+    [GS_EXPORT_SINGER] = ".singer", [GS_EXPORT_CSV] = ".csv",         [GS_EXPORT_JSON] = ".json",
+    [GS_EXPORT_JSONL] = ".jsonl",   [GS_EXPORT_PARQUET] = ".parquet",
+};
 
 static gs_status find_format(gs_export_format *found, const char *given, gs_error *error)
 {
@@ -103,9 +107,19 @@ gs_status gs_export_options_resolve(gs_export_options *options, gs_error *error)
 gs_status gs_export_file(const gs_draft *draft, const char *path, gs_export_format format, gs_export_rows *rows,
                          gs_error *error)
 {
-    return format == GS_EXPORT_CSV       ? gs_export_csv(draft, path, rows, error)
-           : format == GS_EXPORT_PARQUET ? gs_export_parquet(draft, path, rows, error)
-                                         : gs_export_json(draft, path, rows, format == GS_EXPORT_JSONL, error);
+    switch (format) { /* No default, so that the compiler names a format that has no writer. */
+    case GS_EXPORT_CSV:
+        return gs_export_csv(draft, path, rows, error);
+    case GS_EXPORT_JSON:
+    case GS_EXPORT_JSONL:
+        return gs_export_json(draft, path, rows, format == GS_EXPORT_JSONL, error);
+    case GS_EXPORT_PARQUET:
+        return gs_export_parquet(draft, path, rows, error);
+    case GS_EXPORT_SINGER:
+    case GS_EXPORT_FORMAT_COUNT:
+        break;
+    }
+    return gs_fail(error, GS_ERROR_ARGUMENT, "%s cannot be replaced in this format", path);
 }
 
 /* Whether this process has exported to the file before, which it remembers for some thousands of files. */

@@ -1,3 +1,4 @@
+/* Choosing the keys of an export. */
 #ifndef GS_WRITE_KEYS_H
 #define GS_WRITE_KEYS_H
 

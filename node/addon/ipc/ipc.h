@@ -29,18 +29,18 @@ static inline size_t gs_ipc_buffer_count(const gs_type *type)
     return type->layout == GS_LAYOUT_OFFSETS_32 || type->layout == GS_LAYOUT_OFFSETS_64 ? 3 : 2;
 }
 
-/* ipc_schema.c */
+/* schema.c */
 
 /* Fills a zeroed type, which must be freed also after a failure. */
 gs_status gs_ipc_type_read(gs_type *type, gs_flat *message, size_t schema, gs_error *error);
 void gs_ipc_type_write(gs_buffer *out, size_t reference, const gs_type *type);
 
-/* ipc_read.c */
+/* read.c */
 
 /* Fills a zeroed table from a whole stream. Its batches point into `bytes`, and hold the slab that those lie in. */
 gs_status gs_ipc_read(gs_table *table, gs_text bytes, gs_slab *holder, gs_error *error);
 
-/* ipc_write.c: a stream is a schema, any number of batches and an end. Check `out` for a lack of memory. */
+/* write.c: a stream is a schema, any number of batches and an end. Check `out` for a lack of memory. */
 
 void gs_ipc_write_schema(gs_buffer *out, const gs_type *type);
 void gs_ipc_write_batch(gs_buffer *out, const gs_type *type, const struct ArrowArray *batch);

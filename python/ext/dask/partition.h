@@ -1,3 +1,4 @@
+/* What the partitioned read and export share. */
 #ifndef GS_PY_PARTITION_H
 #define GS_PY_PARTITION_H
 

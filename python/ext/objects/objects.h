@@ -1,3 +1,4 @@
+/* Columns of Python objects as Arrow arrays. */
 #ifndef GS_PY_OBJECTS_H
 #define GS_PY_OBJECTS_H
 

@@ -1,3 +1,4 @@
+/* Tables on their way between Python and the core. */
 #ifndef GS_PY_TABLE_H
 #define GS_PY_TABLE_H
 

@@ -1,3 +1,5 @@
+"""The reader for Dask frames."""
+
 from __future__ import annotations
 
 from typing import Any

@@ -29,7 +29,7 @@ typedef enum gs_kind {
     GS_KIND_EXTENSION,  /* Laid out as its `storage`, but no value of that kind. A pandas period alone has a text. */
 } gs_kind;
 
-/* What the rest of the library never meets, because an input turns it into an ordinary type (see arrow/adapt.h). */
+/* What the rest of the library never meets, because an input turns it into an ordinary type (see adapt.h). */
 typedef enum gs_foreign {
     GS_FOREIGN_NONE,
     GS_FOREIGN_UUID,      /* Bytes, which become the usual text. */

@@ -1,4 +1,4 @@
-/* The kernels that write text as JSON and as CSV, over the primitives of simd_vector.h.
+/* The kernels that write text as JSON and as CSV, over the primitives of vector.h.
  *
  * Text is copied as if it were plain until an escape shows up. From there on every vector is expanded by shuffles,
  * needed or not, which costs less than guessing wrongly where the next escape is. */

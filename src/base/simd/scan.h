@@ -1,4 +1,4 @@
-/* The kernels that reading needs, over the primitives of simd_vector.h. */
+/* The kernels that reading needs, over the primitives of vector.h. */
 #ifndef GS_BASE_SIMD_SCAN_H
 #define GS_BASE_SIMD_SCAN_H
 

@@ -1,4 +1,4 @@
-/* The vectors over which simd_scan.h and simd_escape.h are written once for every instruction set.
+/* The vectors over which scan.h and escape.h are written once for every instruction set.
  *
  * A version defines TARGET (its function attribute), VECTOR_BYTES and CAN_SHUFFLE, includes this file, defines the
  * primitives declared here, then includes the kernels. Comparisons and logic are the compiler's own vector operators.

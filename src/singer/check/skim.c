@@ -1,4 +1,4 @@
-/* Checking a record while skimming it. Whatever might be a fault is left to check_record.c. */
+/* Checking a record while skimming it. Whatever might be a fault is left to record.c. */
 #include "singer/check/check.h"
 
 typedef struct skim {

@@ -1,3 +1,4 @@
+/* Writing a merge's result as CSV, with the stored text as it was. */
 #include "state/merge/rows.h"
 #include "state/merge/write.h"
 #include "write/formats.h"

@@ -1,3 +1,4 @@
+/* Dates and times as text. */
 #include "text/datetime/datetime.h"
 
 #include "text/datetime/calendar.h"

@@ -49,7 +49,7 @@ gs_status gs_singer_prepare(gs_singer_writer *writer, gs_type *type, gs_error *e
  */
 gs_status gs_singer_encode(gs_singer_writer *writer, gs_export_rows *rows, gs_task_step take_text, gs_error *error);
 
-/* singer_stats.c. Prepares the format for a chunk, and adds to `records` what its type says. */
+/* stats.c. Prepares the format for a chunk, and adds to `records` what its type says. */
 gs_status gs_singer_take_type(gs_singer_writer *writer, gs_type *type, gs_error *error);
 
 /* Adds some encoded rows to `records` and `columns`. */
