@@ -4,6 +4,7 @@ import doctest
 import importlib.util
 import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 import sys
