@@ -2,6 +2,7 @@
 
 import doctest
 import importlib.util
+import os
 import pkgutil
 import re
 import runpy
@@ -61,6 +62,18 @@ def test_a_docstring_shows_real_results(example, example_job):
     report = []
     runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
     assert runner.run(example, out=report.append).failed == 0, "".join(report)
+
+
+def test_the_orders_example_sends_every_order_and_line_once(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    log = subprocess.run(
+        ["sh", PROJECT / "examples/orders/run.sh"], stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+    assert re.findall(r'refused Orders {"externalId": "(\w+)"', log) == ["B"]
+    orders = re.findall(r'created Orders {"externalId": "(\w+)".* as (\d+)', log)
+    assert [order for order, _ in orders] == ["A", "B", "C"]
+    lines = re.findall(r'created Lines {"externalId": "(\w+)", "orderId": (\d+)', log)
+    assert lines == [(line, dict(orders)[line[0]]) for line in ("A1", "A2", "B1", "C1")]
 
 
 def test_the_docs_name_every_public_name():
