@@ -2,7 +2,8 @@
  *
  * Fingerprints are kept in the snapshot {name}.hash. New ones are pending: this process sees them at once, and others
  * only once they are committed, here or with a job. A failed export withdraws those of its name, and of every name
- * that has not been exported since, so that their rows come again. */
+ * that has not been exported since, so that their rows come again. A name has been exported once the exports under it
+ * have had as many rows as were passed. */
 #ifndef GLUESTICK_CHANGES_H
 #define GLUESTICK_CHANGES_H
 
@@ -38,7 +39,7 @@ typedef enum gs_withdrawal {
     GS_WITHDRAW_ALL,
 } gs_withdrawal;
 
-/* For trouble that only the host can see. Drops pending fingerprints, and all of `name` unless that is NULL, with a
+/* For trouble that only the host can see. Withdraws pending fingerprints, and all of `name` unless that is NULL, with a
  * warning that starts with `cause`. Inside a job it leaves those of other jobs alone. */
 GS_API void gs_fingerprints_withdraw(gs_withdrawal which, const char *name, const char *cause, const gs_host *host);
 

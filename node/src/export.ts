@@ -147,11 +147,11 @@ export function toSinger(
   outputDir: string,
   options: SingerOptions = {},
 ): void {
-  refuseUnknown("toSinger", options, OF_SINGER);
   reportingFailure(stream, () => appendSinger(table, stream, outputDir, options));
 }
 
 function appendSinger(table: Table | Iterable<Table>, stream: string, outputDir: string, options: SingerOptions): void {
+  refuseUnknown("toSinger", options, OF_SINGER);
   run(table, toRows, {
     ...sharedOptions(options),
     name: stream,
@@ -173,11 +173,11 @@ export function toExport(
   outputDir: string,
   options: ExportOptions = {},
 ): void {
-  refuseUnknown("toExport", options, OF_EXPORT);
   reportingFailure(name, () => exportTable(table, name, outputDir, options));
 }
 
 function exportTable(table: Table | Iterable<Table>, name: string, outputDir: string, options: ExportOptions): void {
+  refuseUnknown("toExport", options, OF_EXPORT);
   const exportFormat = options.exportFormat || process.env.DEFAULT_EXPORT_FORMAT || undefined;
   const isCsv = String(exportFormat).toLowerCase() === "csv";
   const rowsOf = (chunk: Table) => {

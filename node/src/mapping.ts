@@ -1,7 +1,7 @@
 /** Mapping the fields of a frame to another layout. */
 import pl, { type DataFrame } from "nodejs-polars";
 import { addon, type Rows } from "./addon";
-import { blamingData } from "./errors";
+import { blamingData, refuseUnknown } from "./errors";
 import { type Table, toRows } from "./rows";
 import { toJson } from "./values";
 
@@ -24,6 +24,7 @@ export function mapFieldsDf(
   otherData: Readonly<Record<string, LookupTable | null | undefined>> = {},
   options: { keepColumns?: boolean } = {},
 ): DataFrame {
+  refuseUnknown("mapFieldsDf", options, { keepColumns: true });
   const json = toJson(mapping);
   const picked = new Set(addon.mappingTables({ mapping: json }));
   const tables = Object.entries(otherData).flatMap(([name, rows]) =>

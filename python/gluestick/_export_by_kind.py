@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from gluestick._export import to_export, to_singer
+from gluestick._jobs import reporting_failure
 
 if TYPE_CHECKING:
     import os
@@ -18,6 +19,7 @@ pandas_df_to_singer = to_singer
 pandas_df_to_export = to_export
 
 
+@reporting_failure("stream")
 def polars_df_to_singer(
     df: Frame | Iterable[Frame],
     stream: str,
@@ -43,6 +45,7 @@ def polars_df_to_singer(
 polars_lf_to_singer = polars_df_to_singer
 
 
+@reporting_failure("name")
 def polars_df_to_export(
     data: Frame | Iterable[Frame],
     name: str,
@@ -64,6 +67,7 @@ def polars_df_to_export(
     to_export(**locals())
 
 
+@reporting_failure("name")
 def polars_lf_to_export(
     data: Frame | Iterable[Frame],
     name: str,

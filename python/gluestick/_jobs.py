@@ -7,19 +7,23 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from importlib import import_module
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 from weakref import WeakSet
 
 from gluestick import _core
 from gluestick.errors import GluestickError
 
+if TYPE_CHECKING:
+    import asyncio
+
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 _takers: WeakSet[threading.Thread] = WeakSet()  # The threads that have called drop_redundant.
+_open_jobs: set[_core.JobHandle] = set()
 _dialect: _core.Dialect = "arrow"  # Of its last frame, whose library then writes the fingerprints.
 _last_uncaught: object = None
 _thread_hook: object = None
@@ -44,6 +48,7 @@ def job() -> Iterator[Job]:
     _carry_jobs_into_threads()
     outer, handle = _core.current_job.get(), _core.begin_job()
     try:
+        _open_jobs.add(handle)
         _core.current_job.set(handle)
         try:
             yield Job()
@@ -55,6 +60,7 @@ def job() -> Iterator[Job]:
         _core.commit_job(handle, _dialect)
     finally:
         _core.abort_job(handle)
+        _open_jobs.discard(handle)
         _core.current_job.set(outer)
 
 
@@ -157,11 +163,27 @@ def _watch_pools() -> None:
 
     @wraps(set_exception)
     def withdraw_and_set(self: Future[Any], exception: BaseException | None) -> None:
-        if threading.current_thread() in _takers:
-            _core.withdraw_fingerprints("a thread failed")
+        # Libraries that retry keep each failed attempt in a subclass.
+        if type(self) is Future:
+            _core.withdraw_fingerprints("a pool's task failed")
         set_exception(self, exception)
 
     Future.set_exception = withdraw_and_set  # type: ignore[method-assign]
+
+
+def _withdraw_if_failed(task: asyncio.Task[Any]) -> None:
+    # Not task.exception(), after which asyncio would not report it.
+    has_failed = task.cancelled() or isinstance(task._exception, Exception)
+    handle = _core.current_job.get()
+    if has_failed and (handle is None or handle in _open_jobs):  # A job that has ended has seen to its own.
+        _core.withdraw_fingerprints("a task failed or was cancelled")
+
+
+def _watch_task() -> None:
+    """Nobody need await a task, and `asyncio.run` cancels in silence those that are left."""
+    with suppress(KeyError, RuntimeError):  # There is no event loop.
+        if task := sys.modules["asyncio"].current_task():
+            task.add_done_callback(_withdraw_if_failed)
 
 
 def prepare_for_fingerprints(dialect: _core.Dialect) -> None:
@@ -171,9 +193,10 @@ def prepare_for_fingerprints(dialect: _core.Dialect) -> None:
     _dialect = dialect
     _notice_uncaught_exception()
     _watch_threads()
+    _watch_pools()
+    _watch_task()
     if threading.current_thread() is not threading.main_thread():
         _takers.add(threading.current_thread())
-        _watch_pools()
 
 
 @atexit.register

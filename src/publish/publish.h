@@ -57,7 +57,8 @@ gs_status gs_job_state(void **state, const char *key, size_t size, void (*releas
 
 /* What became of rows. `name` is the output's, as the user gave it. */
 
-void gs_publish_note_export(const char *name, gs_status status, const gs_host *host);
+/* `row_count` includes the rows that were left out. */
+void gs_publish_note_export(const char *name, int64_t row_count, gs_status status, const gs_host *host);
 
 /* Rows that an export has left out, or NULL if they cannot be had. */
 void gs_publish_note_skipped(const char *name, const gs_table *rows, const gs_host *host);
@@ -68,7 +69,7 @@ typedef struct gs_publish_hooks {
     gs_status (*write)(const gs_host *host, gs_error *error);
     void (*end)(const void *job, bool is_committed);
     void (*finish_share)(void);
-    void (*note_export)(const char *name, gs_status status, const gs_host *host);
+    void (*note_export)(const char *name, int64_t row_count, gs_status status, const gs_host *host);
     void (*note_skipped)(const char *name, const gs_table *rows, const gs_host *host);
 } gs_publish_hooks;
 

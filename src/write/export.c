@@ -201,7 +201,7 @@ static gs_status run_export(const char *folder, const char *filename, const char
     gs_rejects_free(&rows.rejects);
     gs_export_target_free(&to);
     gs_input_close(&input);
-    gs_publish_note_export(name, status, options.host);
+    gs_publish_note_export(name, rows.count, status, options.host);
     return status;
 }
 

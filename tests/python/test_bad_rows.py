@@ -94,6 +94,29 @@ def test_a_skipped_row_comes_again(job, kind, cells):
         assert cells(gs.drop_redundant(frame, "t", job.snapshots, pk="id"))["id"] == [2]
 
 
+@pytest.mark.parametrize(
+    ("name", "columns", "again"),
+    [
+        ("t", {"id": ["1", "2"]}, [2]),
+        ("t", {"id": [1.0, 2.0]}, [2]),
+        ("t", {"id": [1, None]}, [1, 2]),
+        ("t", {"externalId": [1, 2]}, [1, 2]),
+        ("lines", {"id": [5, 1]}, [1, 2]),
+    ],
+)
+def test_a_skipped_row_is_found_by_its_key_or_all_come_again(job, kind, cells, name, columns, again):
+    def changed():
+        return cells(gs.drop_redundant(kind.frame({"id": [1, 2]}), "t", job.snapshots, pk="id"))["id"]
+
+    with gs.job():
+        changed()
+        for export_format in "singer", "jsonl":
+            frame = kind.frame({**columns, "total": [1.0, float("inf")]})
+            gs.to_export(frame, name, job.output, export_format=export_format, on_bad_row="skip")
+    with gs.job():
+        assert changed() == again
+
+
 def test_an_ambiguous_date_is_never_skipped(job):
     schema = {"properties": {"due": {"type": "string", "format": "date"}}}
     with pytest.raises(gs.DataError, match="dayfirst"):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import textwrap
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import gluestick as gs
@@ -133,6 +133,86 @@ def test_an_export_in_a_job_does_not_stand_for_rows_that_wait_outside_it():
     with pytest.raises(gs.GluestickError):
         gs.to_export(ids(1), "t", "etl-output", export_format="unknown")
     assert send(ids(1, 2)).equals(ids(1))
+
+
+def fail():
+    raise KeyError
+
+
+def test_a_name_is_exported_only_once_all_its_rows_are():
+    changed = send(ids(1, 2))
+    with gs.job():
+        gs.to_export(changed[:1], "t", "etl-output")
+    with pytest.raises(SystemExit), gs.job():
+        sys.exit(0)
+    changed = send(ids(1, 2))
+    assert len(changed) == 2
+    with pytest.raises(SystemExit), gs.job():
+        for part in changed.iter_slices(1):
+            gs.to_export(part, "t", "etl-output")
+        sys.exit(0)
+    assert send(ids(1, 2)).is_empty()
+
+
+def test_the_exports_of_a_thread_do_not_stand_for_the_rows_of_another():
+    def send_twice(frame):
+        changed = send(frame)
+        for export_format in "singer", "csv":
+            gs.to_export(changed, "t", "etl-output", export_format=export_format)
+
+    send(ids(1))
+    with ThreadPoolExecutor(1) as pool:
+        for frame in ids(), ids(2):
+            pool.submit(send_twice, frame).result()
+        pool.submit(fail)
+    assert send(ids(1, 2)).equals(ids(1))
+
+
+@pytest.mark.parametrize(("ending", "comes_again"), [("fails", True), ("is left running", True), ("ends", False)])
+def test_rows_of_a_task_that_nobody_awaits(ending, comes_again):
+    async def work():
+        send(ids(1))
+        assert ending != "fails"
+        await asyncio.sleep(60 if ending == "is left running" else 0)
+
+    async def start():
+        await asyncio.wait([asyncio.create_task(work())], timeout=0.01 if ending == "is left running" else None)
+
+    asyncio.run(start())
+    assert len(send(ids(1))) == comes_again
+
+
+def test_an_attempt_that_a_library_retries_withdraws_nothing():
+    send(ids(1))
+    type("Attempt", (Future,), {})().set_exception(ConnectionError())
+    assert send(ids(1)).is_empty()
+
+
+@pytest.mark.parametrize(
+    "export", [gs.to_export, gs.polars_df_to_singer, gs.polars_df_to_export, gs.polars_lf_to_export]
+)
+def test_an_export_with_an_unknown_option_has_failed(export):
+    with pytest.raises(TypeError, match="kees"):
+        export(send(ids(1)), "t", "etl-output", kees=["id"])
+    assert len(send(ids(1))) == 1
+
+
+@pytest.mark.parametrize("from_hotglue", [False, True])
+def test_a_withdrawn_change_that_was_sent_can_change_back(job, from_hotglue):
+    old, new = pl.DataFrame({"id": [1], "v": ["a"]}), pl.DataFrame({"id": [1, 2], "v": ["b", "b"]})
+    if from_hotglue:
+        job.snapshots.mkdir()
+        stored = gs.get_row_hash(old.row(0, named=True), old.columns)
+        (job.snapshots / "t.hash.snapshot.csv").write_text(f"id,hash\n1,{stored}\n")
+    assert len(send(old)) == (not from_hotglue)
+    gs.commit()
+    changed = send(new)
+    with pytest.raises(gs.ArgumentError):
+        gs.to_export(changed, "t", "etl-output", export_format="unknown")
+    gs.to_export(changed, "t", "etl-output")
+    gs.commit()
+    again = gs.drop_redundant(pl.concat([old, new[1:]]), "t", "snapshots", "id", updated_flag=True)
+    assert again["_updated"].to_list() == [True, False]
 
 
 def test_a_job_makes_final_what_its_finished_threads_took_under_any_name():

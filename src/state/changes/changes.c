@@ -204,11 +204,18 @@ static gs_status select_prints(gs_table *kept, detector *d, gs_error *error)
     return gs_walk_table(walk, all, error);
 }
 
+static gs_mark pending_mark(const detector *d, int64_t row)
+{
+    bool is_first = d->known[row] == GS_NO_MARK || d->known[row] & GS_MARK_FIRST || d->changes[row] == GS_ROW_REDUNDANT;
+    return (d->batch.prints.marks[row] & ~(gs_mark)GS_MARK_IN_HASH) | (is_first ? GS_MARK_FIRST : 0);
+}
+
 static gs_status remember_prints(detector *d, gs_error *error)
 {
     const gs_prints *all = &d->batch.prints;
     gs_table rows = {0};
     gs_prints kept = {0};
+    int64_t passed_count = 0;
     if (!memchr(d->is_kept, 1, (size_t)all->count))
         return GS_OK;
     gs_status status = select_prints(&rows, d, error);
@@ -217,13 +224,14 @@ static gs_status remember_prints(detector *d, gs_error *error)
     if (status == GS_OK)
         status = gs_allocate(kept.marks, rows.row_count, error);
     for (int64_t row = 0; row < all->count && status == GS_OK; row++) {
+        passed_count += d->changes[row] != GS_ROW_REDUNDANT;
         if (d->is_kept[row]) {
             kept.identities[kept.count] = all->identities[row];
-            kept.marks[kept.count++] = all->marks[row] & ~(gs_mark)GS_MARK_IN_HASH;
+            kept.marks[kept.count++] = pending_mark(d, row);
         }
     }
     if (status == GS_OK)
-        status = gs_pending_add(d->pending, &rows, &kept, error);
+        status = gs_pending_add(d->pending, &rows, &kept, passed_count, error);
     gs_table_free(&rows);
     gs_prints_free(&kept);
     return status;

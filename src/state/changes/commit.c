@@ -25,15 +25,24 @@ static bool concerns(const gs_pending_batch *batch, const void *job)
     return !job || !batch->job || batch->job == job;
 }
 
+/* Returns whether any row was left to withdraw. */
+static bool withdraw(gs_pending *p, gs_pending_batch *batch)
+{
+    bool has_withdrawn = false;
+    for (int64_t row = 0; row < batch->prints.count; row++)
+        has_withdrawn |= gs_pending_withdraw_row(p, batch, row);
+    batch->is_exported = true;
+    if (!batch->has_withdrawn_rows)
+        gs_pending_remove(p, batch, false);
+    return has_withdrawn;
+}
+
 static void withdraw_from(gs_pending *p, bool takes_all, const void *job, const char *cause, const gs_host *host)
 {
     bool has_withdrawn = false;
-    GS_EACH_BATCH (batch, p) {
-        if (concerns(batch, job) && (takes_all || !batch->is_exported)) {
-            gs_pending_remove(p, batch, false);
-            has_withdrawn = true;
-        }
-    }
+    GS_EACH_BATCH (batch, p)
+        if (concerns(batch, job) && (takes_all || !batch->is_exported))
+            has_withdrawn |= withdraw(p, batch);
     if (has_withdrawn)
         gs_host_warn(host, "%s, so the changed rows of %s will be sent again", cause, GS_QUOTE(user_name(p)));
 }
@@ -50,44 +59,55 @@ void gs_fingerprints_withdraw(gs_withdrawal which, const char *name, const char 
 /* How near to an export a batch was taken. */
 typedef enum distance { SAME_THREAD_AND_JOB, SAME_THREAD, OTHER_THREAD, OUT_OF_REACH } distance;
 
-static distance distance_of(const gs_pending_batch *batch, const void *job)
+static distance distance_of(const gs_pending *p, const gs_pending_batch *batch, const char *name, const void *job)
 {
-    if (batch->is_exported || !concerns(batch, job))
+    if (!has_name(p, name) || !concerns(batch, job))
         return OUT_OF_REACH;
     return batch->thread != gs_thread_number() ? OTHER_THREAD : batch->job == job ? SAME_THREAD_AND_JOB : SAME_THREAD;
 }
 
-/* An export in a job has sent nothing until that commits, so the batch becomes the job's. */
-static bool mark_exported(const char *name, distance wanted)
+/* Code that has taken rows of the name exports its own. Other code was handed some. Only their number tells which rows
+ * an export had, so no batch counts as exported until there have been enough for all that are as near. */
+static void count_exported(const char *name, int64_t row_count)
 {
     const void *job = gs_job_identity();
-    bool has_marked = false;
+    distance nearest = OTHER_THREAD;
+    int64_t unsent_counts[OUT_OF_REACH + 1] = {0};
     for (gs_pending *p = gs_pending_first(); p; p = p->next) {
-        if (!has_name(p, name))
-            continue;
         GS_EACH_BATCH (batch, p) {
-            if (distance_of(batch, job) == wanted) {
-                batch->is_exported = has_marked = true;
-                batch->job = job ? job : batch->job;
-            }
+            distance d = distance_of(p, batch, name, job);
+            nearest = d < nearest ? d : nearest;
+            unsent_counts[d] += batch->is_exported ? 0 : batch->unsent_count;
         }
     }
-    return has_marked;
+    bool is_enough = row_count >= unsent_counts[nearest];
+    for (gs_pending *p = gs_pending_first(); p; p = p->next) {
+        GS_EACH_BATCH (batch, p) {
+            if (batch->is_exported || distance_of(p, batch, name, job) != nearest)
+                continue;
+            int64_t share = row_count < batch->unsent_count ? row_count : batch->unsent_count;
+            batch->unsent_count -= share;
+            row_count -= share;
+            batch->is_exported = is_enough;
+            /* An export in a job has sent nothing until that commits, so the batch becomes the job's. */
+            if (is_enough && job)
+                batch->job = job;
+        }
+    }
 }
 
-static void note_export(const char *name, gs_status status, const gs_host *host)
+static void note_export(const char *name, int64_t row_count, gs_status status, const gs_host *host)
 {
     gs_pending_lock();
-    if (status != GS_OK)
+    if (status == GS_OK)
+        count_exported(name, row_count);
+    else
         gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, name, "an export failed", host);
-    /* Code that has taken rows of the name exports its own. Other code was handed some. */
-    for (distance d = SAME_THREAD_AND_JOB; status == GS_OK && d < OUT_OF_REACH && !mark_exported(name, d);)
-        d++;
     gs_pending_unlock();
 }
 
-/* Takes the rows' keys out of the batches that wait for an export. False unless it finds each. */
-static bool remove_keys(gs_pending *p, const gs_table *rows, const void *job, const gs_host *host)
+/* Withdraws the rows that have these rows' keys. False unless it finds each. */
+static bool withdraw_keys(gs_pending *p, const gs_table *rows, const void *job, const gs_host *host)
 {
     gs_error ignored;
     gs_key key = {(const char *const *)p->keys.items, p->keys.count};
@@ -99,11 +119,10 @@ static bool remove_keys(gs_pending *p, const gs_table *rows, const void *job, co
                    gs_prints_read(&skipped, rows, &type, key, host, &ignored) == GS_OK &&
                    gs_prints_index(&wanted, NULL, &skipped, &ignored) == GS_OK;
     GS_EACH_BATCH (batch, p) {
-        bool is_waiting = concerns(batch, job) && !batch->is_exported;
-        for (int64_t row = 0; is_sure && is_waiting && row < batch->prints.count; row++) {
+        for (int64_t row = 0; is_sure && concerns(batch, job) && row < batch->prints.count; row++) {
             if (gs_prints_find(&wanted, &batch->prints, row) < 0)
                 continue;
-            gs_pending_remove_row(p, batch, row);
+            gs_pending_withdraw_row(p, batch, row);
             is_sure = gs_digest_map_put(NULL, &found, batch->prints.identities[row].digest, 0, &ignored) == GS_OK;
         }
     }
@@ -117,15 +136,20 @@ static bool remove_keys(gs_pending *p, const gs_table *rows, const void *job, co
 
 static void note_skipped(const char *name, const gs_table *rows, const gs_host *host)
 {
+    static const char cause[] = "an export left out a row whose key was not found";
     gs_pending_lock();
     const void *job = gs_job_identity();
     bool is_known = false;
-    for (gs_pending *p = gs_pending_first(); p; p = p->next)
-        is_known |= has_name(p, name);
-    /* Rows that go out under a name of their own may come from any other. */
-    for (gs_pending *p = gs_pending_first(); p; p = p->next)
-        if (p->first && (!is_known || has_name(p, name)) && !(rows && remove_keys(p, rows, job, host)))
-            withdraw_from(p, is_known, job, "an export left out a row whose key was not found", host);
+    for (gs_pending *p = gs_pending_first(); p; p = p->next) {
+        if (!has_name(p, name))
+            continue;
+        is_known = true;
+        if (!rows || !withdraw_keys(p, rows, job, host))
+            withdraw_from(p, true, job, cause, host);
+    }
+    /* Rows that go out under a name of their own may come from any other, whose `id` need not be theirs. */
+    if (!is_known)
+        gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, NULL, cause, host);
     gs_pending_unlock();
 }
 
@@ -265,11 +289,13 @@ static void end_job(const void *job, bool is_committed)
     end_write(job, is_committed ? COMMITTED : FAILED);
     for (gs_pending *p = gs_pending_first(); p; p = p->next) {
         GS_EACH_BATCH (batch, p) {
-            /* Rows from outside may have been among its exports, under any name. */
-            if (!is_committed && (batch->job == job || (!batch->job && !batch->is_exported)))
-                gs_pending_remove(p, batch, false);
-            else if (batch->job == job)
+            if (batch->job == job && is_committed)
                 batch->job = NULL;
+            else if (batch->job == job)
+                gs_pending_remove(p, batch, false);
+            /* Rows from outside may have been among its exports, under any name. */
+            else if (!is_committed && !batch->job && !batch->is_exported)
+                withdraw(p, batch);
         }
     }
     gs_pending_unlock();

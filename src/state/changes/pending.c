@@ -9,6 +9,7 @@
 #include "state/merge/merge.h"
 
 #define MARKER_WORD ".pending-"
+#define WITHDRAWN_PRINT GS_TEXT("00000000000000000000000000000000")
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned lock_depth;
@@ -120,6 +121,17 @@ void gs_pending_remove_row(gs_pending *p, gs_pending_batch *batch, int64_t row)
 {
     batch->prints.marks[row] = GS_NO_MARK;
     p->last_put = NULL;
+}
+
+bool gs_pending_withdraw_row(gs_pending *p, gs_pending_batch *batch, int64_t row)
+{
+    gs_mark *mark = &batch->prints.marks[row], withdrawn = gs_mark_of(WITHDRAWN_PRINT);
+    if (*mark == GS_NO_MARK || *mark == withdrawn)
+        return false;
+    *mark = *mark & GS_MARK_FIRST ? GS_NO_MARK : withdrawn;
+    batch->has_withdrawn_rows |= *mark == withdrawn;
+    p->last_put = NULL;
+    return true;
 }
 
 bool gs_pending_has_batches(gs_pending *p)
@@ -239,14 +251,17 @@ static gs_status create_marker(gs_pending *p, gs_error *error)
     return gs_file_create(gs_pending_marker(p).text, GS_TEXT(""), error);
 }
 
-gs_status gs_pending_add(gs_pending *p, gs_table *rows, gs_prints *prints, gs_error *error)
+gs_status gs_pending_add(gs_pending *p, gs_table *rows, gs_prints *prints, int64_t passed_count, gs_error *error)
 {
     gs_pending_batch *batch;
     if (!gs_pending_has_batches(p))
         GS_TRY(create_marker(p, error));
     GS_TRY(gs_allocate(batch, 1, error));
-    *batch =
-        (gs_pending_batch){.rows = *rows, .prints = *prints, .job = gs_job_identity(), .thread = gs_thread_number()};
+    *batch = (gs_pending_batch){.rows = *rows,
+                                .prints = *prints,
+                                .job = gs_job_identity(),
+                                .thread = gs_thread_number(),
+                                .unsent_count = passed_count};
     *rows = (gs_table){0};
     *prints = (gs_prints){0};
     *(p->last ? &p->last->next : &p->first) = batch;
@@ -280,23 +295,35 @@ gs_snapshot_options gs_pending_options(const gs_pending *p, const gs_table *rows
                                  .use_csv = p->use_csv};
 }
 
-static gs_status add_live_rows(gs_table *run, const gs_pending_batch *batch, const gs_host *host, gs_error *error)
+static gs_status keep_live_rows(void *batch, gs_slice *slice, gs_error *error)
 {
-    uint8_t *keep;
-    gs_table live = {0};
-    GS_TRY(gs_allocate(keep, batch->prints.count, error));
-    for (int64_t row = 0; row < batch->prints.count; row++)
-        keep[row] = batch->prints.marks[row] != GS_NO_MARK;
-    gs_status status = gs_table_filter(&live, &batch->rows, &batch->rows.type, keep, host, error);
-    for (size_t i = 0; i < gs_table_batch_count(&live) && status == GS_OK; i++) {
-        struct ArrowArray rows;
-        gs_shared *shared = gs_table_batch(&live, i);
-        if ((status = gs_shared_slice_batch(&rows, shared, 0, gs_shared_array(shared)->length, error)) == GS_OK)
-            status = gs_table_add(run, &rows, error);
+    const gs_mark *marks = ((const gs_pending_batch *)batch)->prints.marks + slice->first_row;
+    for (int64_t row = 0; row < slice->count; row++)
+        if (marks[row] != GS_NO_MARK)
+            gs_slice_keep(slice, row);
+    return gs_slice_filter(slice, error);
+}
+
+/* The same, but those that were withdrawn get the fingerprint that says so. */
+static gs_status rebuild_live_rows(void *batch, gs_slice *slice, gs_error *error)
+{
+    const gs_mark *marks = ((const gs_pending_batch *)batch)->prints.marks + slice->first_row;
+    gs_mark withdrawn = gs_mark_of(WITHDRAWN_PRINT);
+    size_t hash = gs_type_find(slice->type, GS_HASH_COLUMN);
+    if (!slice->other.type)
+        GS_TRY(gs_builder_init(&slice->other, slice->type, error));
+    for (int64_t row = 0; row < slice->count; row++) {
+        if (marks[row] == GS_NO_MARK)
+            continue;
+        for (size_t i = 0; i < slice->type->child_count; i++) {
+            if (i >= hash && marks[row] == withdrawn)
+                gs_builder_append_text(&slice->other.children[i], WITHDRAWN_PRINT);
+            else
+                gs_builder_append_cell(&slice->other.children[i], gs_slice_cell(slice, i, row));
+        }
+        gs_builder_end_nested(&slice->other, 1);
     }
-    gs_table_free(&live);
-    free(keep);
-    return status;
+    return gs_slice_become_other(slice, error);
 }
 
 /* Moves a run of batches of one type to the end of `rows`. */
@@ -330,8 +357,10 @@ gs_status gs_pending_collect(gs_table *rows, const gs_pending *p, const void *wr
             status = end_run(rows, &run, p, host, error);
         if (status == GS_OK && run.type.child_count == 0)
             status = gs_type_copy(&run.type, &batch->rows.type, NULL, error);
+        gs_slice_step work = batch->has_withdrawn_rows ? rebuild_live_rows : keep_live_rows;
+        gs_walk walk = {.host = host, .type = &run.type, .context = batch, .work = work, .into = &run};
         if (status == GS_OK)
-            status = add_live_rows(&run, batch, host, error);
+            status = gs_walk_table(walk, &batch->rows, error);
     }
     if (status == GS_OK)
         return end_run(rows, &run, p, host, error);

@@ -14,11 +14,13 @@
 typedef struct gs_pending_batch {
     struct gs_pending_batch *next;
     gs_table rows;
-    gs_prints prints;   /* A row that was taken out since has GS_NO_MARK. */
-    const void *job;    /* With which it stands or falls, or NULL. */
-    const void *writer; /* The job whose commit has taken it, or NULL. */
-    unsigned thread;    /* Whose commit it waits for, or 0 if any thread of its job will do. */
-    bool is_exported;
+    gs_prints prints;     /* A row that was taken out since has GS_NO_MARK. */
+    const void *job;      /* With which it stands or falls, or NULL. */
+    const void *writer;   /* The job whose commit has taken it, or NULL. */
+    unsigned thread;      /* Whose commit it waits for, or 0 if any thread of its job will do. */
+    int64_t unsent_count; /* Of the rows that the call passed, so many have yet to be exported. */
+    bool is_exported;     /* Or withdrawn: either way, it is safe to store. */
+    bool has_withdrawn_rows;
     bool is_removed;
 } gs_pending_batch;
 
@@ -59,12 +61,16 @@ bool gs_pending_has_batches(gs_pending *pending);
 gs_short_path gs_pending_marker(const gs_pending *pending);
 
 /* Takes the rows and their prints, on success, for this thread and its job. */
-gs_status gs_pending_add(gs_pending *pending, gs_table *rows, gs_prints *prints, gs_error *error);
+gs_status gs_pending_add(gs_pending *pending, gs_table *rows, gs_prints *prints, int64_t passed_count, gs_error *error);
 
 void gs_pending_remove(gs_pending *pending, gs_pending_batch *batch, bool is_committed);
 
 /* Takes one row out of a batch. */
 void gs_pending_remove_row(gs_pending *pending, gs_pending_batch *batch, int64_t row);
+
+/* For a row that may or may not have been sent. The target could have it or the stored one, so the key gets a
+ * fingerprint that neither matches. A row that replaces none is taken out. Returns false if it was withdrawn before. */
+bool gs_pending_withdraw_row(gs_pending *pending, gs_pending_batch *batch, int64_t row);
 
 /* Frees what was learnt of the stored files, for the names that have no batches. */
 void gs_pending_forget_histories(void);

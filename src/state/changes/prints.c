@@ -7,7 +7,7 @@
 gs_mark gs_mark_of(gs_text print)
 {
     if (print.size != GS_DIGEST_HEX_SIZE)
-        return (gs_mark)(gs_siphash(print).words[0] >> 4 << 2);
+        return (gs_mark)(gs_siphash(print).words[0] >> 5 << 3);
     /* The digits are random already, so they need only be folded together. */
     uint64_t words[GS_DIGEST_HEX_SIZE / 8], folded = 0, lower_case = 0;
     memcpy(words, print.data, sizeof words);
@@ -15,7 +15,7 @@ gs_mark gs_mark_of(gs_text print)
         folded = (folded ^ folded >> 32 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
         lower_case |= words[i] & words[i] << 1 & UINT64_C(0x4040404040404040);
     }
-    return (gs_mark)(folded >> 4 << 2) | (lower_case ? GS_MARK_LOWER_CASE : 0);
+    return (gs_mark)(folded >> 5 << 3) | (lower_case ? GS_MARK_LOWER_CASE : 0);
 }
 
 /* SIZE_MAX unless it is text: pandas may store a column of nulls as any type. */

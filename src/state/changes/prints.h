@@ -9,18 +9,19 @@
 #define GS_HASH_COLUMN "hash"
 #define GS_OWN_HASH_COLUMN "gluestick_hash"
 
-/* Sixty bits of a fingerprint, above two flags. Only rows of one identity are compared, so that many are enough. */
+/* 59 bits of a fingerprint, above three flags. Only rows of one identity are compared, so that many are enough. */
 typedef int64_t gs_mark;
 
 #define GS_NO_MARK (-1)
 #define GS_MARK_IN_HASH 1    /* The row has no fingerprint in a column of ours. */
 #define GS_MARK_LOWER_CASE 2 /* So hotglue's package wrote it. */
+#define GS_MARK_FIRST 4      /* It is pending, and takes the place of no other stored value. */
 
 gs_mark gs_mark_of(gs_text print);
 
 static inline bool gs_marks_match(gs_mark a, gs_mark b)
 {
-    return a >= 0 && b >= 0 && a >> 2 == b >> 2;
+    return a >= 0 && b >= 0 && a >> 3 == b >> 3;
 }
 
 /* A row's identity is the digest of its key or, if that is not set, of its fingerprint. Zeroed is empty. */
