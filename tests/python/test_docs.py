@@ -79,3 +79,42 @@ def test_the_orders_example_sends_every_order_and_line_once(monkeypatch):
 def test_the_docs_name_every_public_name():
     words = set(re.findall(r"\w+", " ".join(page.read_text("utf-8") for page in PAGES if page.name != "migration.md")))
     assert [name for name in gs.__all__ if name not in words] == []
+
+
+def prose_of(page):
+    return re.sub(r"^ *```.*?^ *```$", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links_of(page):
+    """Each link within the project, as its file and its anchor."""
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        yield (page.parent / path if path else page).resolve(), anchor
+
+
+def test_links_lead_to_files_and_headings():
+    broken = [
+        f"{page.name}: {target.name}#{anchor}"
+        for page in {*PAGES, *PROJECT.glob("*.md")}
+        for target, anchor in links_of(page)
+        if not target.exists() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_every_page():
+    linked = {target for target, _ in links_of(PROJECT / "README.md")}
+    assert [page.name for page in PROJECT.glob("docs/*.md") if page.resolve() not in linked] == []
+
+
+def test_the_architecture_names_what_exists():
+    text = prose_of(PROJECT / "docs/architecture.md")
+    paths = set(re.findall(r"`([\w./]*/[\w./]*)`", text)) - {"sync-output/"}
+    assert "src/read/read.c" in paths
+    assert sorted(path for path in paths if not (PROJECT / path).exists()) == []
+    layers = runpy.run_path(str(PROJECT / "tools/check_includes.py"))["LAYERS"].split()
+    assert re.findall(r"^\| `src/(\w+)/` \|", text, re.MULTILINE) == layers
