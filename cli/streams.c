@@ -13,16 +13,6 @@ typedef struct stream {
     gs_strings keys;
 } stream;
 
-static void write_strings(gs_buffer *out, const gs_strings *strings)
-{
-    gs_buffer_append_char(out, '[');
-    for (size_t i = 0; i < strings->count; i++) {
-        gs_json_write_comma(out);
-        gs_json_write_string(out, gs_text_of(strings->items[i]));
-    }
-    gs_buffer_append_char(out, ']');
-}
-
 static gs_status print_json(const stream *s, gs_error *error)
 {
     gs_buffer line = {0};
@@ -30,9 +20,9 @@ static gs_status print_json(const stream *s, gs_error *error)
     gs_json_write_key(&line, GS_TEXT("stream"));
     gs_json_write_string(&line, gs_text_of(s->name));
     gs_json_write_key(&line, GS_TEXT("files"));
-    write_strings(&line, s->files);
+    gs_json_write_strings(&line, s->files);
     gs_buffer_printf(&line, ",\"size\":%" PRId64 ",\"keys\":", s->size);
-    write_strings(&line, &s->keys);
+    gs_json_write_strings(&line, &s->keys);
     gs_buffer_append_char(&line, '}');
     gs_status status = gs_buffer_check(&line, error);
     if (status == GS_OK)

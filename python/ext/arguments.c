@@ -11,9 +11,7 @@ static bool has_no_nul(gs_text name)
 {
     if (!memchr(name.data, '\0', name.size))
         return true;
-    gs_error error;
-    gs_error_set(&error, GS_ERROR_ARGUMENT, "the name %s has a NUL character", GS_QUOTE(name));
-    return gs_py_raise(&error);
+    return gs_py_fail(GS_ERROR_ARGUMENT, "the name %s has a NUL character", GS_QUOTE(name));
 }
 
 int gs_py_to_name(PyObject *object, void *name)
@@ -49,6 +47,14 @@ int gs_py_to_path(PyObject *object, void *result)
         gs_py_raise(&error);
     Py_DECREF(bytes);
     return *path ? Py_CLEANUP_SUPPORTED : 0;
+}
+
+int gs_py_to_required_path(PyObject *object, void *path)
+{
+    if (object != Py_None)
+        return gs_py_to_path(object, path);
+    PyErr_SetString(PyExc_TypeError, "expected a path, not None");
+    return 0;
 }
 
 static PyObject *encode_name(PyObject *name)
@@ -121,10 +127,9 @@ int gs_py_to_date_order(PyObject *object, void *order)
     /* Text would be true whatever it says. */
     int is_day_first = PyUnicode_Check(object) ? -1 : PyObject_IsTrue(object);
     if (is_day_first < 0) {
-        gs_error error;
         PyErr_Clear();
-        gs_error_set(&error, GS_ERROR_ARGUMENT, "dayfirst is True, False or None, not %s", Py_TYPE(object)->tp_name);
-        return gs_py_raise(&error) != NULL;
+        return gs_py_fail(GS_ERROR_ARGUMENT, "dayfirst is True, False or None, not %s", Py_TYPE(object)->tp_name) !=
+               NULL;
     }
     *(gs_date_order *)order = object == Py_None ? GS_ORDER_UNKNOWN : is_day_first ? GS_DAY_FIRST : GS_MONTH_FIRST;
     return 1;
@@ -138,13 +143,8 @@ static PyObject *decode_name(const char *name)
 static PyObject *from_list(const gs_strings *strings, PyObject *(*decode)(const char *item))
 {
     PyObject *list = PyList_New((Py_ssize_t)strings->count);
-    for (size_t i = 0; list && i < strings->count; i++) {
-        PyObject *item = decode(strings->items[i]);
-        if (item)
-            PyList_SET_ITEM(list, (Py_ssize_t)i, item);
-        else
-            Py_CLEAR(list);
-    }
+    for (size_t i = 0; list && i < strings->count; i++)
+        list = gs_py_with_item(list, (Py_ssize_t)i, decode(strings->items[i]));
     return list;
 }
 
@@ -158,9 +158,18 @@ PyObject *gs_py_from_paths(const gs_strings *strings)
     return from_list(strings, PyUnicode_DecodeFSDefault);
 }
 
-PyObject *gs_py_take_string(char *text)
+PyObject *gs_py_string_result(gs_status status, char *text, const gs_error *error)
 {
+    if (status != GS_OK)
+        return gs_py_raise(error);
     PyObject *string = decode_name(text);
     gs_free(text);
     return string;
+}
+
+PyObject *gs_py_path_result(gs_status status, char *path, const gs_error *error)
+{
+    PyObject *result = status == GS_OK && path ? PyUnicode_DecodeFSDefault(path) : gs_py_none_result(status, error);
+    gs_free(path);
+    return result;
 }

@@ -31,8 +31,8 @@ static bool parse_request(request *r, PyObject *arguments)
     gs_snapshot_options *o = &r->options;
     int use_csv = 0;
     *r = (request){0};
-    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O|pO&", &table, gs_py_to_path, &r->folder, gs_py_to_name, &r->name,
-                          gs_py_to_dialect, &o->habits, gs_py_to_strings, &r->keys, &respeller, &use_csv,
+    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O|pO&", &table, gs_py_to_required_path, &r->folder, gs_py_to_name,
+                          &r->name, gs_py_to_dialect, &o->habits, gs_py_to_strings, &r->keys, &respeller, &use_csv,
                           gs_py_to_optional_name, &o->acknowledged))
         return false;
     o->host = gs_py_host(o->habits);
@@ -41,9 +41,7 @@ static bool parse_request(request *r, PyObject *arguments)
     o->use_csv = use_csv;
     o->respell = respeller == Py_None ? NULL : respell;
     o->respell_context = respeller;
-    if (!r->folder)
-        PyErr_SetString(PyExc_TypeError, "expected a path, not None");
-    else if (gs_py_take_stream(&r->rows, table))
+    if (gs_py_take_stream(&r->rows, table))
         return true;
     free_request(r);
     return false;
@@ -55,10 +53,9 @@ static PyObject *find_changes(PyObject *module, PyObject *arguments)
     uint8_t *changes = NULL;
     int64_t count;
     gs_error error;
-    gs_status status;
     if (!parse_request(&r, arguments))
         return NULL;
-    GS_PY_CALL(status, gs_find_changes(&changes, &count, r.folder, r.name, &r.rows, &r.options, &error));
+    gs_status status = GS_PY_CALL(gs_find_changes(&changes, &count, r.folder, r.name, &r.rows, &r.options, &error));
     PyObject *result = status == GS_OK ? PyBytes_FromStringAndSize((const char *)changes, count) : gs_py_raise(&error);
     gs_free(changes);
     free_request(&r);
@@ -69,12 +66,11 @@ static PyObject *forget_rows(PyObject *module, PyObject *arguments)
 {
     request r;
     gs_error error;
-    gs_status status;
     if (!parse_request(&r, arguments))
         return NULL;
-    GS_PY_CALL(status, gs_forget_rows(r.folder, r.name, &r.rows, &r.options, &error));
+    gs_status status = GS_PY_CALL(gs_forget_rows(r.folder, r.name, &r.rows, &r.options, &error));
     free_request(&r);
-    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+    return gs_py_none_result(status, &error);
 }
 
 static PyObject *commit_fingerprints(PyObject *module, PyObject *arguments)
@@ -82,12 +78,11 @@ static PyObject *commit_fingerprints(PyObject *module, PyObject *arguments)
     gs_habits habits;
     int at_exit;
     gs_error error;
-    gs_status status;
     if (!PyArg_ParseTuple(arguments, "O&p", gs_py_to_dialect, &habits, &at_exit))
         return NULL;
     const gs_host *host = gs_py_host(habits);
-    GS_PY_CALL(status, (at_exit ? gs_fingerprints_commit_at_exit : gs_fingerprints_commit)(host, &error));
-    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL((at_exit ? gs_fingerprints_commit_at_exit : gs_fingerprints_commit)(host, &error));
+    return gs_py_none_result(status, &error);
 }
 
 static PyObject *withdraw_fingerprints(PyObject *module, PyObject *arguments, PyObject *keywords)

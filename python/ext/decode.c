@@ -32,8 +32,7 @@ gs_status gs_py_decode(gs_byte_source *source, void *context, int descriptor, bo
     if (!p)
         return gs_fail_memory(error);
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *module = PyImport_ImportModule("gluestick._decoding");
-    p->iterator = module ? PyObject_CallMethod(module, "pieces", "iiz", descriptor, is_gzip, encoding) : NULL;
+    p->iterator = gs_py_call("gluestick._decoding", "pieces", Py_BuildValue("iiz", descriptor, is_gzip, encoding));
     gs_status status = GS_OK;
     if (p->iterator) {
         *source = (gs_byte_source){p, next_piece, close_pieces};
@@ -44,7 +43,6 @@ gs_status gs_py_decode(gs_byte_source *source, void *context, int descriptor, bo
             status = error->status = GS_ERROR_ARGUMENT;
         free(p);
     }
-    Py_XDECREF(module);
     PyGILState_Release(gil);
     return status;
 }

@@ -20,8 +20,7 @@ static PyObject *diff(PyObject *module, PyObject *arguments, PyObject *keywords)
                                .example_limit = examples};
     gs_diff_report report;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_diff(&report, old ? old : "", new ? new : "", &options, &error));
+    gs_status status = GS_PY_CALL(gs_diff(&report, old ? old : "", new ? new : "", &options, &error));
     PyObject *result = status == GS_OK ? Py_BuildValue("ss", report.json, report.text) : gs_py_raise(&error);
     gs_diff_report_free(&report);
     gs_strings_free(&ignored);

@@ -1,5 +1,7 @@
 /* Between Python's exceptions and the core's errors. */
-#include "errors.h"
+#include "binding.h"
+
+#include <stdarg.h>
 
 static _Thread_local PyObject *kept_exception;
 
@@ -93,6 +95,21 @@ PyObject *gs_py_raise(const gs_error *error)
         PyErr_SetObject((PyObject *)Py_TYPE(exception), exception);
     Py_XDECREF(exception);
     return NULL;
+}
+
+PyObject *gs_py_fail(gs_status status, const char *format, ...)
+{
+    gs_error error = {.status = status};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    return gs_py_raise(&error);
+}
+
+PyObject *gs_py_none_result(gs_status status, const gs_error *error)
+{
+    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(error);
 }
 
 void gs_py_release_anywhere(void *object)

@@ -93,10 +93,9 @@ static PyObject *export_now(const char *folder, const char *filename, const char
                             const gs_export_options *options)
 {
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, filename ? gs_singer_append(folder, filename, name, rows, options, &error)
-                                : gs_export(folder, name, rows, options, &error));
-    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(filename ? gs_singer_append(folder, filename, name, rows, options, &error)
+                                           : gs_export(folder, name, rows, options, &error));
+    return gs_py_none_result(status, &error);
 }
 
 static PyObject *export_rows(PyObject *module, PyObject *arguments, PyObject *keywords)

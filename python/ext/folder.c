@@ -45,8 +45,7 @@ static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *k
         return NULL;
     gs_reader *reader;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_reader_open(&reader, input, root, gs_py_host(habits), &error));
+    gs_status status = GS_PY_CALL(gs_reader_open(&reader, input, root, gs_py_host(habits), &error));
     free(input);
     free(root);
     if (status != GS_OK)
@@ -92,8 +91,7 @@ static PyObject *folder_keys(gs_py_folder *self, PyObject *arguments, PyObject *
         return NULL;
     gs_strings keys;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_reader_keys(&keys, self->reader, stream, &error));
+    gs_status status = GS_PY_CALL(gs_reader_keys(&keys, self->reader, stream, &error));
     PyObject *list = status == GS_OK ? gs_py_from_strings(&keys) : gs_py_raise(&error);
     gs_strings_free(&keys);
     return list;
@@ -101,14 +99,13 @@ static PyObject *folder_keys(gs_py_folder *self, PyObject *arguments, PyObject *
 
 static PyObject *folder_metadata(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
 {
-    char *path, *json;
+    char *path, *json = NULL;
     if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_path, &path))
         return NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_file_metadata(&json, path ? path : "", &error));
+    gs_status status = GS_PY_CALL(gs_file_metadata(&json, path ? path : "", &error));
     free(path);
-    return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
+    return gs_py_string_result(status, json, &error);
 }
 
 static PyObject *folder_has_schema(gs_py_folder *self, PyObject *arguments, PyObject *keywords)
@@ -130,9 +127,9 @@ static PyObject *folder_read(gs_py_folder *self, PyObject *arguments, PyObject *
     if (!gs_py_request_parse(&r, arguments, keywords) || (r.table && !gs_py_take_stream(&given, r.table)))
         return gs_py_request_end(&r, NULL);
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, r.table ? gs_cast(&rows, &given, self->reader, r.stream, &r.options, r.infer_text, &error)
-                               : gs_read(&rows, self->reader, r.stream, &r.options, &error));
+    gs_status status =
+        GS_PY_CALL(r.table ? gs_cast(&rows, &given, self->reader, r.stream, &r.options, r.infer_text, &error)
+                           : gs_read(&rows, self->reader, r.stream, &r.options, &error));
     return gs_py_request_end(&r, gs_py_rows_result(status, &rows, &error));
 }
 
@@ -143,8 +140,7 @@ static PyObject *folder_read_unless_verbatim(gs_py_folder *self, PyObject *argum
         return gs_py_request_end(&r, NULL);
     struct ArrowArrayStream rows;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_read_unless_verbatim(&rows, self->reader, r.stream, &r.options, &error));
+    gs_status status = GS_PY_CALL(gs_read_unless_verbatim(&rows, self->reader, r.stream, &r.options, &error));
     return gs_py_request_end(&r, status == GS_OK && !rows.release ? Py_NewRef(Py_None)
                                                                   : gs_py_rows_result(status, &rows, &error));
 }
@@ -156,8 +152,7 @@ static PyObject *folder_scan(gs_py_folder *self, PyObject *arguments, PyObject *
         return gs_py_request_end(&r, NULL);
     gs_scan *scan;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_scan_open(&scan, self->reader, r.stream, &r.options, &error));
+    gs_status status = GS_PY_CALL(gs_scan_open(&scan, self->reader, r.stream, &r.options, &error));
     return gs_py_request_end(&r, status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error));
 }
 

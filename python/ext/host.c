@@ -1,5 +1,5 @@
 /* Python as the core's host: signals, logging and the Parquet ports. */
-#include "errors.h"
+#include "binding.h"
 
 static bool interrupted(void *context)
 {
@@ -14,8 +14,7 @@ static bool interrupted(void *context)
 static void log_at(const char *level, const char *message)
 {
     PyGILState_STATE gil = PyGILState_Ensure();
-    PyObject *logging = PyImport_ImportModule("logging");
-    PyObject *logger = logging ? PyObject_CallMethod(logging, "getLogger", "s", "gluestick") : NULL;
+    PyObject *logger = gs_py_call("logging", "getLogger", Py_BuildValue("(s)", "gluestick"));
     PyObject *text = logger ? PyUnicode_DecodeUTF8(message, (Py_ssize_t)strlen(message), "replace") : NULL;
     PyObject *result = text ? PyObject_CallMethod(logger, level, "O", text) : NULL;
     if (!result)
@@ -23,7 +22,6 @@ static void log_at(const char *level, const char *message)
     Py_XDECREF(result);
     Py_XDECREF(text);
     Py_XDECREF(logger);
-    Py_XDECREF(logging);
     PyGILState_Release(gil);
 }
 
@@ -37,11 +35,9 @@ static void info(void *context, const char *message)
     log_at("info", message);
 }
 
-/* A port's context is the name of its module, which is imported when a Parquet file is first met.
- * Takes `arguments`, which is NULL after a failure to make it. */
-static PyObject *call_port(const char *port, const char *function, PyObject *arguments)
+PyObject *gs_py_call(const char *module_name, const char *function, PyObject *arguments)
 {
-    PyObject *module = arguments ? PyImport_ImportModule(port) : NULL;
+    PyObject *module = arguments ? PyImport_ImportModule(module_name) : NULL;
     PyObject *callable = module ? PyObject_GetAttrString(module, function) : NULL;
     PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
     Py_XDECREF(callable);
@@ -50,16 +46,15 @@ static PyObject *call_port(const char *port, const char *function, PyObject *arg
     return result;
 }
 
+/* A port's context is the name of its module, which is imported when a Parquet file is first met. */
+
 static PyObject *from_groups(const gs_row_group *groups, size_t count)
 {
     PyObject *list = PyList_New((Py_ssize_t)count);
     for (const gs_row_group *g = groups; list && g < groups + count; g++) {
         PyObject *item = Py_BuildValue("nLLL", (Py_ssize_t)g->index, (long long)g->first_row, (long long)g->row_count,
                                        (long long)g->size);
-        if (item)
-            PyList_SET_ITEM(list, g - groups, item);
-        else
-            Py_CLEAR(list);
+        list = gs_py_with_item(list, g - groups, item);
     }
     return list;
 }
@@ -73,7 +68,7 @@ static gs_status read_parquet(struct ArrowArrayStream *rows, void *port, const c
     PyObject *arguments =
         Py_BuildValue("O&NNLLI", PyUnicode_DecodeFSDefault, path, names, from_groups(o->groups, o->group_count),
                       (long long)o->batch_rows, (long long)o->batch_bytes, o->rare_types);
-    PyObject *tables = call_port(port, "read", arguments);
+    PyObject *tables = gs_py_call(port, "read", arguments);
     gs_status status = tables ? gs_py_chain(rows, tables, true, error) : gs_py_blame_data(error);
     Py_XDECREF(tables);
     PyGILState_Release(gil);
@@ -99,7 +94,7 @@ static gs_status write_parquet(void *port, const char *path, struct ArrowArraySt
     PyObject *arguments = Py_BuildValue("O&NNLLN", PyUnicode_DecodeFSDefault, path, gs_py_rows_new(rows),
                                         from_pairs(o->metadata, o->metadata_count), (long long)o->group_rows,
                                         (long long)o->group_bytes, PyBool_FromLong(o->omit_statistics));
-    PyObject *result = call_port(port, "write", arguments);
+    PyObject *result = gs_py_call(port, "write", arguments);
     gs_status status = result ? GS_OK : gs_py_blame_writer(error);
     Py_XDECREF(result);
     PyGILState_Release(gil);

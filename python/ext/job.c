@@ -18,8 +18,7 @@ static PyObject *begin_job(PyObject *module, PyObject *unused)
 {
     gs_job *job;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_job_begin(&job, NULL, gs_py_host(GS_HABITS_ARROW), &error));
+    gs_status status = GS_PY_CALL(gs_job_begin(&job, NULL, gs_py_host(GS_HABITS_ARROW), &error));
     if (status != GS_OK)
         return gs_py_raise(&error);
     PyObject *capsule = PyCapsule_New(job, GS_PY_JOB_CAPSULE, free_job);
@@ -36,11 +35,10 @@ static PyObject *commit_job(PyObject *module, PyObject *arguments)
     gs_job *job;
     gs_habits habits;
     gs_error error;
-    gs_status status;
     if (!PyArg_ParseTuple(arguments, "O&O&", to_job, &job, gs_py_to_dialect, &habits))
         return NULL;
-    GS_PY_CALL(status, gs_job_commit(job, gs_py_host(habits), &error));
-    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_job_commit(job, gs_py_host(habits), &error));
+    return gs_py_none_result(status, &error);
 }
 
 static PyObject *call_on_job(void (*function)(gs_job *), PyObject *capsule)
@@ -66,20 +64,13 @@ static PyObject *finish_share(PyObject *module, PyObject *capsule)
 
 static PyObject *job_path(PyObject *module, PyObject *given)
 {
-    PyObject *path;
-    char *current;
-    gs_error error;
-    gs_status status;
-    if (!PyUnicode_FSConverter(given, &path))
+    char *path, *current = NULL;
+    if (!gs_py_to_required_path(given, (void *)&path))
         return NULL;
-    const char *text = PyBytes_AS_STRING(path);
-    GS_PY_CALL(status, gs_job_path(&current, text, &error));
-    Py_DECREF(path);
-    if (status != GS_OK)
-        return gs_py_raise(&error);
-    PyObject *result = PyUnicode_DecodeFSDefault(current);
-    gs_free(current);
-    return result;
+    gs_error error;
+    gs_status status = GS_PY_CALL(gs_job_path(&current, path, &error));
+    free(path);
+    return gs_py_path_result(status, current, &error);
 }
 
 PyMethodDef gs_py_job_functions[] = {

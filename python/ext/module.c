@@ -7,7 +7,8 @@
 extern PyMethodDef gs_py_chain_functions[], gs_py_column_functions[], gs_py_command_functions[],
     gs_py_export_functions[], gs_py_helper_functions[], gs_py_json_functions[], gs_py_map_frame_functions[],
     gs_py_mapping_functions[], gs_py_schema_functions[], gs_py_singer_functions[], gs_py_snapshot_functions[],
-    gs_py_transform_functions[], gs_py_change_functions[], gs_py_job_functions[], gs_py_diff_functions[];
+    gs_py_transform_functions[], gs_py_change_functions[], gs_py_job_functions[], gs_py_diff_functions[],
+    gs_py_cell_functions[];
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gluestick._core", .m_size = -1};
 
@@ -18,6 +19,7 @@ static bool fill_module(PyObject *module)
         gs_py_helper_functions,    gs_py_json_functions,     gs_py_mapping_functions,   gs_py_schema_functions,
         gs_py_singer_functions,    gs_py_snapshot_functions, gs_py_transform_functions, gs_py_partition_functions,
         gs_py_map_frame_functions, gs_py_change_functions,   gs_py_job_functions,       gs_py_diff_functions,
+        gs_py_cell_functions,
     };
     PyTypeObject *types[] = {
         &gs_py_folder_type,

@@ -3,14 +3,13 @@
 
 static PyObject *convert_json(gs_status (*convert)(char **, const char *, gs_error *), PyObject *arguments)
 {
-    const char *json;
+    const char *json = NULL;
     if (!PyArg_ParseTuple(arguments, "s", &json))
         return NULL;
-    char *result;
+    char *result = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, convert(&result, json, &error));
-    return status == GS_OK ? gs_py_take_string(result) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(convert(&result, json, &error));
+    return gs_py_string_result(status, result, &error);
 }
 
 static PyObject *schema_of_value(PyObject *module, PyObject *arguments)
@@ -33,11 +32,10 @@ static PyObject *schema_of_rows(PyObject *module, PyObject *arguments, PyObject 
         !gs_py_take_stream(&rows, table))
         return NULL;
     gs_schema_options options = {gs_py_host(GS_HABITS_ARROW), as_text, loose};
-    char *schema;
+    char *schema = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_schema_of_rows(&schema, &rows, &options, &error));
-    return status == GS_OK ? gs_py_take_string(schema) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_schema_of_rows(&schema, &rows, &options, &error));
+    return gs_py_string_result(status, schema, &error);
 }
 
 static PyObject *combine_types(PyObject *module, PyObject *arguments)
@@ -47,8 +45,7 @@ static PyObject *combine_types(PyObject *module, PyObject *arguments)
         return NULL;
     gs_strings types = {0};
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_schema_combine_types(&types, branches, &error));
+    gs_status status = GS_PY_CALL(gs_schema_combine_types(&types, branches, &error));
     PyObject *list = status == GS_OK ? gs_py_from_strings(&types) : gs_py_raise(&error);
     gs_strings_free(&types);
     return list;
@@ -60,11 +57,10 @@ static PyObject *prefix_variables(PyObject *module, PyObject *arguments)
     int skip_tenant_metadata;
     if (!PyArg_ParseTuple(arguments, "zpz", &given, &skip_tenant_metadata, &delimiter))
         return NULL;
-    char *json;
+    char *json = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_prefix_variables(&json, given, skip_tenant_metadata, delimiter, &error));
-    return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_prefix_variables(&json, given, skip_tenant_metadata, delimiter, &error));
+    return gs_py_string_result(status, json, &error);
 }
 
 static PyObject *fill_variables(PyObject *module, PyObject *arguments)
@@ -72,11 +68,10 @@ static PyObject *fill_variables(PyObject *module, PyObject *arguments)
     const char *pattern, *variables;
     if (!PyArg_ParseTuple(arguments, "ss", &pattern, &variables))
         return NULL;
-    char *text;
+    char *text = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_fill_variables(&text, pattern, variables, &error));
-    return status == GS_OK ? gs_py_take_string(text) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_fill_variables(&text, pattern, variables, &error));
+    return gs_py_string_result(status, text, &error);
 }
 
 PyMethodDef gs_py_schema_functions[] = {

@@ -30,10 +30,7 @@ static PyObject *from_report(const gs_singer_report *report, PyObject *problems)
         PyObject *path = tally->path ? PyUnicode_DecodeFSDefault(tally->path) : Py_NewRef(Py_None);
         PyObject *item = Py_BuildValue("sLLLN", tally->name, (long long)tally->record_count,
                                        (long long)tally->error_count, (long long)tally->warning_count, path);
-        if (item)
-            PyList_SET_ITEM(streams, (Py_ssize_t)i, item);
-        else
-            Py_CLEAR(streams);
+        streams = gs_py_with_item(streams, (Py_ssize_t)i, item);
     }
     return Py_BuildValue("NO(LLLLLL)", streams, problems, (long long)report->line_count,
                          (long long)report->record_count, (long long)report->state_count,
@@ -60,8 +57,8 @@ static PyObject *read_singer(PyObject *module, PyObject *arguments, PyObject *ke
     if (problems) {
         gs_singer_report report = {0};
         gs_error error;
-        gs_status status;
-        GS_PY_CALL(status, (options.format ? gs_singer_load : gs_singer_check)(&report, path, &options, &error));
+        gs_status status =
+            GS_PY_CALL((options.format ? gs_singer_load : gs_singer_check)(&report, path, &options, &error));
         result = status != GS_OK ? gs_py_raise(&error) : problems ? from_report(&report, problems) : PyErr_NoMemory();
         gs_singer_report_free(&report);
     }

@@ -1,34 +1,11 @@
 /* Snapshots. */
 #include "binding.h"
 
-static int to_required_path(PyObject *object, void *path)
-{
-    if (object != Py_None)
-        return gs_py_to_path(object, path);
-    PyErr_SetString(PyExc_TypeError, "expected a path, not None");
-    return 0;
-}
-
-static PyObject *none_or_raise(gs_status status, const gs_error *error)
-{
-    return status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(error);
-}
-
-/* Takes the path, which may be NULL. */
-static PyObject *path_or_raise(gs_status status, char *path, const gs_error *error)
-{
-    PyObject *result = status != GS_OK ? gs_py_raise(error)
-                       : path          ? PyUnicode_DecodeFSDefault(path)
-                                       : Py_NewRef(Py_None);
-    free(path);
-    return result;
-}
-
 /* Takes the snapshot. */
-static PyObject *snapshot_or_raise(gs_status status, gs_snapshot *snapshot, const gs_error *error)
+static PyObject *snapshot_result(gs_status status, gs_snapshot *snapshot, const gs_error *error)
 {
     PyObject *result = status != GS_OK || !snapshot->rows.release
-                           ? none_or_raise(status, error)
+                           ? gs_py_none_result(status, error)
                            : Py_BuildValue("NNNz", gs_py_rows_new(&snapshot->rows), PyBool_FromLong(snapshot->is_csv),
                                            PyBool_FromLong(snapshot->is_batch), snapshot->pandas);
     gs_snapshot_free(snapshot);
@@ -40,16 +17,15 @@ static PyObject *read_snapshot(PyObject *module, PyObject *arguments, PyObject *
     char *folder;
     const char *name;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
                           &o.habits))
         return NULL;
     o.host = gs_py_host(o.habits);
     gs_snapshot snapshot = {0};
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_snapshot_read(&snapshot, folder, name, &o, &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_read(&snapshot, folder, name, &o, &error));
     free(folder);
-    return snapshot_or_raise(status, &snapshot, &error);
+    return snapshot_result(status, &snapshot, &error);
 }
 
 static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *keywords)
@@ -57,14 +33,13 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
     char *folder, *path = NULL;
     const char *name;
     gs_habits habits;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
                           &habits))
         return NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_snapshot_path(&path, folder, name, gs_py_host(habits), &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_path(&path, folder, name, gs_py_host(habits), &error));
     free(folder);
-    return path_or_raise(status, path, &error);
+    return gs_py_path_result(status, path, &error);
 }
 
 static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject *keywords)
@@ -79,11 +54,11 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     int use_csv = 0, overwrite = 0, coerce = 0, localize = 0, wants_rows = 0;
     long long group_rows = 0;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zpLO&", names, &table, to_required_path,
-                                     &folder, gs_py_to_name, &name, gs_py_to_dialect, &o.habits, gs_py_to_strings,
-                                     &keys, gs_py_to_strings, &parents, &o.deleted, &use_csv, &overwrite, &coerce,
-                                     &localize, gs_py_to_strings, &nullable, &o.encoding, &wants_rows, &group_rows,
-                                     gs_py_to_date_order, &o.date_order))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zpLO&", names, &table,
+                                     gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect, &o.habits,
+                                     gs_py_to_strings, &keys, gs_py_to_strings, &parents, &o.deleted, &use_csv,
+                                     &overwrite, &coerce, &localize, gs_py_to_strings, &nullable, &o.encoding,
+                                     &wants_rows, &group_rows, gs_py_to_date_order, &o.date_order))
         return NULL;
     o.row_group_size = group_rows;
     o.host = gs_py_host(o.habits);
@@ -103,9 +78,8 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     if (gs_py_take_stream(&rows, table)) {
         gs_snapshot merged = {0};
         gs_error error;
-        gs_status status;
-        GS_PY_CALL(status, gs_snapshot_merge(wants_rows ? &merged : NULL, folder, name, &rows, &o, &error));
-        result = snapshot_or_raise(status, &merged, &error);
+        gs_status status = GS_PY_CALL(gs_snapshot_merge(wants_rows ? &merged : NULL, folder, name, &rows, &o, &error));
+        result = snapshot_result(status, &merged, &error);
     }
     gs_strings_free(&keys);
     gs_strings_free(&parents);
@@ -120,7 +94,7 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
     char *folder;
     const char *name, *key, *value;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O&", &table, to_required_path, &folder, gs_py_to_name, &name,
+    if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O&", &table, gs_py_to_required_path, &folder, gs_py_to_name, &name,
                           gs_py_to_name, &key, gs_py_to_name, &value, gs_py_to_dialect, &o.habits))
         return NULL;
     o.host = gs_py_host(o.habits);
@@ -128,9 +102,8 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
     if (gs_py_take_stream(&rows, table)) {
         gs_snapshot found;
         gs_error error;
-        gs_status status;
-        GS_PY_CALL(status, gs_snapshot_look_up(&found, folder, name, key, value, &rows, &o, &error));
-        result = snapshot_or_raise(status, &found, &error);
+        gs_status status = GS_PY_CALL(gs_snapshot_look_up(&found, folder, name, key, value, &rows, &o, &error));
+        result = snapshot_result(status, &found, &error);
     }
     free(folder);
     return result;
@@ -139,26 +112,24 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
 static PyObject *prepare_write(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     char *path, *draft = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&", to_required_path, &path))
+    if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_required_path, &path))
         return NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_snapshot_prepare_write(&draft, path, gs_py_host(GS_HABITS_ARROW), &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_prepare_write(&draft, path, gs_py_host(GS_HABITS_ARROW), &error));
     free(path);
-    return path_or_raise(status, draft, &error);
+    return gs_py_path_result(status, draft, &error);
 }
 
 static PyObject *finish_write(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     char *draft, *path;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_required_path, &draft, to_required_path, &path))
+    if (!PyArg_ParseTuple(arguments, "O&O&", gs_py_to_required_path, &draft, gs_py_to_required_path, &path))
         return NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_snapshot_finish_write(draft, path, gs_py_host(GS_HABITS_ARROW), &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_finish_write(draft, path, gs_py_host(GS_HABITS_ARROW), &error));
     free(draft);
     free(path);
-    return none_or_raise(status, &error);
+    return gs_py_none_result(status, &error);
 }
 
 PyMethodDef gs_py_snapshot_functions[] = {

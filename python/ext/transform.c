@@ -1,5 +1,5 @@
 /* Exploding, compressing and converting columns. */
-#include "objects/cells.h"
+#include "binding.h"
 
 #include "value/choose.h"
 
@@ -33,8 +33,7 @@ static PyObject *reshape(reshape_fn call, PyObject *arguments, PyObject *keyword
     if ((!again || gs_py_take_stream(&same_rows, again)) && gs_py_take_stream(&r.rows, table)) {
         struct ArrowArrayStream rows;
         gs_error error;
-        gs_status status;
-        GS_PY_CALL(status, call(&rows, &r, &error));
+        gs_status status = GS_PY_CALL(call(&rows, &r, &error));
         result = gs_py_rows_result(status, &rows, &error);
     }
     gs_stream_release(&same_rows);
@@ -104,8 +103,7 @@ static PyObject *cast_columns(PyObject *module, PyObject *arguments)
         return NULL;
     options.on_bad_cell = coerces ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_convert_columns(&rows, &given, gs_py_host(options.habits), &options, &error));
+    gs_status status = GS_PY_CALL(gs_convert_columns(&rows, &given, gs_py_host(options.habits), &options, &error));
     return gs_py_rows_result(status, &rows, &error);
 }
 
@@ -128,20 +126,17 @@ static PyObject *nested_fields(PyObject *module, PyObject *arguments)
 static PyObject *exploded_schema(PyObject *module, PyObject *arguments)
 {
     const char *stream, *column;
-    char *json;
+    char *json = NULL;
     if (!PyArg_ParseTuple(arguments, "ss", &stream, &column))
         return NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_exploded_schema(&json, NULL, stream, column, &error));
-    return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_exploded_schema(&json, NULL, stream, column, &error));
+    return gs_py_string_result(status, json, &error);
 }
 
 static PyObject *refuse_datetime(gs_text text, gs_conversion result)
 {
-    gs_error error;
-    gs_error_set(&error, GS_ERROR_DATA, "%s %s", GS_QUOTE(gs_text_trim(text)), gs_conversion_problem(result));
-    return gs_py_raise(&error);
+    return gs_py_fail(GS_ERROR_DATA, "%s %s", GS_QUOTE(gs_text_trim(text)), gs_conversion_problem(result));
 }
 
 static PyObject *parse_datetime(PyObject *module, PyObject *arguments)
@@ -222,7 +217,6 @@ PyMethodDef gs_py_transform_functions[] = {
     {"parse_datetime", parse_datetime, METH_VARARGS, NULL},
     {"find_dayfirst", find_dayfirst, METH_VARARGS, NULL},
     {"nulls_bad_cells", nulls_bad_cells, METH_VARARGS, NULL},
-    {"parse_cells", gs_py_parse_cells, METH_VARARGS, NULL},
-    {"holds_only_json", gs_py_holds_only_json, METH_VARARGS, NULL},
+
     {NULL},
 };

@@ -46,4 +46,10 @@ gs_status gs_shared_slice(struct ArrowArray *slice, gs_shared *shared, const str
 gs_status gs_shared_slice_batch(struct ArrowArray *slice, gs_shared *batch, int64_t start, int64_t length,
                                 gs_error *error);
 
+/* All of its rows. */
+static inline gs_status gs_shared_whole_batch(struct ArrowArray *whole, gs_shared *batch, gs_error *error)
+{
+    return gs_shared_slice_batch(whole, batch, 0, gs_shared_array(batch)->length, error);
+}
+
 #endif

@@ -115,6 +115,5 @@ gs_status gs_drive(gs_driver driver, gs_error *error)
 
 gs_status gs_task_locate(gs_error *error, gs_status status, const gs_task *task, size_t column, int64_t row)
 {
-    return gs_error_locate(error, status, "row %" PRId64 ", column %s", task->first_row + row,
-                           GS_QUOTE_STRING(gs_type_name(&task->type->children[column])));
+    return gs_error_locate_cell(error, status, task->first_row + row, gs_type_name(&task->type->children[column]));
 }

@@ -96,14 +96,14 @@ gs_status gs_stats_add_column(gs_stats *stats, const gs_table *table, size_t col
     gs_json_parser parser = {0};
     gs_status status = GS_OK;
     int64_t count = 0;
-    for (size_t b = 0; b < gs_table_batch_count(table) && status == GS_OK; b++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, b));
-        for (int64_t row = 0; row < batch->length && status == GS_OK; row++, count++)
-            status = add_cell(stats, gs_cell_field(gs_cell_at(&table->type, batch, row), column), &parser, error);
+    GS_TABLE_EACH_ROW (row, table) {
+        if (status != GS_OK)
+            break;
+        status = add_cell(stats, gs_cell_field(row, column), &parser, error);
+        count++;
     }
     gs_json_parser_free(&parser);
-    return gs_error_locate(error, status, "row %" PRId64 ", column %s", count - 1,
-                           GS_QUOTE_STRING(gs_type_name(&table->type.children[column])));
+    return gs_error_locate_cell(error, status, count - 1, gs_type_name(&table->type.children[column]));
 }
 
 /* The type is one from gs_type_from_json_stats, so no name occurs twice. */
@@ -228,5 +228,13 @@ gs_status gs_stats_from_type(gs_stats *stats, const gs_type *type, gs_error *err
         GS_TRY(gs_stats_field(&field, stats, gs_text_of(gs_type_name(&type->children[i])), &guess, error));
         GS_TRY(gs_stats_from_type(field, &type->children[i], error));
     }
+    return GS_OK;
+}
+
+gs_status gs_builder_append_as_json(gs_builder *builder, gs_cell cell, gs_error *error)
+{
+    size_t start = builder->bytes.size;
+    GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
+    gs_builder_end_text(builder, start);
     return GS_OK;
 }

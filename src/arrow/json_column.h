@@ -33,6 +33,8 @@ gs_status gs_stats_add_column(gs_stats *stats, const gs_table *table, size_t col
 /* Appends a value that the builder's type was made for; NULL is null. Text takes a string as it is, and any other
  * value as JSON. */
 gs_status gs_builder_append_json(gs_builder *builder, const gs_json *value, gs_error *error);
+/* Appends the JSON of a cell that is not null to a builder of text or JSON. */
+gs_status gs_builder_append_as_json(gs_builder *builder, gs_cell cell, gs_error *error);
 
 /* Adds all that the cells of a type can be as JSON. What an arrow.json column holds is left open. */
 gs_status gs_stats_from_type(gs_stats *stats, const gs_type *type, gs_error *error);

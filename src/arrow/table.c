@@ -25,6 +25,13 @@ gs_status gs_table_add(gs_table *table, struct ArrowArray *batch, gs_error *erro
     return add_shared(table, shared, error);
 }
 
+gs_status gs_table_append(gs_table *table, const gs_table *more, gs_error *error)
+{
+    for (size_t i = 0; i < gs_table_batch_count(more); i++)
+        GS_TRY(add_shared(table, gs_shared_retain(gs_table_batch(more, i)), error));
+    return GS_OK;
+}
+
 gs_status gs_table_take(gs_table *table, gs_input *input, int64_t most, gs_error *error)
 {
     GS_TRY(gs_type_copy(&table->type, &input->type, NULL, error));
@@ -83,7 +90,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
     if (source->next == gs_table_batch_count(&source->table))
         return GS_OK;
     gs_shared **place = (gs_shared **)(void *)source->table.batches.data + source->next++;
-    gs_status status = gs_shared_slice_batch(batch, *place, 0, gs_shared_array(*place)->length, error);
+    gs_status status = gs_shared_whole_batch(batch, *place, error);
     gs_shared_release(*place);
     *place = NULL;
     return status;
@@ -100,8 +107,8 @@ gs_status gs_table_stream(struct ArrowArrayStream *rows, const gs_table *table, 
     table_source *source;
     GS_TRY(gs_allocate(source, 1, error));
     gs_status status = gs_type_copy(&source->table.type, &table->type, NULL, error);
-    for (size_t i = 0; i < gs_table_batch_count(table) && status == GS_OK; i++)
-        status = add_shared(&source->table, gs_shared_retain(gs_table_batch(table, i)), error);
+    if (status == GS_OK)
+        status = gs_table_append(&source->table, table, error);
     if (status != GS_OK) {
         free_source(source);
         return status;
@@ -116,15 +123,20 @@ gs_status gs_table_open(gs_input *input, const gs_table *table, gs_error *error)
     return gs_input_open(input, &rows, error);
 }
 
+bool gs_table_has_values(const gs_table *table, size_t column)
+{
+    GS_TABLE_EACH_ROW (row, table)
+        if (!gs_cell_is_missing(gs_cell_field(row, column)))
+            return true;
+    return false;
+}
+
 gs_status gs_table_list_rows(gs_cell **rows, const gs_table *table, gs_error *error)
 {
     GS_TRY(gs_allocate(*rows, table->row_count, error));
     gs_cell *next = *rows;
-    for (size_t i = 0; i < gs_table_batch_count(table); i++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, i));
-        for (int64_t row = 0; row < batch->length; row++)
-            *next++ = gs_cell_at(&table->type, batch, row);
-    }
+    GS_TABLE_EACH_ROW (row, table)
+        *next++ = row;
     return GS_OK;
 }
 

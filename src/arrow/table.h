@@ -28,6 +28,8 @@ gs_status gs_table_hold(gs_table *table, gs_input *input, gs_error *error);
 
 /* Takes the batch, also on failure. */
 gs_status gs_table_add(gs_table *table, struct ArrowArray *batch, gs_error *error);
+/* Shares the batches of a table of the same type. */
+gs_status gs_table_append(gs_table *table, const gs_table *more, gs_error *error);
 
 static inline size_t gs_table_batch_count(const gs_table *table)
 {
@@ -38,6 +40,15 @@ static inline gs_shared *gs_table_batch(const gs_table *table, size_t index)
 {
     return ((gs_shared **)(void *)table->batches.data)[index];
 }
+
+/* A loop in which `row` is a gs_cell. `break` only goes on to the next batch. */
+#define GS_TABLE_EACH_ROW(row, table)                                                                                  \
+    for (size_t batch_ = 0; batch_ < gs_table_batch_count(table); batch_++)                                            \
+        for (gs_cell row = gs_cell_at(&(table)->type, gs_shared_array(gs_table_batch(table, batch_)), 0);              \
+             (row).at < (row).array->offset + (row).array->length; (row).at++)
+
+/* Whether the column has any value that is not missing. */
+bool gs_table_has_values(const gs_table *table, size_t column);
 
 /* A stream of the same batches, which may outlive the table. It lets go of each batch as it hands it on. */
 gs_status gs_table_stream(struct ArrowArrayStream *rows, const gs_table *table, gs_error *error);

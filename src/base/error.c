@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -45,6 +46,11 @@ gs_status gs_error_locate(gs_error *error, gs_status status, const char *format,
     va_end(arguments);
     append(error, ": ", cause.message);
     return status;
+}
+
+gs_status gs_error_locate_cell(gs_error *error, gs_status status, int64_t row, const char *column)
+{
+    return gs_error_locate(error, status, "row %" PRId64 ", column %s", row, GS_QUOTE_STRING(column));
 }
 
 gs_quoted gs_quote(gs_text value)

@@ -29,6 +29,8 @@ void gs_error_set_errno(gs_error *error, const char *format, ...) GS_PRINTF(2, 3
 /* Puts a place, then ": ", before the message of a failure that `status` reports. GS_OK, a lack of memory and a
  * cancellation have no place and pass through. */
 gs_status gs_error_locate(gs_error *error, gs_status status, const char *format, ...) GS_PRINTF(3, 4);
+/* The same for a cell of a table. */
+gs_status gs_error_locate_cell(gs_error *error, gs_status status, int64_t row, const char *column);
 
 /* A user's value, fit for a message: quoted, shortened, valid UTF-8 and free of control characters. */
 typedef struct gs_quoted {

@@ -43,6 +43,24 @@ gs_status gs_strings_add(gs_strings *strings, gs_text text, gs_error *error)
     return GS_OK;
 }
 
+gs_status gs_strings_add_all(gs_strings *strings, const char *const *more, size_t count, gs_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        GS_TRY(gs_strings_add(strings, gs_text_of(more[i]), error));
+    return GS_OK;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void gs_strings_sort(gs_strings *strings)
+{
+    if (strings->count > 1)
+        qsort((void *)strings->items, strings->count, sizeof *strings->items, compare_strings);
+}
+
 void gs_strings_free(gs_strings *strings)
 {
     if (!strings)

@@ -20,5 +20,8 @@ gs_status gs_string_printf(char **string, gs_error *error, const char *format, .
 
 /* Adds a copy of the text. */
 gs_status gs_strings_add(gs_strings *strings, gs_text text, gs_error *error);
+gs_status gs_strings_add_all(gs_strings *strings, const char *const *more, size_t count, gs_error *error);
+/* By their bytes. */
+void gs_strings_sort(gs_strings *strings);
 
 #endif

@@ -2,19 +2,10 @@
 
 #include "base/memory.h"
 
-/* FNV-1a. Its low bits mix poorly, so the high ones are folded in. */
-static size_t hash(gs_text name)
-{
-    uint64_t state = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < name.size; i++)
-        state = (state ^ (unsigned char)name.data[i]) * UINT64_C(0x100000001b3);
-    return (size_t)(state ^ state >> 32);
-}
-
 /* The slot that holds the name, or the empty one where it belongs. */
 static uint32_t *slot_of(const gs_names *names, gs_text name)
 {
-    for (size_t at = hash(name);; at++) {
+    for (size_t at = gs_text_hash(name);; at++) {
         uint32_t *slot = &names->slots[at & (names->slot_count - 1)];
         if (*slot == 0 || gs_text_equal(names->items[*slot - 1], name))
             return slot;
@@ -58,6 +49,24 @@ gs_status gs_names_add(size_t *index, gs_names *names, gs_text name, gs_error *e
     if (index)
         *index = *slot - 1;
     return GS_OK;
+}
+
+gs_status gs_names_add_all(gs_names *names, const char *const *more, size_t count, gs_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        GS_TRY(gs_names_add(NULL, names, gs_text_of(more[i]), error));
+    return GS_OK;
+}
+
+void *gs_names_item(gs_names *names, gs_buffer *items, size_t size, gs_text name)
+{
+    size_t index = gs_names_find(names, name);
+    if (index != GS_NO_INDEX)
+        return items->data + index * size;
+    /* The room comes first, so that no name is ever without its item. */
+    if (!gs_buffer_reserve(items, size) || gs_names_add(NULL, names, name, &(gs_error){0}) != GS_OK)
+        return NULL;
+    return gs_buffer_append_zeros(items, size);
 }
 
 void gs_names_free(gs_names *names)

@@ -2,7 +2,7 @@
 #ifndef GS_BASE_NAMES_H
 #define GS_BASE_NAMES_H
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 #define GS_NO_INDEX SIZE_MAX
 
@@ -24,6 +24,10 @@ static inline size_t gs_names_find_near(const gs_names *names, gs_text name, siz
 
 /* Finds the name, or adds a copy of it at the end. `index` may be NULL. */
 gs_status gs_names_add(size_t *index, gs_names *names, gs_text name, gs_error *error);
+gs_status gs_names_add_all(gs_names *names, const char *const *more, size_t count, gs_error *error);
+/* For a set that has an item of `size` bytes in `items` for each name: finds the name's, or adds the name and a zeroed
+ * item. The item stays where it is until the next is added. NULL if memory ran out. */
+void *gs_names_item(gs_names *names, gs_buffer *items, size_t size, gs_text name);
 
 void gs_names_free(gs_names *names);
 

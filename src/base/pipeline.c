@@ -82,7 +82,7 @@ static void work(run *r)
     size_t number = r->claimed++;
     task *t = task_at(r, number);
     pthread_mutex_unlock(&r->lock);
-    if (t->status == GS_OK)
+    if (t->status == GS_OK && r->pipeline->work)
         t->status = r->pipeline->work(r->pipeline->context, slot_at(r, number), &t->error);
     pthread_mutex_lock(&r->lock);
     t->worked = true;

@@ -17,7 +17,7 @@ typedef struct gs_pipeline {
 
     /* Fills the slot with the next task, or sets `finished`. */
     gs_status (*produce)(void *context, void *slot, bool *finished, gs_error *error);
-    gs_status (*work)(void *context, void *slot, gs_error *error);
+    gs_status (*work)(void *context, void *slot, gs_error *error); /* May be NULL. */
     gs_status (*consume)(void *context, void *slot, gs_error *error);
     /* Keeps `produce` on the calling thread. The other two must never call the host. */
     bool produce_calls_host;

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #define GS_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -92,6 +93,15 @@ static inline gs_text gs_text_trim(gs_text text)
     while (text.size > 0 && gs_is_space(text.data[text.size - 1]))
         text.size--;
     return text;
+}
+
+/* FNV-1a. Its low bits mix poorly, so the high ones are folded in. */
+static inline size_t gs_text_hash(gs_text text)
+{
+    uint64_t state = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < text.size; i++)
+        state = (state ^ (unsigned char)text.data[i]) * UINT64_C(0x100000001b3);
+    return (size_t)(state ^ state >> 32);
 }
 
 #endif

@@ -16,8 +16,7 @@ struct gs_catalog {
     char *path;
     gs_stamp stamp;
     gs_document document;
-    gs_names names;
-    gs_buffer entries; /* A gs_json pointer for each name. */
+    gs_json_index entries;
 };
 
 /* A job asks about each of its streams in turn, and catalogs run to megabytes, so the last one closed is kept.
@@ -30,8 +29,7 @@ static void free_catalog(gs_catalog *catalog)
         return;
     free(catalog->path);
     gs_document_free(&catalog->document);
-    gs_names_free(&catalog->names);
-    gs_buffer_free(&catalog->entries);
+    gs_json_index_free(&catalog->entries);
     free(catalog);
 }
 
@@ -45,11 +43,8 @@ static gs_status claim(gs_catalog *catalog, const gs_json *name, bool as_file_na
     GS_TRY(gs_text_copy(&spelling, gs_json_text(name), error));
     if (as_file_name)
         gs_path_spell_name(spelling);
-    size_t count = catalog->names.count;
-    gs_status status = gs_names_add(NULL, &catalog->names, gs_text_of(spelling), error);
+    gs_status status = gs_json_index_add(&catalog->entries, gs_text_of(spelling), entry, error);
     free(spelling);
-    if (catalog->names.count > count)
-        gs_buffer_append(&catalog->entries, (const void *)&entry, sizeof(gs_json *));
     return status;
 }
 
@@ -70,7 +65,7 @@ static gs_status index_entries(gs_catalog *catalog, gs_error *error)
         GS_JSON_EACH_ITEM (entry, streams)
             GS_TRY(
                 claim(catalog, gs_json_get(entry, round % 2 ? "tap_stream_id" : "stream"), round >= 2, entry, error));
-    return gs_buffer_check(&catalog->entries, error);
+    return GS_OK;
 }
 
 static gs_status load(gs_catalog *catalog, const char *path, gs_stamp stamp, gs_error *error)
@@ -129,8 +124,7 @@ bool gs_catalog_exists(const gs_catalog *catalog)
 
 const gs_json *gs_catalog_entry(const gs_catalog *catalog, gs_text stream)
 {
-    size_t index = gs_names_find(&catalog->names, stream);
-    return index == GS_NO_INDEX ? NULL : ((const gs_json *const *)(const void *)catalog->entries.data)[index];
+    return gs_json_index_find(&catalog->entries, stream);
 }
 
 gs_status gs_catalog_shape(gs_shape *shape, const gs_catalog *catalog, const char *stream, gs_error *error)

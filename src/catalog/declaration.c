@@ -1,7 +1,6 @@
 #include "catalog/declaration.h"
 
 #include "base/memory.h"
-#include "catalog/document.h"
 
 gs_declaration gs_shape_declaration(const gs_shape *shape)
 {
@@ -61,14 +60,10 @@ static gs_status fill(gs_type *type, const gs_stats *stats, const gs_shape *shap
 
 gs_status gs_type_fill_from_schema(gs_type *type, const gs_stats *stats, gs_text schema, gs_error *error)
 {
-    gs_document document = {0};
-    gs_shape shape = {0};
-    gs_status status = gs_document_parse(&document, schema, "the schema", error);
+    gs_schema parsed = {0};
+    gs_status status = gs_schema_parse(&parsed, schema, "the schema", error);
     if (status == GS_OK)
-        status = gs_shape_compile(&shape, document.root, error);
-    if (status == GS_OK)
-        status = fill(type, stats, &shape, error);
-    gs_shape_free(&shape);
-    gs_document_free(&document);
+        status = fill(type, stats, &parsed.shape, error);
+    gs_schema_free(&parsed);
     return status;
 }

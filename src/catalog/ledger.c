@@ -15,13 +15,10 @@ static gs_status index_files(gs_ledger *ledger, const char *path, gs_error *erro
         return gs_fail(error, GS_ERROR_DATA, "%s is damaged, or was written by a later release of gluestick", path);
     GS_JSON_EACH_ITEM (entry, ledger->entries) {
         const gs_json *file = gs_json_get(entry, "file");
-        size_t count = ledger->files.count;
         if (gs_json_is(file, GS_JSON_STRING))
-            GS_TRY(gs_names_add(NULL, &ledger->files, gs_json_text(file), error));
-        if (ledger->files.count > count)
-            gs_buffer_append(&ledger->file_entries, (const void *)&entry, sizeof(gs_json *));
+            GS_TRY(gs_json_index_add(&ledger->files, gs_json_text(file), entry, error));
     }
-    return gs_buffer_check(&ledger->file_entries, error);
+    return GS_OK;
 }
 
 gs_status gs_ledger_read(gs_ledger *ledger, const char *input, const gs_host *host, gs_error *error)
@@ -40,15 +37,13 @@ gs_status gs_ledger_read(gs_ledger *ledger, const char *input, const gs_host *ho
 void gs_ledger_free(gs_ledger *ledger)
 {
     gs_document_free(&ledger->document);
-    gs_names_free(&ledger->files);
-    gs_buffer_free(&ledger->file_entries);
+    gs_json_index_free(&ledger->files);
     *ledger = (gs_ledger){0};
 }
 
 const gs_json *gs_ledger_find(const gs_ledger *ledger, const char *path)
 {
-    size_t index = gs_names_find(&ledger->files, gs_text_of(gs_path_name(path)));
-    return index == GS_NO_INDEX ? NULL : ((const gs_json *const *)(const void *)ledger->file_entries.data)[index];
+    return gs_json_index_find(&ledger->files, gs_text_of(gs_path_name(path)));
 }
 
 const gs_json *gs_ledger_find_loaded(const gs_ledger *ledger, const char *path)

@@ -20,7 +20,6 @@
 #ifndef GS_CATALOG_LEDGER_H
 #define GS_CATALOG_LEDGER_H
 
-#include "base/names.h"
 #include "catalog/document.h"
 
 #define GS_LEDGER_NAME ".loads.json"
@@ -30,8 +29,7 @@
 typedef struct gs_ledger {
     gs_document document;
     const gs_json *entries;
-    gs_names files;
-    gs_buffer file_entries; /* A gs_json pointer for each file. */
+    gs_json_index files;
 } gs_ledger;
 
 /* Reads the ledger of a folder, or of the folder that holds a file. Free it also after a failure. */

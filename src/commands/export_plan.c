@@ -77,19 +77,13 @@ static gs_status add_named_streams(gs_names *streams, const gs_sync_run *run, co
     return GS_OK;
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* A tap need not mention a stream that has no news. */
 static gs_status add_stored_streams(gs_names *streams, const gs_sync_run *run, const gs_catalog *catalog,
                                     gs_error *error)
 {
     gs_strings files = {0};
     gs_status status = gs_path_list(&files, run->snapshots, error);
-    if (files.count > 1)
-        qsort((void *)files.items, files.count, sizeof *files.items, compare_strings);
+    gs_strings_sort(&files);
     for (size_t i = 0; status == GS_OK && i < files.count; i++) {
         const char *file = files.items[i], *suffix = strstr(file, ".snapshot.");
         if (suffix && gs_catalog_entry(catalog, gs_text_between(file, suffix)))

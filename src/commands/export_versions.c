@@ -85,18 +85,14 @@ static gs_status judge_rows(pruner *p, gs_error *error)
 {
     const gs_type *type = &p->stored.type;
     size_t version = gs_type_find(type, GS_VERSION_COLUMN), deleted = gs_type_find(type, GS_DELETED_COLUMN), at = 0;
-    for (size_t i = 0; i < gs_table_batch_count(&p->stored); i++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(&p->stored, i));
-        for (int64_t k = 0; k < batch->length; k++, at++) {
-            gs_cell row = gs_cell_at(type, batch, k);
-            GS_TRY(read_text(&p->text, row, version, error));
-            p->is_current[at] =
-                !p->stream->activated || gs_names_find(&p->versions, gs_buffer_text(&p->text)) != GS_NO_INDEX;
-            p->has_vanished[at] = !p->is_current[at] && has_key(row, p->keys);
-            GS_TRY(read_text(&p->text, row, deleted, error));
-            p->remains[at] = p->is_current[at] && p->text.size == 0;
-            p->removed_count += !p->remains[at];
-        }
+    GS_TABLE_EACH_ROW (row, &p->stored) {
+        GS_TRY(read_text(&p->text, row, version, error));
+        p->is_current[at] =
+            !p->stream->activated || gs_names_find(&p->versions, gs_buffer_text(&p->text)) != GS_NO_INDEX;
+        p->has_vanished[at] = !p->is_current[at] && has_key(row, p->keys);
+        GS_TRY(read_text(&p->text, row, deleted, error));
+        p->remains[at] = p->is_current[at] && p->text.size == 0;
+        p->removed_count += !p->remains[at++];
     }
     return GS_OK;
 }

@@ -76,11 +76,6 @@ static gs_status add_file(gs_comparison *c, gs_side side, const char *path, gs_t
     return GS_OK;
 }
 
-static int compare_names(const void *one, const void *other)
-{
-    return strcmp(*(char *const *)one, *(char *const *)other);
-}
-
 static gs_status add_folder(gs_comparison *c, gs_side side, const char *folder, size_t top_size, int depth,
                             gs_error *error);
 
@@ -108,8 +103,7 @@ static gs_status add_folder(gs_comparison *c, gs_side side, const char *folder, 
         return gs_fail(error, GS_ERROR_LIMIT, "%s lies more than %d folders deep", folder, MOST_DEPTH);
     gs_strings names = {0};
     gs_status status = gs_path_list(&names, folder, error);
-    if (names.count > 1)
-        qsort((void *)names.items, names.count, sizeof(char *), compare_names);
+    gs_strings_sort(&names);
     for (size_t i = 0; i < names.count && status == GS_OK; i++) {
         char *path;
         if (*names.items[i] == '.' || (status = gs_path_join(&path, folder, names.items[i], error)) != GS_OK)

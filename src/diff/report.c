@@ -8,10 +8,8 @@
 static void write_fields(gs_buffer *out, const gs_diff_stream *s)
 {
     gs_buffer_append_string(out, ",\"key\":[");
-    for (size_t i = 0; i < s->key.size / sizeof(size_t); i++) {
-        gs_json_write_comma(out);
-        gs_json_write_loose_string(out, s->shape.names.items[((const size_t *)(const void *)s->key.data)[i]]);
-    }
+    for (size_t i = 0; i < s->key.size / sizeof(size_t); i++)
+        gs_json_write_item(out, s->shape.names.items[((const size_t *)(const void *)s->key.data)[i]]);
     gs_buffer_append_string(out, "],\"fields\":{");
     for (size_t i = 0; i < s->shape.names.count; i++) {
         gs_field_tally tally = ((const gs_field_tally *)(const void *)s->tallies.data)[i];

@@ -19,15 +19,11 @@ typedef struct allowed {
 
 gs_status gs_diff_declare(gs_diff_stream *stream, gs_side side, gs_text path, const char *type, gs_error *error)
 {
-    size_t index = gs_names_find(&stream->paths, path);
-    if (index == GS_NO_INDEX) {
-        if (!gs_buffer_append_zeros(&stream->declared, sizeof(gs_declared)))
-            return gs_fail_memory(error);
-        GS_TRY(gs_names_add(&index, &stream->paths, path, error));
-    }
-    char **as = &((gs_declared *)(void *)stream->declared.data)[index].as[side];
-    free(*as);
-    return gs_string_copy(as, type, error);
+    gs_declared *declared = gs_names_item(&stream->paths, &stream->declared, sizeof *declared, path);
+    if (!declared)
+        return gs_fail_memory(error);
+    free(declared->as[side]);
+    return gs_string_copy(&declared->as[side], type, error);
 }
 
 static unsigned type_bit(const gs_json *name)
@@ -108,13 +104,10 @@ static void write_key_change(gs_buffer *out, const gs_diff_stream *stream)
     gs_json_write_comma(out);
     gs_buffer_append_string(out, "{\"field\":null");
     for (gs_side side = GS_OLD; side <= GS_NEW; side++) {
-        gs_buffer_append_string(out, side == GS_OLD ? ",\"old\":[" : "],\"new\":[");
-        for (size_t i = 0; i < stream->declared_keys[side].count; i++) {
-            gs_json_write_comma(out);
-            gs_json_write_loose_string(out, gs_text_of(stream->declared_keys[side].items[i]));
-        }
+        gs_json_write_key(out, gs_text_of(side == GS_OLD ? "old" : "new"));
+        gs_json_write_strings(out, &stream->declared_keys[side]);
     }
-    gs_buffer_append_string(out, "]}");
+    gs_buffer_append_char(out, '}');
 }
 
 void gs_diff_write_schema_changes(gs_buffer *out, const gs_diff_stream *stream)

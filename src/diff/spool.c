@@ -1,12 +1,9 @@
 #include "diff/spool.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/files/file.h"
-#include "base/files/path.h"
-#include "base/host.h"
 
 #define LATEST_BYTES ((size_t)1 << 20)
 #define READ_AHEAD_BYTES ((size_t)16 << 10)
@@ -19,13 +16,9 @@ gs_status gs_diff_spool_add(int64_t *start, gs_diff_spool *spool, gs_text row, g
     GS_TRY(gs_buffer_check(&spool->latest, error));
     if (spool->latest.size < LATEST_BYTES)
         return GS_OK;
-    if (!spool->has_file) {
-        gs_short_path path = gs_path_format("%s/gluestick-XXXXXX", gs_setting("TMPDIR", "/tmp"));
-        if ((spool->fd = mkostemp(path.text, O_CLOEXEC | O_APPEND)) < 0)
-            return gs_fail_errno(error, "cannot create " NAME);
-        spool->has_file = true;
-        unlink(path.text);
-    }
+    if (!spool->has_file)
+        GS_TRY(gs_file_open_temporary(&spool->fd, error));
+    spool->has_file = true;
     GS_TRY(gs_file_write(spool->fd, gs_buffer_text(&spool->latest), NAME, error));
     spool->written += (int64_t)spool->latest.size;
     spool->latest.size = 0;

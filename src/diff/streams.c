@@ -1,6 +1,7 @@
 /* The streams of a comparison, their fields and their keys. */
 #include "base/memory.h"
 #include "diff/comparison.h"
+#include "parquet/pandas.h"
 #include "state/changes/prints.h"
 
 gs_status gs_diff_stream_of(gs_diff_stream **stream, gs_comparison *c, gs_text name, gs_error *error)
@@ -46,10 +47,10 @@ bool gs_diff_ignores(const gs_comparison *c, const gs_diff_stream *stream, gs_te
     for (size_t i = 0; i < c->options.ignored_count; i++)
         if (gs_diff_selects(c->options.ignored[i], stream, field))
             return true;
-    /* Each package has fingerprints of its own, and pandas stores the labels of a filtered frame as a column. */
+    /* Each package has fingerprints of its own. */
     return (gs_text_ends_with(gs_text_of(stream->name), GS_TEXT(".hash" GS_SNAPSHOT_SUFFIX)) &&
             (gs_text_is(field, GS_HASH_COLUMN) || gs_text_is(field, GS_OWN_HASH_COLUMN))) ||
-           gs_text_starts_with(field, GS_TEXT("__index_level_"));
+           gs_pandas_is_row_labels(field);
 }
 
 gs_status gs_diff_field_of(size_t *field, const gs_comparison *c, gs_diff_stream *stream, gs_text name, gs_error *error)

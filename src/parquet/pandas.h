@@ -13,4 +13,10 @@ gs_status gs_pandas_metadata_write(char **json, const gs_names *nullable, const 
 /* Adds the columns that a value, which may be empty, gives such a dtype. */
 gs_status gs_pandas_metadata_read(gs_names *nullable, gs_text json, gs_error *error);
 
+/* pandas stores the row labels of a filtered frame as a column of such a name. They are no data. */
+static inline bool gs_pandas_is_row_labels(gs_text column)
+{
+    return gs_text_starts_with(column, GS_TEXT("__index_level_"));
+}
+
 #endif

@@ -31,8 +31,7 @@ static void write_place(gs_buffer *out, const gs_stats *stats)
         gs_buffer_printf(out, "%" PRId64, numbers[i]);
     }
     for (size_t i = 0; i < stats->names.count; i++) {
-        gs_json_write_comma(out);
-        gs_json_write_loose_string(out, stats->names.items[i]);
+        gs_json_write_item(out, stats->names.items[i]);
         write_place(out, gs_stats_field_at(stats, i));
     }
     if (stats->items)

@@ -5,7 +5,6 @@
 #include "partition/export.h"
 #include "partition/stats_json.h"
 #include "text/json/write.h"
-#include "write/keys.h"
 
 #define AT(member) offsetof(gs_ticket, member)
 
@@ -44,7 +43,7 @@ gs_status gs_ticket_write(char **text, const gs_ticket *ticket, gs_error *error)
 {
     gs_buffer out = {0};
     gs_buffer_append_text(&out, GS_TEXT("[\"" GS_VERSION "\","));
-    gs_keys_write(&out, &ticket->keys);
+    gs_json_write_strings(&out, &ticket->keys);
     gs_buffer_printf(&out, ",%d,%d,%d", (int)ticket->format, (int)ticket->options.habits, (int)ticket->options.nulls);
     gs_buffer_printf(&out, ",%" PRId64, ticket->options.row_group_size > 0 ? ticket->options.row_group_size : 0);
     gs_buffer_printf(&out, ",%d,%d", (int)ticket->options.on_bad_row, (int)ticket->options.date_order);

@@ -63,22 +63,14 @@ static gs_status open_file(gs_append *append, gs_text opening, const gs_host *ho
 
 static gs_status open_pipe(gs_append *append, const struct stat *pipe, const gs_host *host, gs_error *error)
 {
-    char *spool;
-    const char *folder = gs_setting("TMPDIR", "/tmp");
-    GS_TRY(gs_path_join(&spool, folder, "gluestick-XXXXXX", error));
-    append->fd = mkostemp(spool, O_CLOEXEC);
-    gs_status status = append->fd >= 0 ? GS_OK : gs_fail_errno(error, "cannot write %s", spool);
-    if (status == GS_OK)
-        unlink(spool);
-    free(spool);
-    GS_TRY(status);
+    GS_TRY(gs_file_open_temporary(&append->fd, error));
     append->pipe_fd = open(append->path, O_WRONLY | O_APPEND | O_CLOEXEC);
     append->is_pipe = append->pipe_fd >= 0;
     if (!append->is_pipe)
         return fail_to_write(append, error);
     /* It may lie in no folder, and macOS cannot lock a pipe itself. */
-    gs_short_path lock = gs_path_format("%s/.gluestick-%ju-%jx-%jx.lock", folder, (uintmax_t)geteuid(),
-                                        (uintmax_t)pipe->st_dev, (uintmax_t)pipe->st_ino);
+    gs_short_path lock = gs_path_format("%s/.gluestick-%ju-%jx-%jx.lock", gs_setting("TMPDIR", "/tmp"),
+                                        (uintmax_t)geteuid(), (uintmax_t)pipe->st_dev, (uintmax_t)pipe->st_ino);
     return gs_lock_take(&append->lock, lock.text, host, error);
 }
 

@@ -68,11 +68,6 @@ static gs_status add_lines(const gs_transaction *t, const char *target, gs_error
     return GS_OK;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void end(gs_transaction *t)
 {
     gs_transactions_lock();
@@ -86,8 +81,7 @@ static gs_status reach_commit_point(gs_strings *targets, gs_transaction *t, cons
 {
     for (size_t stage = 0; stage < t->folders.count; stage++)
         GS_TRY(list_targets(targets, t, t->folders.items[stage], error));
-    if (targets->count > 1)
-        qsort((void *)targets->items, targets->count, sizeof *targets->items, compare_paths);
+    gs_strings_sort(targets);
     for (size_t i = 0; i < targets->count; i++)
         GS_TRY(claim(t, targets->items[i], host, error));
     end(t);

@@ -75,8 +75,8 @@ static gs_status gather_csv(gs_text_cells *cells, gs_text_cell *items, gs_read_t
 
 static gs_status locate(gs_error *error, gs_status status, const gs_read_task *task, size_t place, size_t row)
 {
-    status = gs_error_locate(error, status, "row %" PRId64 ", column %s", task->first_row + (int64_t)row,
-                             GS_QUOTE_STRING(gs_type_name(&task->batch_type.children[place])));
+    status = gs_error_locate_cell(error, status, task->first_row + (int64_t)row,
+                                  gs_type_name(&task->batch_type.children[place]));
     return task->part->path ? gs_error_locate(error, status, "%s", task->part->path) : status;
 }
 

@@ -135,9 +135,7 @@ static gs_status read_stored_names(gs_names *names, uniter *u, gs_part *part, gs
     const gs_type *type = &part->stored.type;
     if (part->kind == GS_PART_PARQUET)
         GS_TRY(read_parquet_type(u, part, error));
-    for (size_t i = 0; i < type->child_count; i++)
-        GS_TRY(gs_names_add(NULL, names, gs_text_of(gs_type_name(&type->children[i])), error));
-    return GS_OK;
+    return gs_type_list_names(names, type, error);
 }
 
 static gs_status place_columns(uniter *u, gs_part *part, const gs_names *names, gs_error *error)

@@ -151,9 +151,7 @@ gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notatio
     } else if (is_same_kind && to->kind == GS_KIND_FLOAT && to->width == 8) {
         append_float(builder, gs_cell_double(cell));
     } else if (to->kind == GS_KIND_JSON) {
-        size_t start = builder->bytes.size;
-        GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
-        gs_builder_end_text(builder, start);
+        return gs_builder_append_as_json(builder, cell, error);
     } else if (cell.type->kind == GS_KIND_JSON && gs_kind_is_nested(to->kind)) {
         const gs_json *value;
         GS_TRY(gs_json_parse(&value, &speller->parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));

@@ -11,8 +11,7 @@
 
 gs_status gs_slice_locate(gs_error *error, gs_status status, const gs_slice *slice, size_t column, int64_t row)
 {
-    return gs_error_locate(error, status, "row %" PRId64 ", column %s", slice->first_row + row,
-                           GS_QUOTE_STRING(gs_type_name(&slice->type->children[column])));
+    return gs_error_locate_cell(error, status, slice->first_row + row, gs_type_name(&slice->type->children[column]));
 }
 
 /* Takes the batch if `status` is GS_OK, and else releases it. */
@@ -102,7 +101,7 @@ static gs_status work(void *context, gs_task *task, gs_error *error)
     GS_TRY(gs_buffer_check(&slice->results, error));
     if (!walk->into || !slice->rows)
         return GS_OK;
-    return gs_shared_slice_batch(&task->result, slice->rows, 0, gs_shared_array(slice->rows)->length, error);
+    return gs_shared_whole_batch(&task->result, slice->rows, error);
 }
 
 static gs_status consume(void *context, gs_task *task, gs_error *error)
@@ -159,17 +158,6 @@ void gs_walk_close(gs_walk *walk)
     free(walk->places);
     gs_input_close(&walk->input);
     *walk = (gs_walk){0};
-}
-
-bool gs_table_has_values(const gs_table *table, size_t column)
-{
-    for (size_t i = 0; i < gs_table_batch_count(table); i++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, i));
-        for (int64_t row = 0; row < batch->length; row++)
-            if (!gs_cell_is_missing(gs_cell_field(gs_cell_at(&table->type, batch, row), column)))
-                return true;
-    }
-    return false;
 }
 
 gs_status gs_walk_finish(gs_walk *walk, gs_status status, gs_error *error)

@@ -53,9 +53,6 @@ gs_status gs_walk_table(gs_walk walk, const gs_table *table, gs_error *error);
 gs_status gs_table_filter(gs_table *kept, const gs_table *table, const gs_type *type, const uint8_t *keep,
                           const gs_host *host, gs_error *error);
 
-/* Whether the column has any value that is not missing. */
-bool gs_table_has_values(const gs_table *table, size_t column);
-
 static inline gs_cell gs_slice_cell(const gs_slice *slice, size_t column, int64_t row)
 {
     return gs_cell_at(&slice->type->children[column], gs_shared_array(slice->rows)->children[column], row);

@@ -85,8 +85,7 @@ gs_status gs_export_target_find(gs_export_target *target, const char *folder, co
     if (target->format == GS_EXPORT_SINGER || target->format == GS_EXPORT_PARQUET)
         GS_TRY(gs_export_keys(&target->keys, input, options->key_count ? name : unified, true, options, error));
     else /* These formats declare no keys, but errors name rows by them. */
-        for (size_t i = 0; i < options->key_count; i++)
-            GS_TRY(gs_strings_add(&target->keys, gs_text_of(options->keys[i]), error));
+        GS_TRY(gs_strings_add_all(&target->keys, options->keys, options->key_count, error));
     return gs_export_path(&target->path, folder, name, options, error);
 }
 
@@ -125,14 +124,11 @@ gs_status gs_export_file(const gs_draft *draft, const char *path, gs_export_form
 /* Whether this process has exported to the file before, which it remembers for some thousands of files. */
 static bool is_own_export(const char *path)
 {
-    static _Atomic uint64_t hashes[4096];
+    static _Atomic size_t hashes[4096];
     gs_short_path folder;
     if (!realpath(gs_path_parent(path).text, folder.text))
         return false;
-    gs_short_path file = gs_path_format("%s/%s", folder.text, gs_path_name(path));
-    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
-    for (const char *c = file.text; *c; c++)
-        hash = (hash ^ (uint8_t)*c) * UINT64_C(0x100000001b3);
+    size_t hash = gs_text_hash(gs_text_of(gs_path_format("%s/%s", folder.text, gs_path_name(path)).text));
     return atomic_exchange(&hashes[hash % GS_COUNT(hashes)], hash) == hash;
 }
 

@@ -58,13 +58,11 @@ gs_status gs_export_json(const gs_draft *draft, const char *path, gs_export_rows
 gs_status gs_export_csv(const gs_draft *draft, const char *path, gs_export_rows *rows, gs_error *error);
 gs_status gs_export_parquet(const gs_draft *draft, const char *path, gs_export_rows *rows, gs_error *error);
 
-/* The same for a table that is no export. The second writes no header, and the third takes what is left of the input.
+/* The same for a table that is no export. The second writes no header.
  */
 gs_status gs_write_csv(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,
                        gs_error *error);
 gs_status gs_write_csv_rows(const gs_draft *draft, const char *path, gs_input *input, const gs_export_options *options,
                             gs_error *error);
-gs_status gs_write_parquet(const gs_draft *draft, const char *path, gs_input *input,
-                           const gs_parquet_write_options *file, const gs_export_options *options, gs_error *error);
 
 #endif

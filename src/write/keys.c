@@ -3,7 +3,6 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "read/reader.h"
-#include "text/json/write.h"
 
 static bool are_same(const gs_strings *a, const gs_strings *b)
 {
@@ -28,8 +27,7 @@ gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bo
     bool are_the_streams = use_default && options->key_count == 0;
     if (are_the_streams)
         GS_TRY(gs_default_keys(keys, options->root, name, options->host, error));
-    for (size_t i = 0; i < options->key_count; i++)
-        GS_TRY(gs_strings_add(keys, gs_text_of(options->keys[i]), error));
+    GS_TRY(gs_strings_add_all(keys, options->keys, options->key_count, error));
 
     const char *missing = find_missing(keys, &input->type);
     int64_t ready = 0;
@@ -50,14 +48,4 @@ gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bo
                  GS_QUOTE_STRING(name), GS_QUOTE_STRING(missing));
     gs_strings_free(keys);
     return GS_OK;
-}
-
-void gs_keys_write(gs_buffer *out, const gs_strings *keys)
-{
-    gs_buffer_append_char(out, '[');
-    for (size_t i = 0; i < keys->count; i++) {
-        gs_json_write_comma(out);
-        gs_json_write_string(out, gs_text_of(keys->items[i]));
-    }
-    gs_buffer_append_char(out, ']');
 }

@@ -5,15 +5,11 @@
 #include "gluestick/write.h"
 
 #include "arrow/stream.h"
-#include "base/buffer.h"
 
 /* The keys that an export declares: those in the options or, with `use_default`, those of the input stream `name`.
  * If the keys are that stream's and one is no longer a column, they are dropped with a warning.
  * Free the keys also after a failure. */
 gs_status gs_export_keys(gs_strings *keys, gs_input *input, const char *name, bool use_default,
                          const gs_export_options *options, gs_error *error);
-
-/* Appends the names as a JSON list. */
-void gs_keys_write(gs_buffer *out, const gs_strings *keys);
 
 #endif

@@ -5,7 +5,6 @@ import importlib.util
 import os
 import pkgutil
 import re
-import runpy
 import shutil
 import subprocess
 import sys

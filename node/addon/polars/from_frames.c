@@ -74,8 +74,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
         if (!gs_type_equal(&s->piece.type, &s->type))
             return gs_fail(error, GS_ERROR_DATA, "the columns changed from one batch to the next");
     }
-    gs_shared *shared = gs_table_batch(&s->piece, s->next_batch++);
-    return gs_shared_slice_batch(batch, shared, 0, gs_shared_array(shared)->length, error);
+    return gs_shared_whole_batch(batch, gs_table_batch(&s->piece, s->next_batch++), error);
 }
 
 static void free_source(void *state)

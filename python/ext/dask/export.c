@@ -12,8 +12,7 @@ static PyObject *begin(const char *folder, const char *filename, const char *nam
 {
     gs_partitioned_export *begun;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_partitioned_export_begin(&begun, folder, filename, name, sample, options, &error));
+    gs_status status = GS_PY_CALL(gs_partitioned_export_begin(&begun, folder, filename, name, sample, options, &error));
     if (status != GS_OK)
         return gs_py_raise(&error);
     export_object *self = PyObject_New(export_object, &gs_py_partitioned_export_type);
@@ -53,11 +52,11 @@ static PyObject *export_commit(export_object *self, PyObject *arguments, PyObjec
     gs_partitioned_export *begun = self->begun;
     self->begun = NULL;
     gs_error error;
-    gs_status status = GS_OK;
-    if (begun)
-        GS_PY_CALL(status,
-                   gs_partitioned_export_commit(begun, (const char *const *)receipts.items, receipts.count, &error));
-    PyObject *result = !begun ? fail_ended() : status == GS_OK ? Py_NewRef(Py_None) : gs_py_raise(&error);
+    const char *const *texts = (const char *const *)receipts.items;
+    PyObject *result =
+        begun
+            ? gs_py_none_result(GS_PY_CALL(gs_partitioned_export_commit(begun, texts, receipts.count, &error)), &error)
+            : fail_ended();
     gs_partitioned_export_free(begun);
     gs_strings_free(&receipts);
     return result;
@@ -96,11 +95,10 @@ static PyObject *write_partition(PyObject *module, PyObject *arguments, PyObject
     if (!PyArg_ParseTuple(arguments, "ynO", &ticket, &index, &table) || !gs_py_take_stream(&rows, table))
         return NULL;
     gs_host host = gs_py_worker_host();
-    char *receipt;
+    char *receipt = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_partitioned_export_write(&receipt, ticket, (size_t)index, &rows, &host, &error));
-    return status == GS_OK ? gs_py_take_string(receipt) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_partitioned_export_write(&receipt, ticket, (size_t)index, &rows, &host, &error));
+    return gs_py_string_result(status, receipt, &error);
 }
 
 PyMethodDef gs_py_partition_functions[] = {GS_PY_METHOD("write_partition", write_partition), {NULL}};

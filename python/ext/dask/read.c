@@ -11,7 +11,7 @@ typedef struct stream_object {
 static PyObject *stream_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
     gs_py_folder *folder;
-    const char *stats;
+    const char *stats = NULL;
     if (!PyArg_ParseTuple(arguments, "O!z", &gs_py_folder_type, &folder, &stats))
         return NULL;
     gs_py_request r = {0};
@@ -24,8 +24,7 @@ static PyObject *stream_new(PyTypeObject *type, PyObject *arguments, PyObject *k
     r.options.host = &host;
     gs_partitioned_stream *opened;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_partitioned_open(&opened, folder->reader, r.stream, &r.options, stats, &error));
+    gs_status status = GS_PY_CALL(gs_partitioned_open(&opened, folder->reader, r.stream, &r.options, stats, &error));
     gs_py_request_end(&r, NULL);
     if (status != GS_OK)
         return gs_py_raise(&error);
@@ -59,10 +58,7 @@ static PyObject *from_partitions(const gs_partition *partitions, size_t count)
     for (const gs_partition *p = partitions; list && p < partitions + count; p++) {
         PyObject *item = Py_BuildValue("nLLLLL", (Py_ssize_t)p->file, (long long)p->file_size, (long long)p->start,
                                        (long long)p->end, (long long)p->first, (long long)p->file_changed);
-        if (item)
-            PyList_SET_ITEM(list, p - partitions, item);
-        else
-            Py_CLEAR(list);
+        list = gs_py_with_item(list, p - partitions, item);
     }
     return list;
 }
@@ -76,8 +72,7 @@ static PyObject *stream_split(stream_object *self, PyObject *arguments, PyObject
     gs_partition *partitions;
     size_t count;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_partitioned_split(&partitions, &count, self->stream, (size_t)file, size, &error));
+    gs_status status = GS_PY_CALL(gs_partitioned_split(&partitions, &count, self->stream, (size_t)file, size, &error));
     if (status != GS_OK)
         return gs_py_raise(&error);
     PyObject *list = from_partitions(partitions, count);
@@ -95,11 +90,10 @@ static PyObject *stream_infer(stream_object *self, PyObject *arguments, PyObject
     gs_partition partition;
     if (!PyArg_ParseTuple(arguments, "O&", to_partition, &partition))
         return NULL;
-    char *stats;
+    char *stats = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_partitioned_survey(&stats, self->stream, partition, &error));
-    return status == GS_OK ? gs_py_take_string(stats) : gs_py_raise(&error);
+    gs_status status = GS_PY_CALL(gs_partitioned_survey(&stats, self->stream, partition, &error));
+    return gs_py_string_result(status, stats, &error);
 }
 
 static PyObject *stream_merge(stream_object *self, PyObject *arguments, PyObject *keywords)
@@ -107,13 +101,12 @@ static PyObject *stream_merge(stream_object *self, PyObject *arguments, PyObject
     gs_strings parts = {0};
     if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_strings, &parts))
         return NULL;
-    char *stats;
+    char *stats = NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status,
-               gs_partitioned_merge(&stats, self->stream, (const char *const *)parts.items, parts.count, &error));
+    gs_status status =
+        GS_PY_CALL(gs_partitioned_merge(&stats, self->stream, (const char *const *)parts.items, parts.count, &error));
     gs_strings_free(&parts);
-    return status == GS_OK ? gs_py_take_string(stats) : gs_py_raise(&error);
+    return gs_py_string_result(status, stats, &error);
 }
 
 static PyObject *stream_scan(stream_object *self, PyObject *arguments, PyObject *keywords)
@@ -124,8 +117,8 @@ static PyObject *stream_scan(stream_object *self, PyObject *arguments, PyObject 
         return NULL;
     gs_scan *scan;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_partitioned_scan(&scan, self->stream, given == Py_None ? NULL : &partition, &error));
+    gs_status status =
+        GS_PY_CALL(gs_partitioned_scan(&scan, self->stream, given == Py_None ? NULL : &partition, &error));
     return status == GS_OK ? gs_py_scan_new(scan) : gs_py_raise(&error);
 }
 

@@ -43,9 +43,7 @@ static gs_status add_names(gs_names *names, PyObject *given, gs_error *error)
     gs_strings strings;
     if (!gs_py_to_strings(given, &strings))
         return gs_py_keep_exception(error);
-    gs_status status = GS_OK;
-    for (size_t i = 0; i < strings.count && status == GS_OK; i++)
-        status = gs_names_add(NULL, names, gs_text_of(strings.items[i]), error);
+    gs_status status = gs_names_add_all(names, (const char *const *)strings.items, strings.count, error);
     gs_strings_free(&strings);
     return status;
 }
@@ -264,7 +262,7 @@ static PyObject *map_streams(struct ArrowArrayStream *streams, gs_lookup_table *
     gs_status status = ok ? GS_OK : gs_py_keep_exception(&error);
     struct ArrowArrayStream mapped;
     if (ok)
-        GS_PY_CALL(status, gs_map_rows(&mapped, streams, mapping, &options, &error));
+        status = GS_PY_CALL(gs_map_rows(&mapped, streams, mapping, &options, &error));
     for (size_t i = 0; i <= options.table_count; i++)
         gs_stream_release(&streams[i]);
     return gs_py_rows_result(status, &mapped, &error);

@@ -1,4 +1,5 @@
-#include "objects/cells.h"
+/* Walks over a column's cells as a list of Python objects. _core/transform.pyi describes them. */
+#include "objects/values.h"
 
 #include "value/choose.h"
 
@@ -22,14 +23,14 @@ static PyObject *parse_cell(cell_parser *p, PyObject *cell, Py_ssize_t row)
     } else if (status == GS_OK) {
         parsed = value ? gs_py_from_json(value, &p->strings) : Py_NewRef(Py_None);
     } else {
-        gs_error_locate(&error, status, "row %zd, column %s", row, GS_QUOTE_STRING(p->column));
+        gs_error_locate_cell(&error, status, row, p->column);
         parsed = gs_py_raise(&error);
     }
     Py_XDECREF(bytes);
     return parsed;
 }
 
-PyObject *gs_py_parse_cells(PyObject *module, PyObject *arguments)
+static PyObject *parse_cells(PyObject *module, PyObject *arguments)
 {
     PyObject *given;
     cell_parser p = {0};
@@ -77,7 +78,7 @@ static bool is_json(PyObject *value, int depth)
     }
 }
 
-PyObject *gs_py_holds_only_json(PyObject *module, PyObject *arguments)
+static PyObject *holds_only_json(PyObject *module, PyObject *arguments)
 {
     PyObject *column;
     gs_py_objects cells;
@@ -89,3 +90,9 @@ PyObject *gs_py_holds_only_json(PyObject *module, PyObject *arguments)
     Py_DECREF(cells.owner);
     return PyBool_FromLong(row == cells.count);
 }
+
+PyMethodDef gs_py_cell_functions[] = {
+    {"parse_cells", parse_cells, METH_VARARGS, NULL},
+    {"holds_only_json", holds_only_json, METH_VARARGS, NULL},
+    {NULL},
+};

@@ -30,11 +30,8 @@ static PyObject *as_exported(PyObject *value, gs_py_kind kind)
     gs_instant at;
     if (!gs_py_to_instant(&at, NULL, value, kind))
         return NULL;
-    if (!gs_instant_is_writable(at)) {
-        gs_error error;
-        gs_error_set(&error, GS_ERROR_DATA, "a date is outside the years 1 to 9999");
-        return gs_py_raise(&error);
-    }
+    if (!gs_instant_is_writable(at))
+        return gs_py_fail(GS_ERROR_DATA, "a date is outside the years 1 to 9999");
     return from_ascii(text, kind == GS_PY_DATE ? gs_date_format(text, at.seconds / GS_SECONDS_PER_DAY)
                                                : gs_instant_format(text, at));
 }
@@ -124,11 +121,8 @@ static PyObject *clean_items(PyObject *items, walk *state)
 
 static PyObject *clean_container(PyObject *container, walk *state)
 {
-    if (state->depth == GS_MAX_DEPTH) {
-        gs_error error;
-        gs_error_set(&error, GS_ERROR_LIMIT, "a value contains itself, or is nested more than %d deep", GS_MAX_DEPTH);
-        return gs_py_raise(&error);
-    }
+    if (state->depth == GS_MAX_DEPTH)
+        return gs_py_fail(GS_ERROR_LIMIT, "a value contains itself, or is nested more than %d deep", GS_MAX_DEPTH);
     if (++state->containers % CONTAINERS_BETWEEN_SIGNAL_CHECKS == 0 && PyErr_CheckSignals() < 0)
         return NULL;
     state->depth++;

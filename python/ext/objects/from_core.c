@@ -126,13 +126,8 @@ static PyObject *from_array(const gs_json *array, gs_py_strings *strings)
 {
     PyObject *list = PyList_New(array->size);
     Py_ssize_t index = 0;
-    for (const gs_json *item = array + 1; list && item < array + array->span; item += item->span) {
-        PyObject *made = gs_py_from_json(item, strings);
-        if (made)
-            PyList_SET_ITEM(list, index++, made);
-        else
-            Py_CLEAR(list);
-    }
+    for (const gs_json *item = array + 1; list && item < array + array->span; item += item->span)
+        list = gs_py_with_item(list, index++, gs_py_from_json(item, strings));
     if (list && array->flags & GS_JSON_TUPLE)
         Py_SETREF(list, PyList_AsTuple(list));
     return list;
@@ -225,10 +220,7 @@ static PyObject *from_list(gs_cell cell, gs_json_parser *parser, gs_py_strings *
     PyObject *list = PyList_New(items.end - items.start);
     for (int64_t at = items.start; list && at < items.end; at++) {
         PyObject *item = gs_py_from_cell(gs_cell_item(cell, at), parser, strings);
-        if (item)
-            PyList_SET_ITEM(list, at - items.start, item);
-        else
-            Py_CLEAR(list);
+        list = gs_py_with_item(list, at - items.start, item);
     }
     return list;
 }

@@ -20,8 +20,7 @@ static PyObject *read_json(PyObject *module, PyObject *argument)
         return NULL;
     gs_document document = {0};
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_document_read(&document, path ? path : "", &error));
+    gs_status status = GS_PY_CALL(gs_document_read(&document, path ? path : "", &error));
     PyObject *value = status != GS_OK ? gs_py_raise(&error)
                       : document.root ? gs_py_from_json(document.root, NULL)
                                       : Py_NewRef(Py_None);
@@ -32,15 +31,14 @@ static PyObject *read_json(PyObject *module, PyObject *argument)
 
 static PyObject *catalog_schema(PyObject *module, PyObject *arguments)
 {
-    char *root, *json;
+    char *root, *json = NULL;
     const char *stream;
     if (!PyArg_ParseTuple(arguments, "O&s", gs_py_to_path, &root, &stream))
         return NULL;
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_catalog_schema(&json, root, stream, &error));
+    gs_status status = GS_PY_CALL(gs_catalog_schema(&json, root, stream, &error));
     free(root);
-    return status == GS_OK ? gs_py_take_string(json) : gs_py_raise(&error);
+    return gs_py_string_result(status, json, &error);
 }
 
 PyMethodDef gs_py_json_functions[] = {

@@ -20,11 +20,6 @@ typedef struct column {
     gs_builder builder;
 } column;
 
-static gs_status locate(gs_error *error, gs_status status, const column *c, Py_ssize_t row)
-{
-    return gs_error_locate(error, status, "row %zd, column %s", row, GS_QUOTE_STRING(c->type.name));
-}
-
 /* A new reference to the row's value, or to its plain value. */
 static PyObject *value_at(gs_py_kind *kind, const column *c, Py_ssize_t row)
 {
@@ -71,7 +66,7 @@ static gs_status find_contents(contents *found, column *c, gs_error *error)
                             gs_py_to_instant(&(gs_instant){0}, &found->has_zone, value, kind));
         Py_XDECREF(value);
         if (!ok)
-            return locate(error, gs_py_blame_data(error), c, row);
+            return gs_error_locate_cell(error, gs_py_blame_data(error), row, c->type.name);
         found->kinds |= overflow ? KIND(OTHER) : (1u << kind) & ~KIND(NULL);
         found->has_other_than_none |= given != Py_None;
         if (kind != GS_PY_NULL && !found->has_other_than_decimals)
@@ -207,7 +202,7 @@ static gs_status append_rows(column *c, Py_ssize_t end, gs_error *error)
         gs_status status = value ? append_value(c, value, kind, error) : gs_py_blame_data(error);
         Py_XDECREF(value);
         if (status != GS_OK)
-            return locate(error, status, c, c->next);
+            return gs_error_locate_cell(error, status, c->next, c->type.name);
     }
     return GS_OK;
 }

@@ -64,7 +64,7 @@ static gs_status write_temporal(gs_buffer *out, PyObject *value, gs_py_kind kind
     if (!gs_py_to_instant(&at, &has_zone, value, kind))
         return gs_py_keep_exception(error);
     if (kind == GS_PY_DATETIME && !gs_instant_is_writable(at))
-        return gs_fail(error, GS_ERROR_DATA, "a date is outside the years 1 to 9999");
+        return gs_fail_far_date(error);
     char *room = gs_buffer_reserve(out, GS_DATETIME_ROOM + 3);
     if (!room)
         return gs_fail_memory(error);

@@ -193,11 +193,8 @@ PyObject *gs_py_from_temporal(gs_cell cell)
         return PyTime_FromTime(second / 3600, second / 60 % 60, second % 60, micros);
     if (cell.type->kind == GS_KIND_DURATION && days > INT_MIN && days < INT_MAX)
         return PyDelta_FromDSU((int)days, second, micros);
-    if (!gs_instant_is_writable(at)) {
-        gs_error error;
-        gs_error_set(&error, GS_ERROR_DATA, "a date is outside the years 1 to 9999");
-        return gs_py_raise(&error);
-    }
+    if (!gs_instant_is_writable(at))
+        return gs_py_fail(GS_ERROR_DATA, "a date is outside the years 1 to 9999");
     gs_civil_date date = gs_civil_from_days(days);
     if (cell.type->kind == GS_KIND_DATE)
         return PyDate_FromDate(date.year, date.month, date.day);
@@ -208,8 +205,5 @@ PyObject *gs_py_from_temporal(gs_cell cell)
 
 PyObject *gs_py_from_decimal_text(gs_text text)
 {
-    PyObject *module = PyImport_ImportModule("decimal");
-    PyObject *value = module ? PyObject_CallMethod(module, "Decimal", "s#", text.data, (Py_ssize_t)text.size) : NULL;
-    Py_XDECREF(module);
-    return value;
+    return gs_py_call("decimal", "Decimal", Py_BuildValue("(s#)", text.data, (Py_ssize_t)text.size));
 }

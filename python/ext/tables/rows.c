@@ -17,8 +17,7 @@ PyObject *gs_py_rows_new(struct ArrowArrayStream *stream)
         return NULL;
     }
     gs_error error;
-    gs_status status;
-    GS_PY_CALL(status, gs_input_open_table(&self->input, stream, &error));
+    gs_status status = GS_PY_CALL(gs_input_open_table(&self->input, stream, &error));
     if (status == GS_OK)
         return (PyObject *)self;
     Py_DECREF(self);
@@ -78,9 +77,8 @@ static PyObject *take(rows_object *self, int64_t count)
         return NULL;
     gs_table table = {0};
     gs_error error;
-    gs_status status;
     self->is_busy = true;
-    GS_PY_CALL(status, take_rows(&table, &self->input, count, &error));
+    gs_status status = GS_PY_CALL(take_rows(&table, &self->input, count, &error));
     self->is_busy = false;
     if (status == GS_OK)
         return gs_py_table_new(&table);

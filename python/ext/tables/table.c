@@ -77,10 +77,7 @@ static PyObject *table_columns(table_object *self, PyObject *arguments, PyObject
             Py_BuildValue("ssiLzOz#", gs_type_name(column), kinds[column->kind], (int)column->width,
                           (long long)column->ticks_per_second, column->zone,
                           has_nulls(&self->table, i) ? Py_True : Py_False, declared.data, (Py_ssize_t)declared.size);
-        if (item)
-            PyList_SET_ITEM(list, (Py_ssize_t)i, item);
-        else
-            Py_CLEAR(list);
+        list = gs_py_with_item(list, (Py_ssize_t)i, item);
     }
     return list;
 }

@@ -11,6 +11,13 @@ gs_status gs_type_nest(gs_type *type, gs_kind kind, size_t child_count, gs_error
     return GS_OK;
 }
 
+gs_status gs_type_nest_list(gs_type *type, gs_error *error)
+{
+    type->layout = GS_LAYOUT_OFFSETS_64;
+    GS_TRY(gs_type_nest(type, GS_KIND_LIST, 1, error));
+    return gs_string_copy(&type->children->name, "item", error);
+}
+
 static gs_status copy_tree(gs_type *copy, const gs_type *type, const char *name, bool plain, gs_error *error)
 {
     if (!name)

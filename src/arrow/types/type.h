@@ -86,6 +86,8 @@ gs_status gs_type_copy(gs_type *copy, const gs_type *type, const char *name, gs_
 gs_status gs_type_copy_plain(gs_type *copy, const gs_type *type, const char *name, gs_error *error);
 /* A container with zeroed children. */
 gs_status gs_type_nest(gs_type *type, gs_kind kind, size_t child_count, gs_error *error);
+/* A list whose items are of the null type, and named as Arrow names them. */
+gs_status gs_type_nest_list(gs_type *type, gs_error *error);
 
 gs_status gs_type_export(struct ArrowSchema *schema, const gs_type *type, gs_error *error);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files/path.h"
+#include "base/host.h"
 
 #define COPY_BYTES ((size_t)512 << 10)
 
@@ -71,6 +72,15 @@ gs_status gs_file_create(const char *path, gs_text bytes, gs_error *error)
         status = gs_file_sync(fd, path, error);
     close(fd);
     return status;
+}
+
+gs_status gs_file_open_temporary(int *fd, gs_error *error)
+{
+    gs_short_path path = gs_path_format("%s/gluestick-XXXXXX", gs_setting("TMPDIR", "/tmp"));
+    if ((*fd = mkostemp(path.text, O_CLOEXEC)) < 0)
+        return gs_fail_errno(error, "cannot write %s, in TMPDIR", path.text);
+    unlink(path.text);
+    return GS_OK;
 }
 
 gs_status gs_file_copy(int fd, const char *from, const char *path, gs_error *error)

@@ -17,6 +17,8 @@ gs_status gs_file_write(int fd, gs_text bytes, const char *path, gs_error *error
 
 /* Creates or replaces a small file, not in one step, and syncs any bytes. */
 gs_status gs_file_create(const char *path, gs_text bytes, gs_error *error);
+/* Opens a file in TMPDIR that has no name, and so ends with its descriptor. `fd` is -1 after a failure. */
+gs_status gs_file_open_temporary(int *fd, gs_error *error);
 
 /* Appends the file at `from` to an open one. */
 gs_status gs_file_copy(int fd, const char *from, const char *path, gs_error *error);

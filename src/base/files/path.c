@@ -74,12 +74,6 @@ const char *gs_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-gs_status gs_path_hidden(char **hidden, const char *path, const char *suffix, gs_error *error)
-{
-    const char *name = gs_path_name(path);
-    return gs_string_printf(hidden, error, "%.*s.%s%s", (int)(name - path), path, name, suffix);
-}
-
 gs_status gs_path_folder(char **folder, const char *path, gs_error *error)
 {
     const char *name = gs_path_name(path);

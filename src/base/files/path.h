@@ -31,9 +31,6 @@ int gs_path_compare_names(gs_text a, gs_text b);
  * of the folder is refused. */
 gs_status gs_path_inside(char **path, const char *folder, const char *name, const char *suffix, gs_error *error);
 
-/* A hidden neighbour of a file: .{name}{suffix} in the same folder. */
-gs_status gs_path_hidden(char **hidden, const char *path, const char *suffix, gs_error *error);
-
 gs_status gs_path_folder(char **folder, const char *path, gs_error *error);
 
 /* What follows the last slash. */

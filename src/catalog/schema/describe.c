@@ -81,8 +81,7 @@ static gs_status add_column(description *s, size_t column, int64_t first_row, in
         gs_cell record = gs_cell_at(&input->type, gs_shared_array(input->batch), input->taken + row);
         gs_status status = add_cell(s, gs_stats_field_at(&s->records, column), gs_cell_field(record, column), error);
         if (status != GS_OK)
-            return gs_error_locate(error, status, "row %" PRId64 ", column %s", first_row + row,
-                                   GS_QUOTE_STRING(gs_type_name(&input->type.children[column])));
+            return gs_error_locate_cell(error, status, first_row + row, gs_type_name(&input->type.children[column]));
     }
     return GS_OK;
 }
@@ -127,18 +126,14 @@ gs_status gs_schema_of_rows(char **schema, struct ArrowArrayStream *rows, const 
 
 gs_status gs_schema_unwrap(char **plain, const char *schema, gs_error *error)
 {
-    gs_document document = {0};
-    gs_shape shape = {0};
-    gs_status status = gs_document_parse(&document, gs_text_of(schema), "the schema", error);
-    if (status == GS_OK)
-        status = gs_shape_compile(&shape, document.root, error);
+    gs_schema parsed = {0};
+    gs_status status = gs_schema_parse(&parsed, gs_text_of(schema), "the schema", error);
     if (status == GS_OK) {
         gs_buffer out = {0};
-        gs_schema_write_unwrapped(&out, &shape);
+        gs_schema_write_unwrapped(&out, &parsed.shape);
         status = gs_buffer_take_string(plain, &out, error);
     }
-    gs_shape_free(&shape);
-    gs_document_free(&document);
+    gs_schema_free(&parsed);
     return status;
 }
 
@@ -165,11 +160,6 @@ static gs_status gather_types(gs_names *names, const gs_json *branches, gs_error
     return GS_OK;
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 gs_status gs_schema_combine_types(gs_strings *types, const char *branches, gs_error *error)
 {
     gs_document document = {0};
@@ -186,8 +176,7 @@ gs_status gs_schema_combine_types(gs_strings *types, const char *branches, gs_er
         gs_strings_free(&found);
         return status;
     }
-    if (found.count > 1)
-        qsort((void *)found.items, found.count, sizeof *found.items, compare_strings);
+    gs_strings_sort(&found);
     *types = found;
     return GS_OK;
 }

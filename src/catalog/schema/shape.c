@@ -123,12 +123,8 @@ static gs_status merge_items(compiler *c, gs_shape *shape, const gs_json *schema
 
 static gs_status add_property(gs_shape **property, gs_shape *shape, gs_text name, gs_error *error)
 {
-    size_t index = gs_names_find(&shape->names, name);
-    if (index == GS_NO_INDEX && !gs_buffer_append_zeros(&shape->properties, sizeof(gs_shape)))
-        return gs_fail_memory(error);
-    GS_TRY(gs_names_add(&index, &shape->names, name, error));
-    *property = gs_shape_property_at(shape, index);
-    return GS_OK;
+    *property = gs_names_item(&shape->names, &shape->properties, sizeof(gs_shape), name);
+    return *property ? GS_OK : gs_fail_memory(error);
 }
 
 static gs_status merge_contents(compiler *c, gs_shape *shape, const gs_json *schema)
@@ -356,4 +352,16 @@ void gs_shape_free(gs_shape *shape)
     free_part(&shape->items);
     free_part(&shape->others);
     *shape = (gs_shape){0};
+}
+
+gs_status gs_schema_parse(gs_schema *schema, gs_text text, const char *what, gs_error *error)
+{
+    GS_TRY(gs_document_parse(&schema->document, text, what, error));
+    return gs_shape_compile(&schema->shape, schema->document.root, error);
+}
+
+void gs_schema_free(gs_schema *schema)
+{
+    gs_shape_free(&schema->shape);
+    gs_document_free(&schema->document);
 }

@@ -4,6 +4,7 @@
 #ifndef GS_CATALOG_SCHEMA_SHAPE_H
 #define GS_CATALOG_SCHEMA_SHAPE_H
 
+#include "catalog/document.h"
 #include "value/stats.h"
 
 /* The keywords, besides types and formats, that an export checks values against. */
@@ -66,6 +67,16 @@ typedef struct gs_shape {
 gs_status gs_shape_compile(gs_shape *shape, const gs_json *schema, gs_error *error);
 
 void gs_shape_free(gs_shape *shape);
+
+/* A shape together with the JSON that it borrows from. Zeroed is safe to free. */
+typedef struct gs_schema {
+    gs_document document;
+    gs_shape shape;
+} gs_schema;
+
+/* `what` names the text in an error. Free the schema also after a failure. */
+gs_status gs_schema_parse(gs_schema *schema, gs_text text, const char *what, gs_error *error);
+void gs_schema_free(gs_schema *schema);
 
 /* Forgets all keywords but `type` and `properties`. */
 void gs_shape_keep_only_properties(gs_shape *shape);

@@ -50,8 +50,7 @@ static void write_member(const writer *w, gs_text key, const gs_json *value)
 
 static void write_kind(const writer *w, unsigned kind)
 {
-    gs_json_write_comma(w->out);
-    gs_json_write_string(w->out, gs_text_of(gs_json_kind_names[kind]));
+    gs_json_write_item(w->out, gs_text_of(gs_json_kind_names[kind]));
 }
 
 static void write_kinds(const writer *w, unsigned kinds)

@@ -2,7 +2,6 @@
 #include "base/memory.h"
 #include "singer/load/load.h"
 #include "text/json/write.h"
-#include "write/keys.h"
 
 #define KEYS "table-key-properties"
 #define VERSION "activate-version"
@@ -69,7 +68,7 @@ static void write_stream_metadata(writer *w, const gs_loaded_stream *stream, con
         gs_buffer_append_text(w->out, GS_TEXT("\"selected\":true"));
     if (stream->has_keys) {
         gs_json_write_key(w->out, GS_TEXT(KEYS));
-        gs_keys_write(w->out, &stream->keys);
+        gs_json_write_strings(w->out, &stream->keys);
     }
     if (version.size > 0) {
         gs_json_write_key(w->out, GS_TEXT(VERSION));
@@ -122,7 +121,7 @@ static void write_entry(writer *w, const gs_loaded_stream *stream, const gs_json
     }
     if (stream->has_keys) {
         gs_json_write_key(w->out, GS_TEXT("key_properties"));
-        gs_keys_write(w->out, &stream->keys);
+        gs_json_write_strings(w->out, &stream->keys);
     }
     gs_json_write_key(w->out, GS_TEXT("schema"));
     write_schema(w, stream, gs_json_get(old, "schema"));

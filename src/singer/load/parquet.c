@@ -5,8 +5,8 @@
 #include "base/simd/simd.h"
 #include "parquet/port.h"
 #include "singer/load/load.h"
+#include "text/json/write.h"
 #include "text/number/number.h"
-#include "write/keys.h"
 
 typedef struct conversion {
     const gs_loaded_stream *stream;
@@ -105,7 +105,7 @@ static gs_status write_draft(const gs_draft *draft, gs_load *load, gs_loaded_str
 {
     gs_buffer *keys = &load->scratch;
     keys->size = 0;
-    gs_keys_write(keys, &stream->keys);
+    gs_json_write_strings(keys, &stream->keys);
     gs_buffer_append_char(keys, '\0');
     GS_TRY(gs_buffer_check(keys, error));
 

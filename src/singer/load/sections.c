@@ -4,7 +4,6 @@
 #include "base/files/path.h"
 #include "singer/load/load.h"
 #include "text/json/write.h"
-#include "write/keys.h"
 
 /* The texts lie in the stream's `section_texts`. */
 typedef struct section {
@@ -28,7 +27,7 @@ static gs_status keep(gs_text *kept, gs_loaded_stream *stream, gs_buffer *text, 
 static void write_head(gs_buffer *out, const gs_loaded_stream *stream)
 {
     gs_buffer_append_text(out, GS_TEXT("{\"key_properties\":"));
-    gs_keys_write(out, &stream->keys);
+    gs_json_write_strings(out, &stream->keys);
     gs_json_write_key(out, GS_TEXT("schema"));
     gs_buffer_append_text(out,
                           stream->keywords.size ? gs_buffer_text(&stream->keywords) : GS_TEXT("{\"type\":\"object\""));

@@ -60,12 +60,7 @@ static gs_status write_fields(bool *is_lost, gs_buffer *out, const gs_mapped_str
     *is_lost = names.count < count;
     if (given) {
         gs_json_write_key(out, gs_text_of(member));
-        gs_buffer_append_char(out, '[');
-        for (size_t i = 0; i < names.count; i++) {
-            gs_json_write_comma(out);
-            gs_json_write_loose_string(out, gs_text_of(names.items[i]));
-        }
-        gs_buffer_append_char(out, ']');
+        gs_json_write_strings(out, &names);
     }
     gs_strings_free(&names);
     return status;

@@ -117,9 +117,7 @@ gs_status gs_fingerprint_rows(gs_table *prints, gs_input *batch, gs_key key, con
     gs_status status = gs_type_copy_plain(&type, &walk.input.type, NULL, error);
     if (status == GS_OK)
         status = prepare(&p, &type, key, column, error);
-    if (status == GS_OK)
-        status = gs_walk_run(&walk, true, error);
-    gs_walk_close(&walk);
+    status = gs_walk_finish(&walk, status, error);
     for (size_t i = 0; p.labels && i < type.child_count; i++)
         gs_buffer_free(&p.labels[i]);
     free(p.labels);

@@ -64,10 +64,7 @@ static gs_status walk_stored(gs_walk walk, const gs_stored *stored, const gs_spa
 {
     gs_status status = groups ? gs_stored_groups(&walk.input, stored, *groups, error)
                               : gs_stored_rows(&walk.input, stored, columns, error);
-    if (status == GS_OK)
-        status = gs_walk_run(&walk, true, error);
-    gs_walk_close(&walk);
-    return status;
+    return gs_walk_finish(&walk, status, error);
 }
 
 /* Of all rows if `groups` is NULL. */
@@ -161,7 +158,6 @@ static gs_status run_pass(pass *p, const gs_stored *stored, gs_error *error)
     return GS_OK;
 }
 
-/* An empty batch may have left a file with any columns. */
 static gs_status check_columns(const gs_stored *stored, gs_key key, gs_error *error)
 {
     const gs_type *type = &stored->table.type;
@@ -169,14 +165,7 @@ static gs_status check_columns(const gs_stored *stored, gs_key key, gs_error *er
     if (gs_key_check(key, type, stored->path, "a key", error) == GS_OK &&
         gs_key_check(hash, type, stored->path, "where fingerprints are kept", error) == GS_OK)
         return GS_OK;
-    gs_error missing = *error;
-    gs_input input;
-    int64_t ready = 0;
-    gs_status status = gs_stored_rows(&input, stored, (gs_key){0}, error);
-    if (status == GS_OK)
-        status = gs_input_peek(&ready, &input, error);
-    gs_input_close(&input);
-    return ready > 0 ? (*error = missing).status : status;
+    return gs_stored_fail_unless_empty(stored, error);
 }
 
 static gs_status open_stored(gs_history *h, gs_stored *stored, gs_history_query query, gs_key key, gs_error *error)

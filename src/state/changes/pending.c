@@ -217,9 +217,7 @@ static gs_status set_keys(gs_pending *p, const gs_snapshot_options *options, gs_
         gs_pending_remove(p, batch, false);
     gs_history_free(&p->history);
     gs_strings_free(&p->keys);
-    for (size_t i = 0; i < options->key_count; i++)
-        GS_TRY(gs_strings_add(&p->keys, gs_text_of(options->keys[i]), error));
-    return GS_OK;
+    return gs_strings_add_all(&p->keys, options->keys, options->key_count, error);
 }
 
 gs_status gs_pending_open(gs_pending **pending, const char *folder, const char *name,

@@ -24,15 +24,7 @@ static gs_status check_columns(bool *can_match, const gs_merge_plan *plan, const
     *can_match = check_keys(plan, &stored->table.type, stored->path ? stored->path : plan->label, error) == GS_OK;
     if (*can_match || batch->row_count == 0)
         return GS_OK;
-    /* An empty batch may have left a snapshot with any columns. */
-    gs_error missing = *error;
-    gs_input input;
-    int64_t ready = 0;
-    gs_status status = gs_stored_rows(&input, stored, (gs_key){0}, error);
-    if (status == GS_OK)
-        status = gs_input_peek(&ready, &input, error);
-    gs_input_close(&input);
-    return ready > 0 ? (*error = missing).status : status;
+    return gs_stored_fail_unless_empty(stored, error);
 }
 
 /* A date counts as true, since taps report when a row was deleted. */
@@ -125,11 +117,9 @@ static gs_status describe_result(gs_merge_plan *plan, gs_key unique, gs_error *e
 {
     const gs_snapshot_metadata *before = &plan->stored->metadata;
     gs_snapshot_metadata *after = &plan->metadata;
-    for (size_t i = 0; i < plan->options->nullable_count; i++)
-        GS_TRY(gs_names_add(NULL, &after->nullable, gs_text_of(plan->options->nullable_columns[i]), error));
+    GS_TRY(gs_names_add_all(&after->nullable, plan->options->nullable_columns, plan->options->nullable_count, error));
     GS_TRY(keep_nullable(plan, error));
-    for (size_t i = 0; i < unique.count; i++)
-        GS_TRY(gs_names_add(NULL, &after->unique, gs_text_of(unique.names[i]), error));
+    GS_TRY(gs_names_add_all(&after->unique, unique.names, unique.count, error));
     if (plan->only_removes)
         GS_TRY(add_names(&after->unique, &before->unique, error));
 

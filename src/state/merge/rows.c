@@ -22,17 +22,6 @@ static gs_status drop_removed(void *context, gs_slice *slice, gs_error *error)
     return gs_slice_filter(slice, error);
 }
 
-static gs_status add_batches(gs_table *table, const gs_table *more, gs_error *error)
-{
-    for (size_t i = 0; i < gs_table_batch_count(more); i++) {
-        struct ArrowArray batch;
-        gs_shared *shared = gs_table_batch(more, i);
-        GS_TRY(gs_shared_slice_batch(&batch, shared, 0, gs_shared_array(shared)->length, error));
-        GS_TRY(gs_table_add(table, &batch, error));
-    }
-    return GS_OK;
-}
-
 /* Fills a zeroed table with the next rows, or all of them. */
 static gs_status take_rows(gs_table *table, merged *m, bool takes_all, gs_error *error)
 {
@@ -41,7 +30,7 @@ static gs_status take_rows(gs_table *table, merged *m, bool takes_all, gs_error 
     if (m->stored.input.stream.release)
         GS_TRY(gs_walk_run(&m->stored, takes_all, error));
     m->has_ended = !m->stored.places || m->stored.driver.has_ended;
-    return m->has_ended && m->and_added ? add_batches(table, &m->plan->added, error) : GS_OK;
+    return m->has_ended && m->and_added ? gs_table_append(table, &m->plan->added, error) : GS_OK;
 }
 
 static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *error)

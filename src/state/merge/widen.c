@@ -212,8 +212,7 @@ static gs_status try_column(widener *w, drift *d, const gs_type *type, const str
                            : converts     ? gs_convert_cell(&d->builder, cell, w->stored->notation, &w->speller, error)
                                           : GS_ERROR_DATA;
         if (status != GS_OK && (status != GS_ERROR_DATA || must_fit(w, d)))
-            return gs_error_locate(error, status, "row %" PRId64 ", column %s", first_row + row,
-                                   GS_QUOTE_STRING(gs_type_name(type)));
+            return gs_error_locate_cell(error, status, first_row + row, gs_type_name(type));
         d->has_failed = status != GS_OK;
     }
     gs_builder_free(&d->builder);

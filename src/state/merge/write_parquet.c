@@ -246,12 +246,6 @@ static gs_status make_piece(void *context, void *slot, bool *finished, gs_error 
     return GS_OK;
 }
 
-static gs_status leave_piece(void *context, void *slot, gs_error *error)
-{
-    (void)context, (void)slot, (void)error;
-    return GS_OK;
-}
-
 static gs_status add_piece(void *context, void *slot, gs_error *error)
 {
     joiner *j = context;
@@ -277,7 +271,7 @@ static gs_status join_runs(joiner *j, const gs_draft *draft, gs_error *error)
                             .slots = j->pieces,
                             .slot_size = sizeof(piece),
                             .produce = make_piece,
-                            .work = leave_piece,
+
                             .consume = add_piece,
                             .produce_calls_host = true};
     GS_TRY(gs_host_threads(&pipeline.threads, pipeline.host, error));

@@ -75,18 +75,12 @@ static void enter_child(gs_buffer *path, size_t parent_size, const gs_type *pare
         gs_buffer_append_text(path, *at == '~' ? GS_TEXT("~0") : *at == '/' ? GS_TEXT("~1") : (gs_text){at, 1});
 }
 
-static void write_name(gs_buffer *out, gs_text name)
-{
-    gs_json_write_comma(out);
-    gs_json_write_string(out, name);
-}
-
 static void write_optional(gs_buffer *out, gs_buffer *path, const gs_type *type)
 {
     for (size_t i = 0, size = path->size; i < type->child_count; i++) {
         enter_child(path, size, type, i);
         if (type->children[i].is_optional)
-            write_name(out, gs_buffer_text(path));
+            gs_json_write_item(out, gs_buffer_text(path));
         write_optional(out, path, &type->children[i]);
     }
 }
@@ -95,7 +89,7 @@ static void write_names(gs_buffer *out, const char *key, const gs_names *names)
 {
     gs_buffer_printf(out, ",\"%s\":[", key);
     for (size_t i = 0; i < names->count; i++)
-        write_name(out, names->items[i]);
+        gs_json_write_item(out, names->items[i]);
     gs_buffer_append_char(out, ']');
 }
 
@@ -106,7 +100,7 @@ static void write_columns(gs_buffer *out, const char *key, const gs_type *type, 
     gs_buffer_printf(out, ",\"%s\":[", key);
     for (const gs_type *column = type->children; column < type->children + type->child_count; column++)
         if (kinds >> column->kind & 1 || (or_text != GS_KEY_EXACT && gs_key_text_of(column) == or_text))
-            write_name(out, gs_text_of(gs_type_name(column)));
+            gs_json_write_item(out, gs_text_of(gs_type_name(column)));
     gs_buffer_append_char(out, ']');
 }
 

@@ -1,5 +1,7 @@
 #include "state/snapshot/result.h"
 
+#include <stdlib.h>
+
 #include "base/host.h"
 #include "parquet/pandas.h"
 #include "value/dialect.h"
@@ -36,6 +38,15 @@ gs_status gs_result_from_stored(gs_snapshot *result, const gs_stored *stored, co
     if (status != GS_OK)
         gs_snapshot_free(result);
     return status;
+}
+
+void gs_snapshot_free(gs_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    gs_stream_release(&snapshot->rows);
+    free(snapshot->pandas);
+    *snapshot = (gs_snapshot){0};
 }
 
 void gs_log_missing_snapshot(const char *folder, const char *name, const gs_host *host, int64_t started)

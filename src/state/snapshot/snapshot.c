@@ -10,15 +10,6 @@
 
 static const gs_snapshot_options defaults;
 
-void gs_snapshot_free(gs_snapshot *snapshot)
-{
-    if (!snapshot)
-        return;
-    gs_stream_release(&snapshot->rows);
-    free(snapshot->pandas);
-    *snapshot = (gs_snapshot){0};
-}
-
 gs_status gs_snapshot_read(gs_snapshot *snapshot, const char *folder, const char *name,
                            const gs_snapshot_options *options, gs_error *error)
 {

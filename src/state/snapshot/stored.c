@@ -8,7 +8,6 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "parquet/pandas.h"
-#include "parquet/port.h"
 #include "state/convert.h"
 #include "state/snapshot/stored_csv.h"
 
@@ -75,23 +74,11 @@ gs_status gs_stored_find(gs_stored *stored, const char *folder, const char *name
     return GS_OK;
 }
 
-gs_status gs_stored_take_type(gs_stored *stored, gs_error *error)
-{
-    gs_input input;
-    gs_type_free(&stored->table.type);
-    gs_status status = gs_stored_rows(&input, stored, (gs_key){0}, error);
-    stored->table.type = input.type;
-    input.type = (gs_type){0};
-    gs_input_close(&input);
-    return status;
-}
-
-/* pandas stores the row labels of a filtered frame under such a name. They are no data. */
 static void drop_row_labels(gs_type *type)
 {
     size_t kept = 0;
     for (size_t i = 0; i < type->child_count; i++) {
-        if (gs_text_starts_with(gs_text_of(gs_type_name(&type->children[i])), GS_TEXT("__index_level_")))
+        if (gs_pandas_is_row_labels(gs_text_of(gs_type_name(&type->children[i]))))
             gs_type_free(&type->children[i]);
         else
             type->children[kept++] = type->children[i];
@@ -132,36 +119,6 @@ gs_status gs_stored_open(gs_stored *stored, const gs_table *batch, const gs_snap
     if (!stored->path)
         return gs_type_nest(&stored->table.type, GS_KIND_STRUCT, 0, error);
     return stored->is_csv ? gs_stored_open_csv(stored, batch, options, error) : open_parquet(stored, options, error);
-}
-
-static gs_status read_parquet(gs_input *input, const gs_stored *stored, gs_parquet_read_options options,
-                              gs_error *error)
-{
-    options.batch_bytes = GS_PARQUET_PASSING_BYTES;
-    GS_TRY(gs_parquet_read(input, stored->path, &stored->footer, options, stored->host, error));
-    return gs_snapshot_metadata_apply(&stored->metadata, &input->type, error);
-}
-
-gs_status gs_stored_groups(gs_input *input, const gs_stored *stored, gs_span groups, gs_error *error)
-{
-    gs_parquet_read_options options = {.groups = stored->footer.groups + groups.start,
-                                       .group_count = (size_t)(groups.end - groups.start)};
-    return read_parquet(input, stored, options, error);
-}
-
-gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key columns, gs_error *error)
-{
-    struct ArrowArrayStream rows;
-    const char *const *names = columns.count > 0 ? columns.names : NULL;
-    *input = (gs_input){0};
-    if (stored->is_loaded || !stored->path)
-        return gs_table_open(input, &stored->table, error);
-    if (!stored->is_csv)
-        return read_parquet(input, stored, (gs_parquet_read_options){.columns = names, .column_count = columns.count},
-                            error);
-    GS_TRY(gs_scan_rows(&rows, stored->scan, names, columns.count, error));
-    GS_TRY(gs_input_open_table(input, &rows, error));
-    return gs_snapshot_metadata_apply(&stored->metadata, &input->type, error);
 }
 
 static gs_status load_rows(gs_stored *stored, gs_error *error)

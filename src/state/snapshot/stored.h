@@ -75,6 +75,8 @@ static inline bool gs_is_key_column(const gs_type *column, const gs_snapshot_opt
 
 /* Sets the table's type to that of a pass. */
 gs_status gs_stored_take_type(gs_stored *stored, gs_error *error);
+/* Returns the failure that `error` holds, unless the snapshot has no rows: an empty batch may have left any columns. */
+gs_status gs_stored_fail_unless_empty(const gs_stored *stored, gs_error *error);
 
 void gs_stored_close(gs_stored *stored);
 

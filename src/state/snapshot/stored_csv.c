@@ -191,14 +191,11 @@ static gs_status merge_stats(void *context, gs_slice *slice, gs_error *error)
 
 static bool has_decimal_point(const gs_table *batch, size_t column)
 {
-    for (size_t i = 0; i < gs_table_batch_count(batch); i++) {
-        const struct ArrowArray *rows = gs_shared_array(gs_table_batch(batch, i));
-        for (int64_t row = 0; row < rows->length; row++) {
-            gs_cell cell = gs_cell_field(gs_cell_at(&batch->type, rows, row), column);
-            gs_text text = cell.type->kind == GS_KIND_TEXT && !gs_cell_is_null(cell) ? gs_cell_text(cell) : GS_TEXT("");
-            if (memchr(text.data, '.', text.size))
-                return true;
-        }
+    GS_TABLE_EACH_ROW (row, batch) {
+        gs_cell cell = gs_cell_field(row, column);
+        gs_text text = cell.type->kind == GS_KIND_TEXT && !gs_cell_is_null(cell) ? gs_cell_text(cell) : GS_TEXT("");
+        if (memchr(text.data, '.', text.size))
+            return true;
     }
     return false;
 }

@@ -1,7 +1,6 @@
 /* The structure of the text, with short cuts for the commonest strings and numbers. */
 #include "text/json/json.h"
 
-#include "base/utf8.h"
 #include "text/json/reader.h"
 
 /* Keeps every size and span within 32 bits. */
@@ -10,34 +9,6 @@
 #define FEW_KEYS 32
 
 static const char *read_container(gs_json_reader *reader, const char *at, int depth);
-
-static const char *fail_with(gs_json_reader *reader, const char *at, gs_status status, const char *cause)
-{
-    size_t line = 1;
-    const char *line_start = reader->start;
-    for (const char *feed; (feed = memchr(line_start, '\n', (size_t)(at - line_start))); line++)
-        line_start = feed + 1;
-    size_t column = 1 + gs_utf8_length(gs_text_between(line_start, at));
-    gs_error_set(reader->error, status, "%s at line %zu, column %zu", cause, line, column);
-    return NULL;
-}
-
-const char *gs_json_fail_at(gs_json_reader *reader, const char *at, const char *cause)
-{
-    return fail_with(reader, at, GS_ERROR_DATA, cause);
-}
-
-const char *gs_json_skip_any_space(gs_json_reader *reader, const char *at)
-{
-    for (;;) {
-        while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')
-            at++;
-        bool joins_lines = at[0] == '\\' && (at[1] == '\n' || at[1] == '\r');
-        if (!(*at == '#' || *at == '\f' || joins_lines) || !gs_json_allow_python(reader))
-            return at;
-        at += *at == '#' ? strcspn(at, "\r\n") : 1;
-    }
-}
 
 GS_ALWAYS_INLINE const char *skip_space(gs_json_reader *reader, const char *at)
 {
@@ -286,7 +257,7 @@ static const char *read_container(gs_json_reader *reader, const char *at, int de
 {
     _Static_assert(GS_MAX_DEPTH == 256, "the message names the limit");
     if (depth > GS_MAX_DEPTH)
-        return fail_with(reader, at, GS_ERROR_LIMIT, "nesting deeper than 256 levels");
+        return gs_json_fail_with(reader, at, GS_ERROR_LIMIT, "nesting deeper than 256 levels");
     const char *inside = skip_space(reader, at + 1);
     const char *closer = *at == '{'   ? read_members(reader, inside, depth)
                          : *at == '[' ? read_items(reader, inside, reader->count - 1, 0, ']', depth)

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/names.h"
 #include "base/text.h"
 
 typedef enum gs_json_kind {
@@ -81,6 +82,18 @@ static inline const gs_json *gs_json_get(const gs_json *object, const char *key)
 {
     return gs_json_find(object, gs_text_of(key));
 }
+
+/* Parsed values by name. It borrows the values. Zeroed is empty. */
+typedef struct gs_json_index {
+    gs_names names;
+    gs_buffer values; /* A gs_json pointer for each name. */
+} gs_json_index;
+
+/* The first value of a name keeps it. */
+gs_status gs_json_index_add(gs_json_index *index, gs_text name, const gs_json *value, gs_error *error);
+/* NULL if no value has the name. */
+const gs_json *gs_json_index_find(const gs_json_index *index, gs_text name);
+void gs_json_index_free(gs_json_index *index);
 
 /* Loops that run no times over anything but an array, or an object. A member's value is `key + 1`. */
 #define GS_JSON_EACH_ITEM(item, array)                                                                                 \

@@ -113,3 +113,23 @@ bool gs_json_merge_duplicates(gs_json *object, gs_buffer *scratch)
     object->span = 1 + count;
     return true;
 }
+
+gs_status gs_json_index_add(gs_json_index *index, gs_text name, const gs_json *value, gs_error *error)
+{
+    const gs_json **item = (const gs_json **)gs_names_item(&index->names, &index->values, sizeof(gs_json *), name);
+    if (item && !*item)
+        *item = value;
+    return item ? GS_OK : gs_fail_memory(error);
+}
+
+const gs_json *gs_json_index_find(const gs_json_index *index, gs_text name)
+{
+    size_t at = gs_names_find(&index->names, name);
+    return at == GS_NO_INDEX ? NULL : ((const gs_json *const *)(const void *)index->values.data)[at];
+}
+
+void gs_json_index_free(gs_json_index *index)
+{
+    gs_names_free(&index->names);
+    gs_buffer_free(&index->values);
+}

@@ -22,7 +22,9 @@ typedef struct gs_json_reader {
 } gs_json_reader;
 
 /* Fails with "`cause` at line L, column C". */
-const char *gs_json_fail_at(gs_json_reader *reader, const char *at, const char *cause) __attribute__((cold));
+const char *gs_json_fail_with(gs_json_reader *reader, const char *at, gs_status status, const char *cause)
+    __attribute__((cold));
+#define gs_json_fail_at(reader, at, cause) gs_json_fail_with(reader, at, GS_ERROR_DATA, cause)
 
 const char *gs_json_read_string(gs_json *value, gs_json_reader *reader, const char *at);
 

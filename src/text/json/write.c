@@ -117,3 +117,11 @@ void gs_base64_write(gs_buffer *out, gs_text bytes)
             *room++ = (char)(i <= left ? alphabet[group >> (18 - 6 * i) & 0x3f] : '=');
     }
 }
+
+void gs_json_write_strings(gs_buffer *out, const gs_strings *strings)
+{
+    gs_buffer_append_char(out, '[');
+    for (size_t i = 0; i < strings->count; i++)
+        gs_json_write_item(out, gs_text_of(strings->items[i]));
+    gs_buffer_append_char(out, ']');
+}

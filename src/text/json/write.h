@@ -40,12 +40,21 @@ static inline void gs_json_write_comma(gs_buffer *out)
         gs_buffer_append_char(out, ',');
 }
 
-/* Appends a comma if one is needed, then "key": */
-static inline void gs_json_write_key(gs_buffer *out, gs_text key)
+/* Appends a comma if one is needed, then a string. */
+static inline void gs_json_write_item(gs_buffer *out, gs_text text)
 {
     gs_json_write_comma(out);
-    gs_json_write_loose_string(out, key);
+    gs_json_write_loose_string(out, text);
+}
+
+/* The same, then a colon. */
+static inline void gs_json_write_key(gs_buffer *out, gs_text key)
+{
+    gs_json_write_item(out, key);
     gs_buffer_append_char(out, ':');
 }
+
+/* Appends a list of strings. */
+void gs_json_write_strings(gs_buffer *out, const gs_strings *strings);
 
 #endif

@@ -50,18 +50,6 @@ static void free_field(field *f)
     gs_buffer_free(&f->members);
 }
 
-static gs_status ensure_member(field **member, field *object, gs_text name, gs_error *error)
-{
-    size_t index = gs_names_find(&object->names, name);
-    if (index == GS_NO_INDEX) {
-        if (!gs_buffer_append_zeros(&object->members, sizeof(field)))
-            return gs_fail_memory(error);
-        GS_TRY(gs_names_add(&index, &object->names, name, error));
-    }
-    *member = member_at(object, index);
-    return GS_OK;
-}
-
 /* The next dot from `start` on that leads into an object: one whose path is not itself a column with values. */
 static const char *next_level(gs_text path, const char *start, const gs_names *filled)
 {
@@ -75,10 +63,13 @@ static gs_status place_column(field *place, gs_text path, size_t column, const g
 {
     const char *start = path.data, *dot;
     for (int level = 0; level < MOST_LEVELS && (dot = next_level(path, start, filled)); level++, start = dot + 1) {
-        GS_TRY(ensure_member(&place, place, gs_text_between(start, dot), error));
+        if (!(place = gs_names_item(&place->names, &place->members, sizeof *place, gs_text_between(start, dot))))
+            return gs_fail_memory(error);
         place->is_column = false; /* It was one of nothing but nulls, left by objects that were null. */
     }
-    GS_TRY(ensure_member(&place, place, gs_text_between(start, path.data + path.size), error));
+    if (!(place = gs_names_item(&place->names, &place->members, sizeof *place,
+                                gs_text_between(start, path.data + path.size))))
+        return gs_fail_memory(error);
     place->is_column = place->names.count == 0;
     place->column = column;
     return GS_OK;
@@ -93,21 +84,13 @@ static bool find_path(gs_text *path, const compression *c, size_t column)
     return true;
 }
 
-static bool has_values(const compression *c, size_t column)
-{
-    for (int64_t row = 0; row < c->source.row_count; row++)
-        if (!gs_cell_is_missing(gs_cell_field(c->rows[row], column)))
-            return true;
-    return false;
-}
-
 static gs_status plan_item(compression *c, gs_error *error)
 {
     gs_names filled = {0};
     gs_status status = GS_OK;
     gs_text path;
     for (size_t i = 0; i < c->source.type.child_count && status == GS_OK; i++)
-        if (find_path(&path, c, i) && has_values(c, i))
+        if (find_path(&path, c, i) && gs_table_has_values(&c->source, i))
             status = gs_names_add(NULL, &filled, path, error);
     for (size_t i = 0; i < c->source.type.child_count && status == GS_OK; i++)
         if (find_path(&path, c, i))
@@ -158,8 +141,7 @@ static gs_status spell_key(gs_buffer *key, const compression *c, int64_t row, co
         gs_cell cell = gs_cell_field(c->rows[row], columns[i]);
         gs_status status = gs_cell_write_json(key, cell, false, error);
         if (status != GS_OK)
-            return gs_error_locate(error, status, "row %" PRId64 ", column %s", row,
-                                   GS_QUOTE_STRING(gs_type_name(&c->source.type.children[columns[i]])));
+            return gs_error_locate_cell(error, status, row, gs_type_name(&c->source.type.children[columns[i]]));
         if (gs_cell_is_missing(cell))
             gs_buffer_printf(key, "%" PRId64, row);
         else if (cell.type->ticks_per_second == GS_NANOS_PER_SECOND) /* JSON's spelling stops at microseconds. */

@@ -4,28 +4,24 @@
 #include "base/host.h"
 #include "base/memory.h"
 #include "catalog/catalog.h"
-#include "catalog/document.h"
 #include "text/json/write.h"
 
 gs_status gs_nested_fields(gs_strings *nested, gs_strings *or_text, const char *schema, gs_error *error)
 {
-    gs_document document = {0};
-    gs_shape shape = {0};
+    gs_schema parsed = {0};
     *nested = *or_text = (gs_strings){0};
-    gs_status status = gs_document_parse(&document, gs_text_of(schema), "the schema", error);
-    if (status == GS_OK)
-        status = gs_shape_compile(&shape, document.root, error);
-    for (size_t i = 0; status == GS_OK && i < shape.names.count; i++) {
-        unsigned kinds = gs_shape_property_at(&shape, i)->kinds;
+    gs_status status = gs_schema_parse(&parsed, gs_text_of(schema), "the schema", error);
+    for (size_t i = 0; status == GS_OK && i < parsed.shape.names.count; i++) {
+        unsigned kinds = gs_shape_property_at(&parsed.shape, i)->kinds;
         if (kinds & GS_HAS_CONTAINERS)
-            status = gs_strings_add(kinds & GS_HAS(GS_JSON_STRING) ? or_text : nested, shape.names.items[i], error);
+            status =
+                gs_strings_add(kinds & GS_HAS(GS_JSON_STRING) ? or_text : nested, parsed.shape.names.items[i], error);
     }
     if (status != GS_OK) {
         gs_strings_free(nested);
         gs_strings_free(or_text);
     }
-    gs_shape_free(&shape);
-    gs_document_free(&document);
+    gs_schema_free(&parsed);
     return status;
 }
 

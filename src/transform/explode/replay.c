@@ -18,8 +18,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
         }
         GS_TRY(gs_table_add(&replay->kept, &more, error));
     }
-    gs_shared *kept = gs_table_batch(&replay->kept, replay->next_batch++);
-    return gs_shared_slice_batch(batch, kept, 0, gs_shared_array(kept)->length, error);
+    return gs_shared_whole_batch(batch, gs_table_batch(&replay->kept, replay->next_batch++), error);
 }
 
 static void rewind_replay(void *state)

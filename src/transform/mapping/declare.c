@@ -1,28 +1,9 @@
 /* What a mapped field is declared to be. That follows from its sources' declarations, so it is the same whatever
  * values a batch has. */
-#include "catalog/document.h"
 #include "catalog/schema/of_type.h"
 #include "catalog/schema/write.h"
 #include "text/json/write.h"
 #include "transform/mapping/step.h"
-
-/* Zeroed is safe to free. */
-typedef struct schema {
-    gs_document document;
-    gs_shape shape;
-} schema;
-
-static gs_status compile(schema *compiled, gs_text text, gs_error *error)
-{
-    GS_TRY(gs_document_parse(&compiled->document, text, "a column's declaration", error));
-    return gs_shape_compile(&compiled->shape, compiled->document.root, error);
-}
-
-static void free_schema(schema *compiled)
-{
-    gs_shape_free(&compiled->shape);
-    gs_document_free(&compiled->document);
-}
 
 /* These add schemas to the `choices`, each followed by a comma. */
 
@@ -47,16 +28,16 @@ static gs_status add_type(gs_buffer *choices, const gs_type *type, gs_error *err
 static gs_status add_spliced(gs_buffer *choices, const gs_type *type, gs_error *error)
 {
     gs_buffer text = {0};
-    schema part = {0};
+    gs_schema part = {0};
     gs_status status = gs_type_write_schema(&text, type, error);
     if (status == GS_OK)
-        status = compile(&part, gs_buffer_text(&text), error);
+        status = gs_schema_parse(&part, gs_buffer_text(&text), "a column's declaration", error);
     unsigned kinds = part.shape.kinds & ~GS_HAS(GS_JSON_NULL);
     if (status == GS_OK && kinds & GS_HAS(GS_JSON_ARRAY))
         status = add_shape(choices, part.shape.items, error);
     if (status == GS_OK && kinds != GS_HAS(GS_JSON_ARRAY))
         status = add_shape(choices, &part.shape, error);
-    free_schema(&part);
+    gs_schema_free(&part);
     gs_buffer_free(&text);
     return status;
 }
@@ -91,14 +72,14 @@ static gs_status add_path(gs_buffer *choices, gs_step *step, gs_error *error)
     gs_text declaration = gs_type_declaration(&step->parts->type);
     if (declaration.size == 0)
         return GS_OK;
-    schema head = {0};
-    gs_status status = compile(&head, declaration, error);
+    gs_schema head = {0};
+    gs_status status = gs_schema_parse(&head, declaration, "a column's declaration", error);
     const gs_shape *shape = status == GS_OK ? follow(&head.shape, step->bound->path) : NULL;
     if (shape) {
         step->bound->hits = 1; /* A declared field that no row has is no misspelling. */
         status = add_shape(choices, shape, error);
     }
-    free_schema(&head);
+    gs_schema_free(&head);
     return status;
 }
 
@@ -156,14 +137,14 @@ static gs_status declare_choices(gs_type *type, gs_step *step, gs_buffer *text, 
     GS_TRY(gs_buffer_check(text, error));
 
     /* Merged into one list of types, since targets read only the first branch. */
-    schema merged = {0};
-    gs_status status = compile(&merged, gs_buffer_text(text), error);
+    gs_schema merged = {0};
+    gs_status status = gs_schema_parse(&merged, gs_buffer_text(text), "a column's declaration", error);
     text->size = 0;
     if (status == GS_OK && !share_format(gs_json_get(merged.document.root, "anyOf")))
         merged.shape.format = GS_FORMAT_NONE;
     if (status == GS_OK)
         gs_schema_write_plain(text, &merged.shape);
-    free_schema(&merged);
+    gs_schema_free(&merged);
     GS_TRY(status);
     GS_TRY(gs_buffer_check(text, error));
     return gs_type_declare(type, gs_buffer_text(text), error);

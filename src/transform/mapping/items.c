@@ -1,14 +1,7 @@
 #include "transform/mapping/items.h"
 
-#include "arrow/cell_format.h"
+#include "arrow/json_column.h"
 #include "base/memory.h"
-
-gs_status gs_items_start_list(gs_type *list, gs_error *error)
-{
-    list->layout = GS_LAYOUT_OFFSETS_64;
-    GS_TRY(gs_type_nest(list, GS_KIND_LIST, 1, error));
-    return gs_string_copy(&list->children->name, "item", error);
-}
 
 /* Keeps the type's name. */
 static gs_status replace(gs_type *type, const gs_type *other, gs_error *error)
@@ -92,9 +85,7 @@ gs_status gs_items_append(gs_builder *builder, gs_cell cell, gs_error *error)
     if (gs_cell_is_missing(cell)) {
         gs_builder_append_nulls(builder, 1);
     } else if (kind == GS_KIND_JSON) {
-        size_t start = builder->bytes.size;
-        GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
-        gs_builder_end_text(builder, start);
+        return gs_builder_append_as_json(builder, cell, error);
     } else if (kind == GS_KIND_STRUCT) {
         return append_fields(builder, cell, error);
     } else if (kind == GS_KIND_LIST) {

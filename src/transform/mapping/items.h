@@ -4,8 +4,6 @@
 
 #include "arrow/builder.h"
 
-/* Makes a zeroed type a list of one child, which starts as the null type. */
-gs_status gs_items_start_list(gs_type *list, gs_error *error);
 /* Changes a type that a builder can make so that it also holds every value of `other`, as JSON if nothing else does. */
 gs_status gs_items_widen(gs_type *type, const gs_type *other, gs_error *error);
 /* Appends a cell to a builder whose type was widened for it. */

@@ -160,22 +160,13 @@ static gs_status compile_pick(gs_mapping *mapping, gs_map_rule *rule, const gs_j
     return add_picked_fields(mapping, rule, gs_json_get(options, "target_fields"), error);
 }
 
-static gs_status add_entry(gs_map_rule *lookup, gs_text key, const gs_json *value, gs_error *error)
-{
-    size_t count = lookup->keys.count;
-    GS_TRY(gs_names_add(NULL, &lookup->keys, key, error));
-    if (lookup->keys.count > count)
-        gs_buffer_append(&lookup->entries, (const void *)&value, sizeof(const gs_json *));
-    return gs_buffer_check(&lookup->entries, error);
-}
-
 /* A key such as "True", "true" or "1.50" also stands for that boolean or number, however a row writes it. */
 static gs_status add_entries(gs_map_rule *lookup, gs_json_parser *parser, gs_buffer *text, gs_error *error)
 {
     GS_JSON_EACH_MEMBER (key, lookup->value) {
         if (key->flags & GS_JSON_BARE_KEY && gs_text_is(gs_json_text(key), "null"))
             return refuse(error, "a key of map cannot be null");
-        GS_TRY(add_entry(lookup, gs_json_text(key), key + 1, error));
+        GS_TRY(gs_json_index_add(&lookup->entries, gs_json_text(key), key + 1, error));
         const gs_json *value;
         gs_error problem;
         if (key->flags & GS_JSON_SURROGATE)
@@ -190,22 +181,21 @@ static gs_status add_entries(gs_map_rule *lookup, gs_json_parser *parser, gs_buf
         gs_key_append_json(text, value);
         gs_buffer_append_char(text, NOT_TEXT);
         GS_TRY(gs_buffer_check(text, error));
-        GS_TRY(add_entry(lookup, gs_buffer_text(text), key + 1, error));
+        GS_TRY(gs_json_index_add(&lookup->entries, gs_buffer_text(text), key + 1, error));
     }
     return GS_OK;
 }
 
 const gs_json *gs_map_rule_entry(const gs_map_rule *lookup, gs_buffer *key, bool is_text)
 {
-    size_t size = key->size, at = GS_NO_INDEX;
+    const gs_json *entry = NULL;
     if (!is_text) {
+        size_t size = key->size;
         gs_buffer_append_char(key, NOT_TEXT);
-        at = gs_names_find(&lookup->keys, gs_buffer_text(key));
+        entry = gs_json_index_find(&lookup->entries, gs_buffer_text(key));
         key->size = size;
     }
-    if (at == GS_NO_INDEX)
-        at = gs_names_find(&lookup->keys, gs_buffer_text(key));
-    return at == GS_NO_INDEX ? NULL : ((const gs_json *const *)(const void *)lookup->entries.data)[at];
+    return entry ? entry : gs_json_index_find(&lookup->entries, gs_buffer_text(key));
 }
 
 static gs_status compile_lookup(gs_mapping *mapping, gs_map_rule *rule, const gs_json *holder, gs_error *error)
@@ -317,10 +307,8 @@ gs_status gs_mapping_compile(gs_mapping *mapping, gs_text text, gs_json_dialect 
 
 void gs_mapping_free(gs_mapping *mapping)
 {
-    for (size_t i = 0; i < mapping->rule_count; i++) {
-        gs_names_free(&mapping->rules[i].keys);
-        gs_buffer_free(&mapping->rules[i].entries);
-    }
+    for (size_t i = 0; i < mapping->rule_count; i++)
+        gs_json_index_free(&mapping->rules[i].entries);
     free(mapping->rules);
     gs_names_free(&mapping->words);
     gs_buffer_free(&mapping->text);

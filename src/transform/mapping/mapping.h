@@ -41,8 +41,7 @@ typedef struct gs_map_rule {
     bool takes_all;     /* Of the rows that have an id, and not only the last. */
     bool picks_objects; /* "target_fields" is a list. */
 
-    gs_names keys;     /* Of a lookup, */
-    gs_buffer entries; /* with a gs_json pointer for each. */
+    gs_json_index entries; /* Of a lookup. */
 } gs_map_rule;
 
 /* Zeroed is safe to free. */

@@ -88,7 +88,7 @@ gs_status gs_pick_choose_type(gs_step *step, const gs_step_stats *known, gs_erro
         return GS_OK;
     }
     if (pick->shape == LISTS) {
-        GS_TRY(gs_items_start_list(type, error));
+        GS_TRY(gs_type_nest_list(type, error));
         type = type->children;
     }
     return gs_pick_value_type(type, step, error);

@@ -30,7 +30,7 @@ static gs_status type_as_struct(gs_step *step, gs_error *error)
 
 static gs_status type_as_list(gs_step *step, gs_error *error)
 {
-    GS_TRY(gs_items_start_list(&step->type, error));
+    GS_TRY(gs_type_nest_list(&step->type, error));
     gs_type *item = step->type.children;
     if (step->kind == GS_STEP_CUSTOM_FIELDS) {
         GS_TRY(gs_type_nest(item, GS_KIND_STRUCT, 2, error));

@@ -16,17 +16,6 @@ static size_t draft_count(const gs_parquet_chunks *c)
     return c->drafts.size / sizeof(gs_draft);
 }
 
-static bool has_values(const gs_table *table, size_t column)
-{
-    for (size_t b = 0; b < gs_table_batch_count(table); b++) {
-        const struct ArrowArray *batch = gs_shared_array(gs_table_batch(table, b));
-        for (int64_t row = 0; row < batch->length; row++)
-            if (!gs_cell_is_missing(gs_cell_field(gs_cell_at(&table->type, batch, row), column)))
-                return true;
-    }
-    return false;
-}
-
 /* Replaces each column that is not `kept` with nulls: of the type at its place in `types`, or of the null type. */
 static gs_status replace_columns(gs_input *input, const bool *kept, const gs_type *types, gs_error *error)
 {
@@ -61,7 +50,7 @@ static gs_status open_without_guesses(gs_input *input, gs_parquet_chunks *c, con
     bool *kept;
     GS_TRY(gs_allocate(kept, count, error));
     for (size_t i = 0; i < count; i++)
-        if ((kept[i] = has_values(table, i)))
+        if ((kept[i] = gs_table_has_values(table, i)))
             c->has_values.data[i] = true;
     gs_status status = replace_columns(input, kept, NULL, error);
     free(kept);

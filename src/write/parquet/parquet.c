@@ -4,18 +4,10 @@
 #include "base/host.h"
 #include "parquet/pandas.h"
 #include "parquet/port.h"
+#include "text/json/write.h"
 #include "write/formats.h"
-#include "write/keys.h"
 #include "write/parquet/chunks.h"
 #include "write/parquet/storable.h"
-
-gs_status gs_write_parquet(const gs_draft *draft, const char *path, gs_input *input,
-                           const gs_parquet_write_options *file, const gs_export_options *options, gs_error *error)
-{
-    struct ArrowArrayStream rows;
-    GS_TRY(gs_storable_rows(&rows, input, options->stringify_objects, options->host, error));
-    return gs_parquet_write(draft->path, path, &rows, file, options->host, error);
-}
 
 static gs_status write_rows(const gs_draft *draft, const char *path, struct ArrowArrayStream *stream,
                             const gs_export_rows *rows, gs_error *error)
@@ -24,10 +16,10 @@ static gs_status write_rows(const gs_draft *draft, const char *path, struct Arro
     gs_buffer list = {0};
     gs_names nullable = {0};
     char *names = NULL, *pandas = NULL;
-    gs_keys_write(&list, rows->keys);
+    gs_json_write_strings(&list, rows->keys);
     gs_status status = gs_buffer_take_string(&names, &list, error);
-    for (size_t i = 0; i < options->nullable_count && status == GS_OK; i++)
-        status = gs_names_add(NULL, &nullable, gs_text_of(options->nullable_columns[i]), error);
+    if (status == GS_OK)
+        status = gs_names_add_all(&nullable, options->nullable_columns, options->nullable_count, error);
     if (status == GS_OK)
         status = gs_pandas_metadata_write(&pandas, &nullable, &rows->input->type, error);
     gs_pair pairs[] = {{"key_properties", names}, {GS_PANDAS_KEY, pandas}};

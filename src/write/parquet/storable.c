@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "arrow/cell_format.h"
 #include "arrow/json_column.h"
 #include "arrow/table.h"
 #include "base/host.h"
@@ -22,11 +21,6 @@ typedef struct storable {
     gs_export_rows *export; /* May be NULL. */
 } storable;
 
-static gs_status locate(gs_error *error, gs_status status, const gs_type *column, int64_t row)
-{
-    return gs_error_locate(error, status, "row %" PRId64 ", column %s", row, GS_QUOTE_STRING(gs_type_name(column)));
-}
-
 static gs_status append_cell(gs_builder *builder, gs_cell cell, gs_json_parser *parser, gs_error *error)
 {
     const gs_json *value = NULL;
@@ -35,10 +29,7 @@ static gs_status append_cell(gs_builder *builder, gs_cell cell, gs_json_parser *
             GS_TRY(gs_json_parse(&value, parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
         return gs_builder_append_json(builder, value, error);
     }
-    size_t start = builder->bytes.size;
-    GS_TRY(gs_cell_write_json(&builder->bytes, cell, false, error));
-    gs_builder_end_text(builder, start);
-    return GS_OK;
+    return gs_builder_append_as_json(builder, cell, error);
 }
 
 /* After a failure, `bad_row` is the row at fault, if one is. */
@@ -55,7 +46,7 @@ static gs_status convert_batch(int64_t *bad_row, struct ArrowArray *batch, stora
                 *bad_row = row;
                 gs_builder_free(&s->builders[i]);
                 GS_TRY(gs_builder_init(&s->builders[i], &s->type.children[i], error));
-                return locate(error, status, column, s->next_row + row);
+                return gs_error_locate_cell(error, status, s->next_row + row, gs_type_name(column));
             }
         }
         gs_array_release(batch->children[i]);

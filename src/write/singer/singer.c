@@ -9,7 +9,6 @@
 #include "text/json/write.h"
 #include "value/dialect.h"
 #include "write/date_order.h"
-#include "write/keys.h"
 #include "write/singer/writer.h"
 
 /* Records are held back until there are this many bytes of them to judge the SCHEMA by. */
@@ -34,7 +33,7 @@ static gs_status write_schema_message(gs_buffer *out, const writer *w, gs_error 
                                .loose_arrays = w->options->loose_arrays};
     gs_schema_write_stream(out, schema, &w->records);
     gs_json_write_key(out, GS_TEXT("key_properties"));
-    gs_keys_write(out, w->stream.keys);
+    gs_json_write_strings(out, w->stream.keys);
     if (w->x_hotglue.root) {
         gs_json_write_key(out, GS_TEXT("x-hotglue"));
         gs_json_write(out, w->x_hotglue.root);
