@@ -155,7 +155,8 @@ interface Addon {
   spellInstant(call: { milliseconds: number }): string;
 }
 
-const log = debuglog("gluestick");
+/** The INFO lines. */
+export const log: (format: string, ...values: unknown[]) => void = debuglog("gluestick");
 
 /** Every call into the addon is part of this job. */
 export const currentJob = new AsyncLocalStorage<JobHandle>();

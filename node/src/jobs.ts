@@ -1,6 +1,7 @@
 /** Jobs, and telling the core how a run fares, on which its pending fingerprints depend. */
 import { getEnvironmentData, isMainThread, setEnvironmentData } from "node:worker_threads";
 import { addon, currentJob, type JobHandle } from "./addon";
+import { refuseUnknown } from "./errors";
 
 const MAIN_THREAD_COMMITS = "gluestick.mainThreadCommits";
 const unfinished = new Set<JobHandle>();
@@ -11,6 +12,7 @@ const unfinished = new Set<JobHandle>();
  * that run meanwhile are separate.
  */
 export function job<Result>(work: () => Result, options: { rootDir?: string } = {}): Result {
+  refuseUnknown("job", options, { rootDir: true });
   const handle = addon.beginJob({ rootDir: options.rootDir });
   unfinished.add(handle);
   const succeed = <Value>(value: Value): Value => {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { resolve } from "node:path";
 import { gunzipSync } from "node:zlib";
 import pl, { type DataFrame, type ReadCsvOptions, type ReadParquetOptions } from "nodejs-polars";
-import { addon, type CoreReadOptions, type ReaderHandle, type ScanHandle } from "./addon";
+import { addon, type CoreReadOptions, log, type ReaderHandle, type ScanHandle } from "./addon";
 import { choosesSecond, columnsOfFormat, TEXT } from "./casts";
 import { blamingData, GluestickError } from "./errors";
 import { toPieces, withColumns } from "./frames";
@@ -131,9 +131,16 @@ export class Reader {
     return JSON.stringify(this.keys());
   }
 
+  #paths(stream: string): string[] {
+    const paths = addon.readerFiles({ reader: this.#reader, stream });
+    if (paths.length === 0) log("%s: no file in %s", stream, this.inputDir);
+    return paths.map((path) => resolve(this.#base, path));
+  }
+
   /** Reads all files of a stream into a frame, or returns null if it has none. */
   get(stream: string, options: ReadOptions = {}): DataFrame | null {
-    const paths = addon.readerFiles({ reader: this.#reader, stream }).map((path) => resolve(this.#base, path));
+    const started = Date.now();
+    const paths = this.#paths(stream);
     if (paths.length === 0) return null;
     const { catalogTypes, parseNested, onBadCell, dayfirst, ...others } = options;
     choosesSecond("onBadCell", onBadCell, "error", "null");
@@ -148,6 +155,7 @@ export class Reader {
     const parts = paths.map((path) => blamingData(path, () => readWithPolars(path, others)));
     const whole = blamingData(stream, () => pl.concat(parts, { how: "diagonalRelaxed" }));
     const text = whole.head(others.nRows ?? others.numRows ?? whole.height);
+    log("%s: %d rows read from %d file(s) (%d ms)", stream, text.height, paths.length, Date.now() - started);
     // A type that the caller gave wins over the catalog.
     const given = Object.keys({ ...others.schema, ...others.dtypes });
     const open = text.columns.filter((name) => !given.includes(name));
@@ -160,7 +168,7 @@ export class Reader {
   /** A stream for the exports, which read it in flat memory without making a frame, or null if it has no files. */
   scan(stream: string, options: ScanOptions = {}): Scan | null {
     const reader = this.#reader;
-    if (addon.readerFiles({ reader, stream }).length === 0) return null;
+    if (this.#paths(stream).length === 0) return null;
     const { catalogTypes = true, parseNested, onBadCell, dayfirst, ...others } = options;
     choosesSecond("onBadCell", onBadCell, "error", "null");
     const own = forCore(others);

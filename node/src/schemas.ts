@@ -1,7 +1,8 @@
 /** Making JSON Schemas, and giving columns the types of one. */
 import pl, { type DataFrame, type Series } from "nodejs-polars";
-import { addon } from "./addon";
+import { addon, log } from "./addon";
 import { castColumns, choosesSecond, columnsOfFormat, DATE_TIME, schemaOf, TEXT } from "./casts";
+import { refuseUnknown } from "./errors";
 import { indexOfColumn, nativeOf, toPieces, withColumns } from "./frames";
 import type { JsonSchema, SingerHeaderMap, SingerSchema } from "./types";
 import { toJson } from "./values";
@@ -46,6 +47,8 @@ export function localizeDatetime(
   columnName: string,
   options: { errors?: "raise" | "coerce"; dayfirst?: boolean } = {},
 ): Series {
+  refuseUnknown("localizeDatetime", options, { errors: true, dayfirst: true });
+  const started = Date.now();
   const index = indexOfColumn(frame, columnName);
   const [parsed] = castColumns(frame, [columnName], {
     schema: schemaOf([columnName], DATE_TIME),
@@ -54,5 +57,6 @@ export function localizeDatetime(
   }) as [Series];
   const localized = parsed.cast(pl.Datetime("us", "UTC"));
   nativeOf(frame).replaceAtIdx(index, localized.inner());
+  log("localizeDatetime: %d rows (%d ms)", localized.length, Date.now() - started);
   return localized;
 }

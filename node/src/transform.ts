@@ -2,7 +2,7 @@
 import type { DataFrame, Series } from "nodejs-polars";
 import { addon, type OfColumn } from "./addon";
 import { castColumns } from "./casts";
-import { GluestickError } from "./errors";
+import { GluestickError, refuseUnknown } from "./errors";
 import { columnsOf, nativeOf, piecesOfColumns, takeRows, withColumns, withoutColumns } from "./frames";
 import type { JsonSchema } from "./types";
 import { toJson } from "./values";
@@ -65,6 +65,7 @@ export function parseDfCols(frame: DataFrame, schema: JsonSchema): DataFrame {
  * A row whose cell is null or empty stays. Items that are no objects stay in the column itself.
  */
 export function explodeJsonToRows(frame: DataFrame, column: string, options: ExplodeToRowsOptions = {}): DataFrame {
+  refuseUnknown("explodeJsonToRows", options, { drop: true, stream: true, maxLevel: true });
   const { drop = true, stream, maxLevel = 1 } = options;
   const levels = maxLevel ?? Number.MAX_SAFE_INTEGER;
   let exploded = addon.explodeToRows({ ...ofColumn(frame, column), keepValues: !drop, maxLevel: levels });
@@ -86,6 +87,7 @@ export function arrayToDictReducer(keyProp?: string, valueProp?: string): Reduce
 
 /** Returns the frame with a column `{column}.{key}` for each key of a column's objects, and each expected one. */
 export function explodeJsonToCols(frame: DataFrame, column: string, options: ExplodeToColsOptions = {}): DataFrame {
+  refuseUnknown("explodeJsonToCols", options, { drop: true, expectedKeys: true, reducer: true });
   const { drop = true, expectedKeys, reducer } = options;
   if (reducer && typeof reducer !== "object") {
     throw new GluestickError("reducer must come from arrayToDictReducer", "ARGUMENT");

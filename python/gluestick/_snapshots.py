@@ -107,6 +107,15 @@ def read_snapshots(stream: str, snapshot_dir: Folder, **kwargs: Any) -> pd.DataF
     return frame
 
 
+def _refuse_misspelt(options: Iterable[str]) -> None:
+    """Other names are options for reading CSV, which hotglue's scripts may pass to no effect."""
+    for name in options:
+        from difflib import get_close_matches
+
+        if meant := get_close_matches(name, ("replace_by", "deleted"), cutoff=0.8):
+            raise ArgumentError(f"snapshot_records has no option {name!r}; did you mean {meant[0]!r}?")
+
+
 def snapshot_records(
     stream_data: Frame | None,
     stream: str,
@@ -131,6 +140,7 @@ def snapshot_records(
     flags keys to remove. Columns whose types differ widen, unless `coerce_types` converts the stored ones,
     reading `03/04/2024` as `dayfirst` says.
     """
+    _refuse_misspelt(kwargs)
     if stream_data is None:
         return None if just_new or overwrite else read_snapshots(stream, snapshot_dir, **kwargs)
     kind = kind_of(stream_data)

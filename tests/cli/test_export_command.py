@@ -187,3 +187,24 @@ def test_export_load_export_gives_the_same_records(gluestick, example, format):
     gluestick("check", input=first)
     gluestick("load", "--root", "copy", "--format", format, input=first)
     assert gluestick.messages("--root", "copy") == gluestick.messages()
+
+
+def test_a_skipped_row_comes_again(gluestick, job, monkeypatch):
+    job.catalog("t", ["id"], id="integer", code={"type": "string", "maxLength": 2})
+    job.csv("t.csv", "id,code\n1,ok\n2,long\n")
+    assert 'stream "t": key "id" = "2"' in gluestick("export", "--changed-only", status=1).stderr
+    assert gluestick.records("--changed-only", "--on-bad-row", "skip") == [{"id": 1, "code": "ok"}]
+    monkeypatch.setenv("GLUESTICK_ON_BAD_ROW", "skip")
+    assert gluestick.records("--changed-only") == []
+    rejects = (job.root / "etl-rejects/t.jsonl").read_text().splitlines()
+    assert [json.loads(line)["record"] for line in rejects] == [{"id": 2, "code": "long"}] * 2
+
+
+def test_a_mapping_has_paths_constants_and_lookups(gluestick, job):
+    job.catalog("t", place="object", open="boolean")
+    job.csv("t.csv", "place,open\n{'city': 'Oslo'},False\n")
+    state = {"lookup": {"src": "open", "map": {"True": "live", "False": "closed"}}}
+    fields = {"city": "place.city", "origin": {"const": "shop"}, "state": state, "level": "teir"}
+    (job.root / "fields.json").write_text(json.dumps({"t": fields}))
+    assert "teir" in gluestick("export", "--map", "fields.json").stderr
+    assert job.records() == [{"city": "Oslo", "origin": "shop", "state": "closed"}]

@@ -138,3 +138,12 @@ test("mapFieldsDf nests, picks and matches", () => {
     /regular expression/,
   );
 });
+
+test("a misspelt option names itself", () => {
+  const frame = frameOf({ a: "[]" });
+  for (const call of [gs.explodeJsonToRows, gs.explodeJsonToCols, gs.localizeDatetime]) {
+    assertRefused(() => call(frame, "a", { dorp: true }), "ARGUMENT", /no option "dorp"/);
+  }
+  assertRefused(() => gs.mapFieldsDf(frame, {}, {}, { keep: true }), "ARGUMENT", /no option "keep"/);
+  assertRefused(() => gs.job(assert.fail, { root: "." }), "ARGUMENT", /no option "root"/);
+});

@@ -76,3 +76,40 @@ test("rows that were forgotten or not acknowledged come again", () => {
   assert.deepEqual(again({ acknowledged: "Items_flow" }), ["c"]);
   assertRefused(() => again({ acknowleged: "Items_flow" }), "ARGUMENT", /no option "acknowleged"/);
 });
+
+test("a skipped row comes again", (t) => {
+  process.env.GLUESTICK_ON_BAD_ROW = "skip";
+  t.after(() => delete process.env.GLUESTICK_ON_BAD_ROW);
+  gs.job(() => gs.toExport(take(1, 2), "items", "out", { schema: { properties: { id: { maximum: 1 } } } }));
+  assert.deepEqual(records(), [{ id: 1 }]);
+  assert.deepEqual(idsOf(take(1, 2)), [2]);
+});
+
+test("each call logs one line, without values", (t) => {
+  write("sync-output/sites.csv", "id,at\nsecret,2026-03-01\n");
+  process.env.NODE_DEBUG = "gluestick";
+  t.after(() => delete process.env.NODE_DEBUG);
+  const { stderr } = runScript(`
+    const reader = new gs.Reader();
+    reader.get("absent");
+    reader.get("sites", { nullValues: "-" });
+    const sites = reader.get("sites");
+    gs.localizeDatetime(sites, "at");
+    gs.mergeIdFromSnapshot(sites, "snapshots", "sites", "typo", "remote", { on: "id" });
+    gs.mapFieldsDf(sites, { level: "teir" });
+    gs.toExport(gs.dropRedundant(sites, "sites", "snapshots", "id"), "sites", "out");`);
+  assert.deepEqual(
+    [...stderr.matchAll(/^GLUESTICK \d+: (.*?)(?: \(\d+ ms\))?$/gm)].map((match) => match[1]),
+    [
+      "absent: no file in ./sync-output",
+      "sites: 1 rows read from 1 file(s)",
+      "sites: 1 row read from 1 file",
+      "localizeDatetime: 1 rows",
+      "sites_typo: no snapshot in snapshots",
+      "mapping: 1 rows, 0 of 1 fields have a source",
+      "sites: 1 rows in, 1 out: 1 new, 0 changed, 0 unchanged",
+      "sites: 1 rows in, 1 exported to data.singer, 0 rejected",
+    ],
+  );
+  assert.match(stderr, /GluestickWarning: .*no column "teir"/);
+});

@@ -362,3 +362,10 @@ def test_remote_ids_match_by_value_and_stay_exact(job, kind, cells):
     (job.snapshots / "users_f.snapshot.csv").write_text("InputId,RemoteId\n7,1\n007,2\n,3\n7,9007199254740993\n")
     assert cells(gs.merge_id_from_snapshot(frame, "snapshots", "users", "f", "New"))["New"] == [2**53 + 1] + [None] * 3
     assert cells(gs.merge_id_from_snapshot(frame, "snapshots", "users", "f", "Id"))["Id"] == [2**53 + 1, 5, None, None]
+
+
+@pytest.mark.parametrize("option", ["replaceby", "replaceBy", "delete"])
+def test_a_misspelt_option_names_itself_and_writes_nothing(job, option):
+    with pytest.raises(gs.ArgumentError, match=f"no option '{option}'"):
+        gs.snapshot_records(pd.DataFrame({"id": [1]}), "t", job.snapshots, **{option: "id"})
+    assert not job.snapshots.exists()
