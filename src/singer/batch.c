@@ -25,7 +25,23 @@ typedef struct batch_file {
     gs_input rows;
 } batch_file;
 
-/* Taps put a path after "file://" as it is, with nothing escaped. */
+static bool is_file(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISREG(found.st_mode);
+}
+
+static void decode_percents(char *out)
+{
+    for (const char *at = out; *at; at++) {
+        bool is_escape = *at == '%' && strspn(at + 1, "0123456789abcdefABCDEF") >= 2;
+        *out++ = is_escape ? (char)strtol((char[]){at[1], at[2], 0}, NULL, 16) : *at;
+        at += is_escape ? 2 : 0;
+    }
+    *out = '\0';
+}
+
+/* Meltano's SDK escapes a URL if its storage root is a plain path, and leaves it as it is if that is a URL too. */
 static gs_status find_path(char **path, const gs_json *entry, gs_error *error)
 {
     if (entry->kind != GS_JSON_STRING || memchr(entry->text, 0, entry->size))
@@ -37,9 +53,10 @@ static gs_status find_path(char **path, const gs_json *entry, gs_error *error)
     if (mark)
         return gs_fail(error, GS_ERROR_DATA, "the BATCH scheme %s is not supported; its files must be local",
                        GS_QUOTE(gs_text_between(*path, mark + strlen("://"))));
+    if (is_local && !is_file(*path))
+        decode_percents(*path);
     /* The message is at fault, and as that it gets its line. */
-    struct stat found;
-    if (stat(*path, &found) != 0 || !S_ISREG(found.st_mode))
+    if (!is_file(*path))
         return gs_fail(error, GS_ERROR_DATA, "the BATCH's file %s is missing, or is no regular file",
                        GS_QUOTE_STRING(*path));
     return GS_OK;

@@ -52,7 +52,8 @@ def test_every_record_is_loaded(tap, run, format):
     assert json.loads(Path("state.json").read_text()) == states[-1]
 
 
-def test_compressed_batches_are_loaded(job, tap, run):
-    encoding, storage = {"format": "jsonl", "compression": "gzip"}, {"root": (job.root / "batches").as_uri()}
+@pytest.mark.parametrize("scheme", ["file://", ""])
+def test_compressed_batches_are_loaded(job, tap, run, scheme):
+    encoding, storage = {"format": "jsonl", "compression": "gzip"}, {"root": f"{scheme}{job.root}/the batches"}
     run([COMMAND, "load"], tap(batch_config={"encoding": encoding, "storage": storage}))
     assert gs.PolarsReader().get("orders")["id"].to_list() == [order["id"] for order in ORDERS]

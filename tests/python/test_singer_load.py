@@ -258,6 +258,13 @@ def test_gzipped_batches_keep_their_place_among_many_records(compression):
     assert [problem.line for problem in report.problems] == [30_004]
 
 
+@pytest.mark.parametrize("name", ["é b=1.jsonl", "100%20.jsonl", "%"])
+def test_the_url_of_a_batch_may_be_escaped_or_not(name):
+    path = Path(name).resolve()
+    path.write_text('{"id":1}\n')
+    assert load(batch([path.as_uri(), f"file://{path}"])).records == 2
+
+
 def test_a_gzipped_batch_that_is_cut_is_an_error():
     Path("a.json.gz").write_bytes(gzip.compress(b'{"id":1}\n' * 100)[:-6])
     with pytest.raises(gs.DataError, match=r"line 1: .*a\.json\.gz"):
