@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "base/files/file.h"
 #include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
@@ -63,17 +64,28 @@ static gs_status choose_output(gs_sync_run *run, const gs_sync_report *report, g
     return GS_OK;
 }
 
+/* The file loses its name first, so a kill while a slow target runs leaves no copy of the rows behind. */
+static gs_status open_output(int *file, const gs_sync_run *run, gs_error *error)
+{
+    char *held;
+    GS_TRY(gs_job_path(&held, run->first_file, error));
+    gs_status status = gs_file_open_to_read(file, held, error);
+    free(held);
+    GS_TRY(status);
+    return gs_publish_remove(run->first_file, error);
+}
+
 static gs_status send_output(const gs_sync_run *run, bool has_file, gs_error *error)
 {
     const gs_sync_export_options *options = run->options;
-    char *held = NULL;
-    if (has_file)
-        GS_TRY(gs_job_path(&held, run->first_file, error));
-    gs_status status = options->target ? gs_send_to_target(options->target, held, options->host, error)
-                                       : gs_send_to_descriptor(options->descriptor, held, options->host, error);
-    free(held);
-    GS_TRY(status);
-    return has_file ? gs_publish_remove(run->first_file, error) : GS_OK;
+    int file = -1;
+    gs_status status = has_file ? open_output(&file, run, error) : GS_OK;
+    if (status == GS_OK)
+        status = options->target ? gs_send_to_target(options->target, file, options->host, error)
+                                 : gs_send_to_descriptor(options->descriptor, file, options->host, error);
+    if (file >= 0)
+        close(file);
+    return status;
 }
 
 static gs_status run_job(gs_sync_report *report, gs_sync_run *run, gs_error *error)

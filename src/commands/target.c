@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,6 +42,12 @@ static gs_status check_target(receiver *to, gs_error *error)
                    WIFEXITED(ending) ? WEXITSTATUS(ending) : WTERMSIG(ending));
 }
 
+static gs_status fail_unread(const receiver *to, gs_error *error)
+{
+    return gs_fail(error, GS_ERROR_HOST, "the target %s ended before its input did, so no row counts as sent",
+                   GS_QUOTE_STRING(to->name));
+}
+
 static gs_status send_bytes(receiver *to, gs_text bytes, gs_error *error)
 {
     while (bytes.size > 0) {
@@ -54,36 +61,31 @@ static gs_status send_bytes(receiver *to, gs_text bytes, gs_error *error)
         } else if (to->process) {
             GS_TRY(check_target(to, error));
             if (!to->process)
-                return gs_fail(error, GS_ERROR_HOST,
-                               "the target %s ended before its input did, so no row counts as sent",
-                               GS_QUOTE_STRING(to->name));
+                return fail_unread(to, error);
         }
     }
     return GS_OK;
 }
 
-static gs_status send_file(receiver *to, const char *path, gs_error *error)
+static gs_status send_file(receiver *to, int file, gs_error *error)
 {
-    if (!path)
+    if (file < 0)
         return GS_OK;
-    int fd;
-    GS_TRY(gs_file_open_to_read(&fd, path, error));
     gs_buffer block = {0};
     gs_status status;
     do {
         block.size = 0;
-        status = gs_file_read(&block, fd, BLOCK_BYTES, path, error);
+        status = gs_file_read(&block, file, BLOCK_BYTES, "the encoded output", error);
         if (status == GS_OK)
             status = send_bytes(to, gs_buffer_text(&block), error);
     } while (status == GS_OK && block.size == BLOCK_BYTES);
     gs_buffer_free(&block);
-    close(fd);
     return status;
 }
 
-gs_status gs_send_to_descriptor(int descriptor, const char *path, const gs_host *host, gs_error *error)
+gs_status gs_send_to_descriptor(int descriptor, int file, const gs_host *host, gs_error *error)
 {
-    return send_file(&(receiver){.host = host, .descriptor = descriptor}, path, error);
+    return send_file(&(receiver){.host = host, .descriptor = descriptor}, file, error);
 }
 
 /* Returns an errno, or 0. The target does not inherit that the host ignores some signals. */
@@ -119,8 +121,9 @@ static gs_status wait_for_target(receiver *to, gs_error *error)
     return GS_OK;
 }
 
-/* Our copy of the pipe's reading end stays open, so a target that dies raises no SIGPIPE. It shows as a full pipe. */
-gs_status gs_send_to_target(const char *const *words, const char *path, const gs_host *host, gs_error *error)
+/* Our copy of the pipe's reading end stays open, so a target that dies raises no SIGPIPE. It shows as a full pipe, or
+ * as bytes that are left in it. */
+gs_status gs_send_to_target(const char *const *words, int file, const gs_host *host, gs_error *error)
 {
     int ends[2];
     if (pipe(ends) != 0)
@@ -134,14 +137,17 @@ gs_status gs_send_to_target(const char *const *words, const char *path, const gs
     gs_status status = errno ? gs_fail_errno(error, "cannot run the target %s", GS_QUOTE_STRING(*words)) : GS_OK;
     if (status == GS_OK) {
         to.process = process;
-        status = send_file(&to, path, error);
+        status = send_file(&to, file, error);
     }
     if (status != GS_OK && to.process)
         kill(to.process, SIGTERM);
-    close(ends[0]);
     close(ends[1]);
     if (status == GS_OK && (status = wait_for_target(&to, error)) != GS_OK && to.process)
         kill(to.process, SIGTERM);
+    int unread = 0;
+    if (status == GS_OK && ioctl(ends[0], FIONREAD, &unread) == 0 && unread > 0)
+        status = fail_unread(&to, error);
+    close(ends[0]);
     while (to.process && waitpid(to.process, NULL, 0) < 0 && errno == EINTR)
         continue;
     return status;

@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 
-/* In both, `path` is NULL for no bytes. Unlike gs_file_copy, they can be interrupted while a pipe is full. */
+/* In both, `file` is open to read, or -1 for no bytes. They can be interrupted while a pipe is full. */
 
-gs_status gs_send_to_descriptor(int descriptor, const char *path, const gs_host *host, gs_error *error);
+gs_status gs_send_to_descriptor(int descriptor, int file, const gs_host *host, gs_error *error);
 
-/* Runs `words`, up to a NULL, with the file on its standard input, and waits for it. Any end but the status 0 is
- * GS_ERROR_HOST. After a failure of ours the target gets SIGTERM, so that it does not take its input for complete. */
-gs_status gs_send_to_target(const char *const *words, const char *path, const gs_host *host, gs_error *error);
+/* Runs `words`, up to a NULL, with the file on its standard input, and waits for it. It is GS_ERROR_HOST unless it
+ * reads all and exits with 0. After a failure of ours it gets SIGTERM, so as not to take its input for complete. */
+gs_status gs_send_to_target(const char *const *words, int file, const gs_host *host, gs_error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/simd/simd.h"
 #include "text/json/write.h"
 #include "text/number/number.h"
+#include "value/convert.h"
 
 #define SHORT_TEXT_BYTES ((size_t)256)
 
@@ -87,15 +88,20 @@ static void spell_double(gs_buffer *out, double value)
         gs_buffer_commit(out, format_double(room, value));
 }
 
-static void spell_json_scalar(gs_buffer *out, const gs_json *value)
+void gs_canonical_write_parsed(gs_buffer *out, const gs_json *value)
 {
     double number;
-    if (value->kind != GS_JSON_NUMBER)
+    gs_text text = gs_json_text(value);
+    size_t start = out->size;
+    if (value->kind != GS_JSON_NUMBER) {
         gs_json_write(out, value);
-    else if (gs_double_parse(&number, gs_json_text(value)) == GS_NUMBER_OK)
+    } else if (gs_double_parse(&number, text) == GS_NUMBER_OK && gs_double_keeps(number, text, GS_ALL_PLACES)) {
         spell_double(out, number);
-    else
-        gs_buffer_append_text(out, gs_json_text(value));
+    } else {
+        gs_buffer_append_text(out, text);
+        if (!memchr(text.data, 'e', text.size) && !memchr(text.data, 'E', text.size))
+            gs_trim_fraction(out, start);
+    }
 }
 
 void gs_spell_json(gs_speller *s, const gs_json *value, gs_json_spelling spelling)
@@ -129,7 +135,7 @@ static gs_status spell_json_cell(gs_speller *s, gs_cell cell, bool is_plain, gs_
     if (is_plain && value->kind == GS_JSON_STRING && !(value->flags & GS_JSON_SURROGATE))
         gs_buffer_append_text(&s->text, gs_json_text(value));
     else
-        gs_spell_json(s, value, (gs_json_spelling){spell_json_scalar, false});
+        gs_spell_json(s, value, (gs_json_spelling){gs_canonical_write_parsed, false});
     return GS_OK;
 }
 

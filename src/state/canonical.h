@@ -31,6 +31,9 @@ typedef struct gs_json_spelling {
 /* A parsed value with sorted members, for a caller that has its own spelling of the rest. */
 void gs_spell_json(gs_speller *speller, const gs_json *value, gs_json_spelling spelling);
 
+/* Compact JSON, with members in their order. A bare number has its one spelling, and loses no digit. */
+void gs_canonical_write_parsed(gs_buffer *out, const gs_json *value);
+
 /* Takes the trailing zeros, and then a bare point, off a number that ends the buffer and begins at `start`. */
 void gs_trim_fraction(gs_buffer *out, size_t start);
 

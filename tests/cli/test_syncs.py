@@ -156,6 +156,30 @@ def test_the_ledger_does_not_grow_where_scripts_clear_the_folder(job, load):
     assert max(sizes) == 4
 
 
+def test_full_syncs_of_an_empty_table_do_not_pile_up(job, load, export):
+    load(schema(), record(1, version=1), activate(1))
+    for version in 2, 3, 4, 4, 4:
+        load(*full_sync(version))
+    assert story(export()) == "S 1v1 A1 S A4 S A4"
+
+
+def test_streams_whose_files_would_have_one_name_are_refused(load):
+    with pytest.raises(gs.GluestickError, match="share its files"):
+        load(schema("a/b"), record(1, "a/b"), schema("a_b"))
+    load(schema("a/b"), record(1, "a/b"))
+    with pytest.raises(gs.GluestickError, match="share its files"):
+        load(schema("a_b"), record(2, "a_b"))
+
+
+def test_changed_only_sees_every_digit(load, export):
+    def sent(number):
+        load(schema(n={"type": "number"}, doc=ANYTHING), record(1, n=Decimal(number)), record(2, doc=[Decimal(number)]))
+        return story(export("--changed-only"))
+
+    numbers = "1.123456789012345678", "1.123456789012345679", "1.12345678901234567900"
+    assert [*map(sent, numbers)] == ["S 1 2", "S 1 2", "S"]
+
+
 def test_files_that_no_load_listed_are_sent_once_and_then_retired(job, load, export):
     job.catalog("t", ["id"], id="integer")
     job.csv("t-20200101T000000.csv", "id\n1\n")
@@ -386,6 +410,13 @@ def test_rows_that_a_target_did_not_take_come_again(gluestick, load, export, cod
     assert len(records(export("--changed-only"))) == 20_001
 
 
+def test_a_target_that_never_reads_has_taken_nothing(gluestick, load, export):
+    load(schema(), record(1))
+    assert "ended before its input did" in gluestick("export", "--", "true", status=4).stderr
+    load(schema(), record(2))
+    assert story(export()) == "S 1 2"
+
+
 def test_rows_that_the_target_has_not_listed_come_again(gluestick, job, load, export):
     load(schema(), record(1), record(2))
     assert story(export("--acknowledged", "flow")) == "S 1 2"
@@ -415,7 +446,8 @@ def test_a_load_during_an_export_is_not_taken_for_sent(gluestick, job, load, exp
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_an_export_that_is_stopped_has_sent_nothing(gluestick, load, export, number, monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("scratch")))
+    scratch = tmp_path_factory.mktemp("scratch")
+    monkeypatch.setenv("TMPDIR", str(scratch))
     load(schema(), record(1))
     waiting = target("print('fed', flush=True); import select; select.select([int(sys.argv[1])], [], [], 30)")
     release, hold = os.pipe()
@@ -426,6 +458,7 @@ def test_an_export_that_is_stopped_has_sent_nothing(gluestick, load, export, num
         run.send_signal(number)
         assert run.wait(20) == -number
     os.close(hold), os.close(release)
+    assert not list(scratch.rglob("data.singer"))
     load(schema(), record(2))
     assert story(export("--changed-only")) == "S 1 2"
 

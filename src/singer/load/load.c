@@ -62,9 +62,7 @@ static gs_status take_message(void *load, const gs_message *message, gs_error *e
     return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(message->stream->tally.name));
 }
 
-/* `paths` has those of the streams before this one. */
-static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_names *paths,
-                               gs_error *error)
+static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs_catalog *catalog, gs_error *error)
 {
     const gs_json *active = gs_load_active_version(gs_catalog_entry(catalog, gs_text_of(stream->stream.tally.name)));
     if (active)
@@ -81,11 +79,6 @@ static gs_status finish_stream(gs_load *load, gs_loaded_stream *stream, const gs
         gs_spool_close(&stream->spool);
         return GS_OK;
     }
-    if (gs_names_find(paths, gs_text_of(stream->spool.path)) != GS_NO_INDEX)
-        return gs_fail(error, GS_ERROR_DATA,
-                       "%s: the stream %s would share its files with another, as \"/\" becomes \"_\"",
-                       load->reader.lines.name, GS_QUOTE_STRING(stream->stream.tally.name));
-    GS_TRY(gs_names_add(NULL, paths, gs_text_of(stream->spool.path), error));
     /* Parquet takes short rows as they are. */
     if (!load->is_parquet || stream->spool.text_rows.size > 0)
         GS_TRY(gs_spool_finish(&stream->spool, &stream->names, load->reader.options.host, error));
@@ -114,11 +107,9 @@ static gs_status finish_streams(gs_load *load, gs_error *error)
     gs_catalog *catalog;
     GS_TRY(find_earlier_files(load, error));
     GS_TRY(gs_catalog_open(&catalog, load->root, error));
-    gs_names paths = {0};
     gs_status status = GS_OK;
     for (size_t i = 0; status == GS_OK && i < load->reader.names.count; i++)
-        status = finish_stream(load, gs_load_stream(load, i), catalog, &paths, error);
-    gs_names_free(&paths);
+        status = finish_stream(load, gs_load_stream(load, i), catalog, error);
     gs_catalog_close(catalog);
     return status;
 }

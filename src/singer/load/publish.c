@@ -46,11 +46,24 @@ static bool is_superseded(const gs_load *load, const gs_json *entry)
     size_t index = gs_names_find(&load->reader.names, gs_json_text(name));
     if (index == GS_NO_INDEX || gs_json_get(entry, "file"))
         return false;
+    const gs_loaded_stream *stream = gs_load_stream(load, index);
+    bool is_new = !gs_text_equal(gs_buffer_text(&stream->activated), gs_buffer_text(&stream->active_before));
     GS_JSON_EACH_ITEM (section, sections)
-        if (gs_json_get(section, "activate") &&
-            !(gs_json_get(section, "again") && gs_load_stream(load, index)->activated.size))
+        if (gs_json_get(section, "activate") && !(stream->activated.size && (is_new || gs_json_get(section, "again"))))
             return false;
     return true;
+}
+
+/* An export would send the rows of both streams under each name. */
+static gs_status refuse_namesake(const gs_load *load, gs_text name, gs_error *error)
+{
+    const gs_names *names = &load->reader.names;
+    for (size_t i = 0; i < names->count; i++)
+        if (gs_path_compare_names(names->items[i], name) == 0 && !gs_text_equal(names->items[i], name))
+            return gs_fail(error, GS_ERROR_DATA,
+                           "%s: the stream %s would share its files with another, %s, as \"/\" becomes \"_\"",
+                           load->reader.lines.name, GS_QUOTE(names->items[i]), GS_QUOTE(name));
+    return GS_OK;
 }
 
 static gs_status keep_unsent_entries(publishing *p, gs_error *error)
@@ -59,9 +72,13 @@ static gs_status keep_unsent_entries(publishing *p, gs_error *error)
     GS_JSON_EACH_ITEM (entry, old->entries) {
         bool is_missing;
         GS_TRY(gs_ledger_lacks_file(&is_missing, entry, p->load->folder, error));
-        if (!is_missing && !p->load->reader.options.replace && !gs_json_get(entry, "sent") &&
-            !is_superseded(p->load, entry))
-            gs_ledger_copy_entry(&p->ledger, old, entry, false);
+        if (is_missing || p->load->reader.options.replace || gs_json_get(entry, "sent") ||
+            is_superseded(p->load, entry))
+            continue;
+        const gs_json *name = gs_json_get(entry, "stream");
+        if (gs_json_is(name, GS_JSON_STRING))
+            GS_TRY(refuse_namesake(p->load, gs_json_text(name), error));
+        gs_ledger_copy_entry(&p->ledger, old, entry, false);
     }
     return GS_OK;
 }
@@ -98,6 +115,8 @@ static void open_entry(publishing *p, size_t number)
 static gs_status publish_stream(publishing *p, size_t index, gs_error *error)
 {
     gs_loaded_stream *stream = gs_load_stream(p->load, index);
+    if (strchr(stream->stream.tally.name, '/'))
+        GS_TRY(refuse_namesake(p->load, gs_text_of(stream->stream.tally.name), error));
     if (stream->spool.path) {
         GS_TRY(name_file(p, stream, error));
         GS_TRY(gs_draft_publish(&stream->spool.draft, stream->stream.tally.path, error));
