@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "command.h"
 
 /* Sets `attached` to the value that the word itself carries, or NULL. */
@@ -14,7 +15,7 @@ static gs_status find_option(const cli_option **found, const char **attached, co
     const char *rest = name.data + name.size;
     *attached = *rest ? rest + is_long : NULL;
 
-    gs_suggestion suggestion = {.typed = name.data, .typed_size = is_long ? name.size : strlen(name.data)};
+    gs_suggestion suggestion = {.typed = is_long ? name : gs_text_of(name.data)};
     for (*found = command->options; (*found)->name; ++*found) {
         if (is_long ? gs_text_is(name, (*found)->name) : (*found)->letter == word[1])
             return GS_OK;

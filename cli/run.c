@@ -8,6 +8,7 @@
 #endif
 
 #include "base/host.h"
+#include "base/suggest.h"
 #include "cli.h"
 #include "command.h"
 
@@ -27,7 +28,7 @@ static const cli_command *const commands[] = {&cli_export, &cli_load,    &cli_ma
 
 static gs_status find_command(const cli_command **found, const char *name, gs_error *error)
 {
-    gs_suggestion suggestion = {.typed = name, .typed_size = strlen(name)};
+    gs_suggestion suggestion = {.typed = gs_text_of(name)};
     for (size_t i = 0; i < GS_COUNT(commands); i++) {
         if (strcmp(name, commands[i]->name) == 0) {
             *found = commands[i];

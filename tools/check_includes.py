@@ -16,6 +16,7 @@ OPEN_TO_BINDINGS = {
     "base/buffer.h",
     "base/host.h",
     "base/memory.h",
+    "base/suggest.h",
     "catalog/document.h",
     "text/json/write.h",
     "text/number/number.h",

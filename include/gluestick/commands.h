@@ -39,7 +39,7 @@ typedef struct gs_sync_export_options {
     void *context;
 
     /* A program and its arguments, up to a NULL. It is run in place of an output, as for `descriptor`, and gets that on
-     * its standard input. Unless it exits with 0, the call fails with GS_ERROR_HOST and no row counts as sent. */
+     * its standard input. Unless it reads all and exits with 0, that is GS_ERROR_HOST and no row counts as sent. */
     const char *const *target;
     gs_date_order date_order;
     gs_bad_row on_bad_row;
@@ -85,18 +85,5 @@ GS_API gs_status gs_reader_require(const gs_reader *reader, const char *stream, 
 
 /* The total size of a stream's files. */
 GS_API gs_status gs_reader_size(int64_t *bytes, const gs_reader *reader, const char *stream, gs_error *error);
-
-/* Guesses which name a misspelt one stands for. Set the first two, zero the rest, and offer each valid name. */
-typedef struct gs_suggestion {
-    const char *typed;
-    size_t typed_size;
-    const char *best; /* Borrowed. NULL while no name is close. */
-    size_t distance;
-} gs_suggestion;
-
-GS_API void gs_suggestion_offer(gs_suggestion *suggestion, const char *name);
-
-/* Ends a failure's message with "; did you mean ...?" if a name was close. `lead` goes before the name. */
-GS_API void gs_suggestion_add_to(gs_error *error, const gs_suggestion *suggestion, const char *lead);
 
 #endif

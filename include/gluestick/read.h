@@ -70,6 +70,7 @@ typedef struct gs_read_options {
     /* Keep every digit of every number: a column that a double would change at all holds arrow.json numbers. Without
      * this, it is decimal if the change is within the scale of its `multipleOf`, or else within six decimals. */
     bool exact_numbers;
+    bool hides_bad_cells; /* Errors and rejects have * for their values, which may be secret. */
     /* In place of the reader's, unless it is NULL. It is copied, as that one was. */
     const gs_host *host;
 } gs_read_options;

@@ -98,7 +98,7 @@ gs_status gs_sync_mark_sent(const gs_sync_run *run, gs_error *error);
 
 /* export_read.c */
 
-gs_read_options gs_sync_read_options(const gs_sync_export_options *options);
+gs_read_options gs_sync_read_options(const gs_sync_export_options *options, const gs_stream_steps *steps);
 
 /* Gives a section's keys and schema, and no rows. */
 gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, const gs_section *section,
@@ -146,11 +146,12 @@ gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error
 /* export_steps.c */
 
 gs_status gs_sync_open_steps(gs_sync_run *run, gs_error *error);
+gs_status gs_sync_open_stream_steps(gs_sync_stream *stream, gs_error *error);
 
 /* Changes the rows, their keys and their schema. The rows of an earlier call for the stream must be released. */
 gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error *error);
 
-/* Takes the values out of a failure's message if the steps drop or hash a field of the stream. */
-void gs_sync_hide_values(gs_error *error, const gs_sync_stream *stream);
+/* Takes the values out of a failure's message. */
+void gs_sync_hide_values(gs_error *error);
 
 #endif

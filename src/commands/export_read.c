@@ -62,7 +62,7 @@ gs_status gs_sync_list_fields(gs_names *names, const char *schema, gs_error *err
     return status;
 }
 
-gs_read_options gs_sync_read_options(const gs_sync_export_options *options)
+gs_read_options gs_sync_read_options(const gs_sync_export_options *options, const gs_stream_steps *steps)
 {
     return (gs_read_options){
         .catalog_types = true,
@@ -70,6 +70,7 @@ gs_read_options gs_sync_read_options(const gs_sync_export_options *options)
         .exact_numbers = true,
         .date_order = options->date_order,
         .on_bad_cell = options->on_bad_cell,
+        .hides_bad_cells = gs_stream_steps_have_secrets(steps),
         .encoding = options->encoding,
     };
 }
@@ -82,8 +83,8 @@ static gs_status open_files(bool *is_guess, gs_sync_stream *stream, const gs_sec
     const gs_sync_run *run = stream->run;
     bool writer_parses = is_guess && has_schema && run->is_singer && !section->is_loaded &&
                          !run->options->nested_as_text && !stream->steps.mapping && run->steps.flatten_depth == 0 &&
-                         gs_steps_pattern_count(&run->steps) == 0;
-    gs_read_options reading = gs_sync_read_options(run->options);
+                         !gs_stream_steps_have_secrets(&stream->steps);
+    gs_read_options reading = gs_sync_read_options(run->options, &stream->steps);
     reading.parse_nested &= !writer_parses;
     reading.paths = section->paths;
     reading.path_count = section->path_count;
@@ -112,7 +113,7 @@ static gs_status make_empty(struct ArrowArrayStream *rows, const gs_sync_stream 
         status = gs_table_stream(&texts, &table, error);
     gs_table_free(&table);
     GS_TRY(status);
-    gs_read_options reading = gs_sync_read_options(stream->run->options);
+    gs_read_options reading = gs_sync_read_options(stream->run->options, &stream->steps);
     return gs_cast(rows, &texts, stream->run->reader, stream->tally->stream, &reading, false, error);
 }
 

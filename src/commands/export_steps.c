@@ -19,39 +19,87 @@ gs_status gs_sync_open_steps(gs_sync_run *run, gs_error *error)
     return GS_OK;
 }
 
+/* The catalog keeps the fields that a tap has stopped sending, and has those that only a later load brought. */
+gs_status gs_sync_open_stream_steps(gs_sync_stream *stream, gs_error *error)
+{
+    GS_TRY(gs_stream_steps_open(&stream->steps, &stream->run->steps, stream->tally->stream, error));
+    if (!gs_stream_steps_have_secrets(&stream->steps))
+        return GS_OK;
+    gs_outgoing listed = {0};
+    gs_status status = gs_section_describe(&listed, stream, &(gs_section){0}, error);
+    if (status == GS_OK && listed.schema)
+        status = gs_stream_steps_note_fields(&stream->steps, gs_text_of(listed.schema), error);
+    gs_outgoing_free(&listed);
+    return status;
+}
+
+typedef struct picked_table {
+    gs_stream_steps steps;
+    struct ArrowArrayStream rows;
+} picked_table;
+
 /* Zeroed is safe to free. */
 typedef struct picked_tables {
     gs_strings names;
-    struct ArrowArrayStream *rows;
+    picked_table *tables; /* One for each name. */
     gs_lookup_table *items;
     size_t count;
 } picked_tables;
 
 /* A stream without new records has no file, and the mapping warns of that. */
-static gs_status read_tables(picked_tables *tables, const gs_sync_stream *stream, gs_error *error)
+static gs_status read_tables(picked_tables *picked, const gs_sync_stream *stream, gs_error *error)
 {
-    const gs_reader *reader = stream->run->reader;
-    gs_read_options reading = gs_sync_read_options(stream->run->options);
-    GS_TRY(gs_mapping_tables(&tables->names, stream->steps.mapping, error));
-    GS_TRY(gs_allocate(tables->items, tables->names.count, error));
-    GS_TRY(gs_allocate(tables->rows, tables->names.count, error));
-    for (size_t i = 0; i < tables->names.count; i++) {
-        const char *name = tables->names.items[i];
-        if (!gs_reader_files(reader, name))
+    gs_sync_run *run = stream->run;
+    GS_TRY(gs_mapping_tables(&picked->names, stream->steps.mapping, error));
+    GS_TRY(gs_allocate(picked->items, picked->names.count, error));
+    GS_TRY(gs_allocate(picked->tables, picked->names.count, error));
+    for (size_t i = 0; i < picked->names.count; i++) {
+        const char *name = picked->names.items[i];
+        picked_table *table = &picked->tables[i];
+        if (!gs_reader_files(run->reader, name))
             continue;
-        GS_TRY(gs_read(&tables->rows[i], reader, name, &reading, error));
-        tables->items[tables->count++] = (gs_lookup_table){name, &tables->rows[i]};
+        GS_TRY(gs_stream_steps_open(&table->steps, &run->steps, name, error));
+        gs_read_options reading = gs_sync_read_options(run->options, &table->steps);
+        GS_TRY(gs_read(&table->rows, run->reader, name, &reading, error));
+        GS_TRY(gs_rows_hide_secrets(&table->rows, &table->steps, error));
+        picked->items[picked->count++] = (gs_lookup_table){name, &table->rows};
     }
     return GS_OK;
 }
 
-static void free_tables(picked_tables *tables)
+static void free_tables(picked_tables *picked)
 {
-    for (size_t i = 0; tables->rows && i < tables->names.count; i++)
-        gs_stream_release(&tables->rows[i]);
-    free(tables->rows);
-    free(tables->items);
-    gs_strings_free(&tables->names);
+    for (size_t i = 0; picked->tables && i < picked->names.count; i++) {
+        gs_stream_release(&picked->tables[i].rows);
+        gs_stream_steps_free(&picked->tables[i].steps);
+    }
+    free(picked->tables);
+    free(picked->items);
+    gs_strings_free(&picked->names);
+}
+
+static bool is_hashed(const gs_stream_steps *steps, gs_text field)
+{
+    return gs_field_action_on(&steps->before_mapping.record, field) == GS_FIELD_HASH;
+}
+
+/* A hash never equals a plain id, so such a pick would give only nulls. */
+static gs_status check_picks(const gs_stream_steps *own, const gs_stream_steps *other, gs_error *error)
+{
+    const gs_json *mapping = own->given_mapping.root;
+    for (const gs_json *pick = mapping; pick < mapping + mapping->span; pick++) {
+        const gs_json *id = gs_json_get(pick, "id_field"), *filter = gs_json_get(pick, "filter_ids");
+        if (!gs_json_is_string(gs_json_get(pick, "objects"), other->name) || !gs_json_is(id, GS_JSON_STRING) ||
+            !gs_json_is(filter, GS_JSON_STRING))
+            continue;
+        gs_text field = gs_json_text(filter);
+        field = gs_text_from(field, gs_text_starts_with(field, GS_TEXT("rec.")) ? strlen("rec.") : 0);
+        if (is_hashed(own, field) != is_hashed(other, gs_json_text(id)))
+            return gs_fail(error, GS_ERROR_ARGUMENT,
+                           "a pick matches the field %s with the field %s of the stream %s, so hash both or neither",
+                           GS_QUOTE(field), GS_QUOTE(gs_json_text(id)), GS_QUOTE_STRING(other->name));
+    }
+    return GS_OK;
 }
 
 gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error *error)
@@ -61,12 +109,15 @@ gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error 
         free(out->schema);
         out->schema = NULL;
     }
-    picked_tables tables = {0};
-    gs_status status = stream->steps.mapping ? read_tables(&tables, stream, error) : GS_OK;
-    gs_map_options mapping = {.host = options->host, .tables = tables.items, .table_count = tables.count};
+    picked_tables picked = {0};
+    gs_status status = stream->steps.mapping ? read_tables(&picked, stream, error) : GS_OK;
+    gs_map_options mapping = {.host = options->host, .tables = picked.items, .table_count = picked.count};
     if (status == GS_OK)
         status = gs_rows_take_steps(&out->rows, &out->schema, &stream->steps, &mapping, error);
-    free_tables(&tables);
+    for (size_t i = 0; status == GS_OK && i < picked.names.count; i++)
+        if (picked.tables[i].steps.name)
+            status = check_picks(&stream->steps, &picked.tables[i].steps, error);
+    free_tables(&picked);
     GS_TRY(status);
 
     out->widens_schema |= stream->steps.mapping != NULL;
@@ -75,15 +126,6 @@ gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error 
     if (out->keys.count < key_count)
         gs_host_warn(options->host, "stream %s: " GS_STEPS_LOSE_KEYS, GS_QUOTE_STRING(stream->steps.name));
     return GS_OK;
-}
-
-static bool has_secrets(const gs_sync_stream *stream)
-{
-    const gs_steps *steps = &stream->run->steps;
-    for (size_t i = 0; i < gs_steps_pattern_count(steps); i++)
-        if (gs_field_pattern_path(gs_steps_pattern(steps, i), stream->tally->stream).data)
-            return true;
-    return false;
 }
 
 static bool opens_a_name(const char *message, const char *quote)
@@ -95,14 +137,14 @@ static bool opens_a_name(const char *message, const char *quote)
     return false;
 }
 
-/* Any reader or merge may quote the cell that it stopped at, and none knows which cells are secret. A value may hold
- * quotes itself, so it is taken to reach to the last one. */
-void gs_sync_hide_values(gs_error *error, const gs_sync_stream *stream)
+/* Any merge or conversion may quote the cell that it stopped at, and none knows which cells are secret. A value may
+ * hold quotes itself, so it is taken to reach to the last one. */
+void gs_sync_hide_values(gs_error *error)
 {
     char *quote = strchr(error->message, '"'), *end;
     while (quote && opens_a_name(error->message, quote) && (end = strchr(quote + 1, '"')))
         quote = strchr(end + 1, '"');
-    if (!quote || !has_secrets(stream))
+    if (!quote)
         return;
     end = strrchr(quote + 1, '"');
     const char *rest = end ? end + 1 : "";

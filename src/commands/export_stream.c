@@ -225,7 +225,7 @@ static gs_status send_stream(sender *s, gs_outgoing *latest, gs_error *error)
     const gs_sync_run *run = s->stream.run;
     const gs_sync_export_options *options = run->options;
     const char *name = s->stream.tally->stream;
-    GS_TRY(gs_stream_steps_open(&s->stream.steps, &s->stream.run->steps, name, error));
+    GS_TRY(gs_sync_open_stream_steps(&s->stream, error));
     GS_TRY(gs_sync_plan_stream(&s->stream, error));
     GS_TRY(gs_section_describe(latest, &s->stream, gs_section_at(&s->stream, gs_section_count(&s->stream) - 1), error));
     /* Without keys, each run would add the same rows again. */
@@ -259,9 +259,9 @@ gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error
     gs_buffer_free(&s.version);
     gs_buffer_free(&s.activated);
     gs_buffer_free(&s.stream.sections);
+    if (status == GS_ERROR_DATA && gs_stream_steps_have_secrets(&s.stream.steps))
+        gs_sync_hide_values(error);
     gs_stream_steps_free(&s.stream.steps);
-    if (status == GS_ERROR_DATA)
-        gs_sync_hide_values(error, &s.stream);
     if (status == GS_OK)
         gs_host_info(run->logging_host, started, "%s: %" PRId64 " rows read, %" PRId64 " deleted, %" PRId64 " exported",
                      tally->stream, tally->read_count, tally->deleted_count, tally->exported_count);

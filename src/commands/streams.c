@@ -6,6 +6,7 @@
 
 #include "base/files/path.h"
 #include "base/host.h"
+#include "base/suggest.h"
 
 gs_status gs_sync_open(gs_reader **reader, const char *root, const gs_host *host, gs_error *error)
 {
@@ -27,7 +28,7 @@ gs_status gs_reader_require(const gs_reader *reader, const char *stream, gs_erro
     if (gs_reader_files(reader, stream))
         return GS_OK;
     const gs_strings *streams = gs_reader_streams(reader);
-    gs_suggestion suggestion = {.typed = stream, .typed_size = strlen(stream)};
+    gs_suggestion suggestion = {.typed = gs_text_of(stream)};
     for (size_t i = 0; i < streams->count; i++)
         gs_suggestion_offer(&suggestion, streams->items[i]);
     gs_error_set(error, GS_ERROR_NOT_FOUND, "%s has no stream %s", gs_reader_input(reader), GS_QUOTE_STRING(stream));

@@ -73,7 +73,7 @@ static void write_reject(gs_buffer *out, const char *path, position at, gs_text 
     gs_buffer_printf(out, ",\"problem\":\"the value %s\"}\n", problem);
 }
 
-gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bool set_aside, gs_error *error)
+gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_scan *plan, bool set_aside, gs_error *error)
 {
     GS_TRY(gs_buffer_check(&task->bad_cells, error));
     GS_TRY(gs_buffer_check(&task->bad_values, error));
@@ -85,8 +85,10 @@ gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bo
     const char *path = task->part->path;
     position at = {task->batch ? "row" : "line", task->chunk.first_line, task->chunk.bytes.data};
     for (size_t i = 0; i < count; i++) {
-        gs_text column = names->items[misfits[i].column];
+        gs_text column = plan->names.items[misfits[i].column];
         gs_text value = {task->bad_values.data + misfits[i].value_start, misfits[i].value_size};
+        if (plan->hides_bad_cells)
+            value = GS_TEXT("*");
         move_to(&at, task, misfits[i].row);
         if (!set_aside || !misfits[i].may_be_null)
             return gs_fail(error, GS_ERROR_DATA, "%s%s%s %" PRId64 ", column %s: %s %s", path ? path : "",

@@ -116,7 +116,7 @@ static gs_status cast_task(void *context, void *slot, gs_error *error)
     for (size_t first = 0; first < task->row_count && (r->sets_aside || task->bad_cells.size == 0);
          first += GS_TILE_ROWS)
         GS_TRY(cast_tile(r, task, first, error));
-    GS_TRY(gs_task_report_bad_cells(task, &r->plan->names, r->sets_aside, error));
+    GS_TRY(gs_task_report_bad_cells(task, r->plan, r->sets_aside, error));
     rebuild_stored(r, task);
     gs_builder_end_nested(&task->builder, task->row_count);
     GS_TRY(gs_builder_finish(&task->result, &task->builder, error));

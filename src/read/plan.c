@@ -47,6 +47,7 @@ static gs_status take_options(gs_scan *plan, const gs_reader *reader, const char
         return gs_fail(error, GS_ERROR_ARGUMENT, "the number of rows to read is negative");
     if (options->separator && (options->separator & 0x80 || strchr("\"\r\n", options->separator)))
         return gs_fail(error, GS_ERROR_ARGUMENT, "a separator is one ASCII character, and no quote or line end");
+    plan->hides_bad_cells = options->hides_bad_cells;
     plan->date_order = options->date_order;
     GS_TRY(gs_date_order_resolve(&plan->date_order, error));
     GS_TRY(gs_host_threads(&plan->threads, &plan->host, error));

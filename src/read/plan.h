@@ -35,6 +35,7 @@ struct gs_scan {
     unsigned threads;
     gs_habits habits;
     gs_bad_cell on_bad_cell;
+    bool hides_bad_cells;
     gs_date_order date_order;
     int64_t row_limit;
     bool is_projected;

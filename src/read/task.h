@@ -64,7 +64,7 @@ gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *e
 void gs_task_add_bad_cell(void *task, gs_text_cell cell, const char *problem, bool may_be_null);
 
 /* Fails with the first bad cell or, with `set_aside`, appends a line of JSON to `rejects` for each. */
-gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_names *names, bool set_aside, gs_error *error);
+gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_scan *plan, bool set_aside, gs_error *error);
 
 /* Appends lines to a rejects file, but for those in `recorded`, which it loads from the file at first use.
  * So reading a stream again adds nothing. */

@@ -161,9 +161,10 @@ def test_flattening_loses_no_member_that_the_schema_lacks(either):
     assert sent.records[1]["place__floor"] == 3 and "place__floor" in sent.fields
 
 
-def test_flattening_keeps_a_value_that_is_no_object(mapped):
-    sent = mapped("--flatten 1", schema(), record({"id": 2, "place": "nowhere"}))
-    assert sent.records == [{"id": 2, "place": "nowhere"}] and "place" in sent.fields
+@pytest.mark.parametrize("value", ["nowhere", '{"city": "Oslo"}', [{"city": "Oslo", "point": {"x": 1}, "floor": 3}]])
+def test_flattening_keeps_a_value_that_is_no_object(either, value):
+    sent = either("--flatten 2", schema(fields={"id": FIELDS["id"], "place": PLACE}), record({"id": 2, "place": value}))
+    assert sent.records[0]["place"] == value and "place" in sent.fields
 
 
 def test_flattening_refuses_to_merge_two_fields(either):
@@ -192,12 +193,56 @@ def test_other_values_are_hashed_as_compact_json_and_nulls_stay(either):
     assert sent.keys == ["id"] and "string" in sent.fields["id"]["type"]
 
 
+@pytest.mark.parametrize("neighbour", ["0.5", "1.123456789012345678"])
+def test_a_number_has_one_hash_however_it_is_spelled_or_stored(either, neighbour):
+    numbers = ["80", "80.0", "8E+1", "1.50", "0.00001", neighbour + "00"]
+    lines = [f'{{"type":"RECORD","stream":"users","record":{{"n":{n}}}}}' for n in numbers]
+    tap = schema(keys=(), fields={"n": {"type": "number"}}), *lines
+    hashes = [row["n"] for row in either("--hash users.n", *tap).records]
+    assert hashes == [*map(sha, ["80", "80", "80", "1.5", "1e-05", neighbour])]
+
+
+def test_an_empty_hash_key_is_told_of(mapped, monkeypatch):
+    monkeypatch.setenv("GLUESTICK_HASH_KEY", "")
+    assert "plain SHA-256" in mapped("--hash users.mail", schema(), record()).said
+
+
+def test_the_schema_allows_a_hash_among_members_that_it_does_not_name(either):
+    scores = {"type": ["string", "object"], "additionalProperties": {"type": "integer"}}
+    sent = either("--hash users.scores.a", schema(keys=(), fields={"scores": scores}), record({"scores": {"a": 3}}))
+    assert sent.records == [{"scores": {"a": sha("3")}}] and sent.fields["scores"]["type"] == ["string", "object"]
+
+
+def test_a_secret_is_found_in_an_object_that_came_as_text(either):
+    texts = ['{"city": "secret", "a": 1.10}', "[{'city': 'secret'}]", '{"a":  1}', "{no object"]
+    tap = schema(keys=(), fields={"place": PLACE | {"type": ["string", "object"]}})
+    sent = either("--drop users.place.city", tap, *(record({"place": text}) for text in texts))
+    assert [row["place"] for row in sent.records] == ['{"a":1.10}', "[{}]", *texts[2:]]
+
+
+def test_a_secret_is_found_in_nested_cells_that_stay_text(gluestick):
+    gluestick("load", input=text_of([schema(), record()]))
+    (row,) = gluestick.records("--no-parse-nested", "--hash", "users.phones.number")
+    assert json.loads(row["phones"]) == [{"kind": "home", "number": sha("555")}]
+
+
+def test_a_secret_can_be_named_with_the_new_name_of_its_stream(either):
+    assert "tax_no" not in either("--as users=people --drop people.tax_no", schema(), record()).records[0]
+
+
+def test_a_name_that_two_streams_swap_is_the_taps(either):
+    tap = schema("a"), schema("b"), record(USER, "a"), record(USER, "b")
+    assert ["tax_no" in row for row in either("--as a=b --as b=a --drop b.tax_no", *tap).records] == [True, False]
+
+
 def test_a_stream_that_loses_one_key_keeps_none(either):
     sent = either("--drop users.mail", schema(keys=["id", "mail"]), record())
     assert sent.keys == [] and "keys" in sent.said
 
 
-@pytest.mark.parametrize("step", ["--drop users.taxno", "--hash users.place.cty", "--hash users.mail.domain"])
+@pytest.mark.parametrize(
+    "step", ["--drop users.taxno", "--hash users.place.cty", "--hash users.mail.domain", "--drop users.plcae.city"]
+)
 def test_a_misspelt_secret_stops_the_stream(either, step):
     sent = either(step, schema(), record(), status=1)
     assert not sent.records and step.partition(".")[2] in sent.said and "secret" not in sent.said
@@ -235,6 +280,15 @@ def test_a_field_that_the_tap_stops_declaring_is_no_error(mapped):
     assert len(sent.records) == 2
 
 
+def test_export_knows_the_fields_of_other_syncs(gluestick):
+    without = text_of([schema(fields={"id": FIELDS["id"]}), record({"id": 2})])
+    for syncs in [without, text_of([schema(), record()])], [without]:
+        for sync in syncs:
+            gluestick("load", input=sync)
+        rows = gluestick.records("--drop", "users.tax_no")
+        assert len(rows) == len(syncs) and "secret" not in str(rows)
+
+
 def test_a_stream_without_a_schema_is_held_to_its_first_record(mapped):
     assert "tax_no" not in mapped("--drop users.tax_no", record()).records[0]
     assert not mapped("--drop users.taxno", record(), status=1).records
@@ -268,6 +322,25 @@ def test_a_mapping_finds_a_source_that_the_schema_lacks(mapped, job):
     assert sent.messages[-1] == STATE
 
 
+def test_a_secret_that_the_schema_lacks_is_hashed_once(either, job):
+    (job.root / "fields.json").write_text(json.dumps({"users": {"id": "id", "pin": "pin"}}))
+    sent = either("--map fields.json --hash *.pin", schema(), record({"id": 1, "pin": "secret"}))
+    assert sent.records == [{"id": 1, "pin": sha("secret")}]
+
+
+def test_a_pick_sees_no_secret_of_the_other_stream(gluestick, job):
+    pick = {"objects": "users", "id_field": "mail", "filter_ids": "rec.buyer", "target_fields": "tax_no"}
+    (job.root / "fields.json").write_text(json.dumps({"orders": {"tax": {"pick": pick}}}))
+    orders = schema("orders", (), {"buyer": TEXT}), record({"buyer": USER["mail"]}, "orders")
+    gluestick("load", input=text_of([schema(), record(), *orders]))
+    export = "export", "orders", "--output", "-", "--map", "fields.json", "--hash", "users.tax_no"
+    assert Sent(gluestick(*export)).records == [{"tax": sha("secret")}]
+    assert Sent(gluestick(*export, "--hash", "users.mail", "--hash", "*.buyer")).records == [{"tax": sha("secret")}]
+    assert "both or neither" in gluestick(*export, "--hash", "users.mail", status=2).stderr
+    done = gluestick(*export, "--drop", "users.tax_no", status=2)
+    assert "tax_no" in done.stderr and "secret" not in done.stdout + done.stderr
+
+
 def test_a_mapping_carries_deletes_along(either, job):
     (job.root / "fields.json").write_text(json.dumps({"users": {"Id": "id"}}))
     tap = schema(fields=FIELDS | {"_sdc_deleted_at": TEXT}), record({"id": 1, "_sdc_deleted_at": "today"})
@@ -290,11 +363,14 @@ def test_a_dropped_field_makes_no_row_changed(gluestick):
         assert len(gluestick.records("--changed-only", "--drop", "users.tax_no")) == count
 
 
-def test_the_error_for_a_bad_cell_shows_no_secret(gluestick, job):
+def test_the_error_or_reject_for_a_bad_cell_shows_no_secret(gluestick, job):
     job.catalog("users", id="integer", pin="integer", absent="string")
     job.csv("users.csv", 'id,pin\n1,"se""cret"\n')
     said = gluestick("export", "--hash", "users.pin", "--drop", "users.absent", status=1).stderr
     assert "cret" not in said and 'column "pin"' in said and "line 2" in said
+    gluestick("export", "--hash", "users.pin", "--on-bad-cell", "null")
+    reject = json.loads((job.root / "etl-rejects/users.jsonl").read_text())
+    assert (reject["line"], reject["column"], reject["value"]) == (2, "pin", "*")
 
 
 @pytest.mark.parametrize("seed", range(20))

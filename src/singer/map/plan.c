@@ -1,6 +1,7 @@
 #include "singer/map/plan.h"
 
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "text/json/write.h"
 
 #define SEPARATOR "__"
@@ -173,31 +174,70 @@ static gs_status act_on(bool *is_found, gs_field *object, gs_text path, gs_field
     return GS_OK;
 }
 
-/* "crm.users.mail" also reads as a path in the stream "crm", but names none of its fields unless "users" is one. */
+/* A stream answers to its new name too, unless that is the tap's for another one. */
+static gs_text find_path(const gs_field_pattern *pattern, const gs_stream_steps *stream)
+{
+    gs_text path = gs_field_pattern_path(pattern, stream->name);
+    if (path.data || gs_names_find(&stream->steps->renames.names, gs_text_of(stream->output_name)) != GS_NO_INDEX)
+        return path;
+    return gs_field_pattern_path(pattern, stream->output_name);
+}
+
+bool gs_stream_steps_have_secrets(const gs_stream_steps *stream)
+{
+    for (size_t i = 0; i < gs_steps_pattern_count(stream->steps); i++)
+        if (find_path(gs_steps_pattern(stream->steps, i), stream).data)
+            return true;
+    return false;
+}
+
+/* "crm.users.mail" also reads as a path in the stream "crm". It is taken for one only if "users" is a field of that
+ * stream, or is close to the name of one that has members. */
 static bool names_this_stream(const gs_field_pattern *pattern, gs_text path, const gs_field *record)
 {
     const char *dot = memchr(path.data, '.', path.size);
-    const gs_field *first = dot ? find_member(record, gs_text_between(path.data, dot)) : NULL;
-    return !gs_text_starts_with(gs_text_of(pattern->text), GS_TEXT("*.")) && (!dot || (first && first->is_declared));
+    if (gs_text_starts_with(gs_text_of(pattern->text), GS_TEXT("*.")))
+        return false;
+    if (!dot)
+        return true;
+    gs_suggestion parent = {.typed = gs_text_between(path.data, dot)};
+    for (size_t i = 0; i < record->names.count; i++) {
+        const gs_field *field = gs_field_member(record, i);
+        if (field->is_declared && gs_text_equal(record->names.items[i], parent.typed))
+            return true;
+        if (field->shape && field->shape->kinds & GS_HAS_CONTAINERS)
+            gs_suggestion_offer(&parent, record->names.items[i].data);
+    }
+    return parent.best != NULL;
 }
 
-static gs_status apply_pattern(gs_step_plan *plan, gs_field_pattern *pattern, const char *stream, bool is_last_chance,
+/* Whether the plan before the mapping has dealt with the field. It also acts on one that the schema lacks, which would
+ * be hashed twice if the mapping kept its name. */
+static bool is_settled(const gs_stream_steps *stream, const gs_field_pattern *pattern, gs_text path)
+{
+    return gs_names_find(&stream->before_mapping.applied, gs_text_of(pattern->text)) != GS_NO_INDEX ||
+           gs_json_is_string(gs_json_find(stream->given_mapping.root, path), path.data);
+}
+
+static gs_status apply_pattern(gs_step_plan *plan, gs_field_pattern *pattern, const gs_stream_steps *stream,
                                gs_error *error)
 {
-    gs_text path = gs_field_pattern_path(pattern, stream);
-    bool is_found = false;
+    gs_text path = find_path(pattern, stream), name = gs_text_of(stream->name);
+    bool is_found = false, is_last = plan == &stream->last;
     if (!path.data)
         return GS_OK;
-    GS_TRY(act_on(&is_found, &plan->record, path, pattern->hashes ? GS_FIELD_HASH : GS_FIELD_DROP, 0, error));
+    if (!(is_last && stream->mapping && is_settled(stream, pattern, path)))
+        GS_TRY(act_on(&is_found, &plan->record, path, pattern->hashes ? GS_FIELD_HASH : GS_FIELD_DROP, 0, error));
     if (is_found) {
         GS_TRY(gs_names_add(NULL, &plan->applied, gs_text_of(pattern->text), error));
-        return gs_names_add(NULL, &pattern->streams, gs_text_of(stream), error);
+        return gs_names_add(NULL, &pattern->streams, name, error);
     }
     /* A field that an earlier SCHEMA had is gone, not misspelt. */
-    if (is_last_chance && names_this_stream(pattern, path, &plan->record) &&
-        gs_names_find(&pattern->streams, gs_text_of(stream)) == GS_NO_INDEX)
-        return gs_fail(error, GS_ERROR_DATA, "the stream %s has no field %s to %s", GS_QUOTE_STRING(stream),
-                       GS_QUOTE(path), pattern->hashes ? "hash" : "drop");
+    if (is_last && gs_names_find(&pattern->streams, name) == GS_NO_INDEX &&
+        (names_this_stream(pattern, path, &plan->record) ||
+         (stream->mapping && names_this_stream(pattern, path, &stream->before_mapping.record))))
+        return gs_fail(error, GS_ERROR_DATA, "stream %s: there is no field %s to %s", GS_QUOTE(name), GS_QUOTE(path),
+                       pattern->hashes ? "hash" : "drop");
     return GS_OK;
 }
 
@@ -242,24 +282,24 @@ static gs_status settle(gs_step_plan *plan, gs_error *error)
 
 static gs_status bind(gs_step_plan *plan, gs_stream_steps *stream, gs_text schema, gs_error *error)
 {
-    bool is_last = plan == &stream->last;
     free_plan(plan);
     plan->steps = stream->steps;
     GS_TRY(gs_document_parse(&plan->schema, schema, "the schema", error));
     GS_TRY(gs_shape_compile(&plan->shape, plan->schema.root, error));
     plan->record.shape = &plan->shape;
     GS_TRY(add_declared_members(&plan->record, error));
-    if (is_last) {
+    if (plan == &stream->last) {
         GS_TRY(set_constants(plan, error));
         GS_TRY(flatten_members(plan, &plan->record, stream->steps->flatten_depth, error));
     }
-    for (size_t i = 0; i < gs_steps_pattern_count(stream->steps); i++) {
-        gs_field_pattern *pattern = gs_steps_pattern(stream->steps, i);
-        if (!is_last || !stream->mapping ||
-            gs_names_find(&stream->before_mapping.applied, gs_text_of(pattern->text)) == GS_NO_INDEX)
-            GS_TRY(apply_pattern(plan, pattern, stream->name, is_last, error));
-    }
+    for (size_t i = 0; i < gs_steps_pattern_count(stream->steps); i++)
+        GS_TRY(apply_pattern(plan, gs_steps_pattern(stream->steps, i), stream, error));
     return settle(plan, error);
+}
+
+gs_status gs_stream_steps_note_fields(gs_stream_steps *stream, gs_text schema, gs_error *error)
+{
+    return bind(&stream->before_mapping, stream, schema, error);
 }
 
 gs_status gs_stream_steps_bind_before_mapping(gs_stream_steps *stream, gs_text schema, gs_error *error)
@@ -289,13 +329,15 @@ gs_status gs_stream_steps_open(gs_stream_steps *stream, gs_steps *steps, const c
     GS_TRY(gs_steps_name_stream(&stream->output_name, steps, name, error));
     const char *mapping;
     GS_TRY(gs_steps_find_mapping(&mapping, steps, name, error));
-    return gs_string_copy(&stream->mapping, mapping, error);
+    GS_TRY(gs_string_copy(&stream->mapping, mapping, error));
+    return mapping ? gs_document_parse(&stream->given_mapping, gs_text_of(mapping), "the mapping", error) : GS_OK;
 }
 
 void gs_stream_steps_free(gs_stream_steps *stream)
 {
     free_plan(&stream->before_mapping);
     free_plan(&stream->last);
+    gs_document_free(&stream->given_mapping);
     free(stream->output_name);
     free(stream->mapping);
 }

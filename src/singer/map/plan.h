@@ -53,13 +53,20 @@ typedef struct gs_stream_steps {
     gs_steps *steps;
     const char *name; /* Borrowed. */
     char *output_name;
-    char *mapping; /* Its JSON, or NULL. */
+    gs_document given_mapping;
+    char *mapping; /* The JSON of the one to run, or NULL. */
     gs_step_plan before_mapping, last;
 } gs_stream_steps;
 
 static inline gs_field *gs_field_member(const gs_field *field, size_t index)
 {
     return (gs_field *)(void *)field->members.data + index;
+}
+
+static inline gs_field_action gs_field_action_on(const gs_field *object, gs_text member)
+{
+    size_t index = gs_names_find(&object->names, member);
+    return index == GS_NO_INDEX ? GS_FIELD_KEEP : gs_field_member(object, index)->action;
 }
 
 static inline const gs_field *gs_step_plan_output(const gs_step_plan *plan, size_t index)
@@ -82,6 +89,12 @@ static inline bool gs_step_plan_changes_schema(const gs_step_plan *plan)
 /* Free the steps also after a failure. */
 gs_status gs_stream_steps_open(gs_stream_steps *stream, gs_steps *steps, const char *name, gs_error *error);
 void gs_stream_steps_free(gs_stream_steps *stream);
+
+/* Whether a field to drop or hash is named with this stream, or with "*". */
+bool gs_stream_steps_have_secrets(const gs_stream_steps *stream);
+
+/* Notes that the stream has had the fields of this schema, so that none of them is taken for misspelt. */
+gs_status gs_stream_steps_note_fields(gs_stream_steps *stream, gs_text schema, gs_error *error);
 
 /* These replace the plan for the input of the mapping, and the last one. A field to drop or hash that the stream has
  * never had is GS_ERROR_DATA from the last. */

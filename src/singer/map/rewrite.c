@@ -1,9 +1,19 @@
 /* Running a plan over a record's text. Members that no step changes are copied in runs, as they came. */
+#include "base/utf8.h"
 #include "singer/map/plan.h"
+#include "state/canonical.h"
 #include "text/json/write.h"
 
-static const char *rewrite_members(const gs_step_plan *plan, const gs_field *object, const char *at, int depth,
-                                   gs_skimmer *skimmer);
+static const char *enter(const gs_step_plan *plan, const gs_field *field, const char *at, int depth,
+                         gs_skimmer *skimmer);
+static const char *rewrite_members(const gs_step_plan *plan, const gs_field *object, bool is_at_top, const char *at,
+                                   int depth, gs_skimmer *skimmer);
+
+static void pad(gs_buffer *text)
+{
+    gs_buffer_append_char(text, '\n');
+    gs_buffer_append_zeros(text, GS_SLACK);
+}
 
 static void write_member_text(gs_buffer *out, gs_text text)
 {
@@ -11,7 +21,8 @@ static void write_member_text(gs_buffer *out, gs_text text)
     gs_buffer_append_text(out, text);
 }
 
-/* Text is hashed without its quotes, so 42 and "42" agree, and a container without the spaces that it came with. */
+/* Text is hashed without its quotes, so 42 and "42" agree, and any other value however it was spaced or spelled: a
+ * column of doubles makes 42.0 of 42. */
 static const char *write_hash(const gs_step_plan *plan, const char *at, int depth, gs_skimmer *skimmer)
 {
     gs_buffer *out = &skimmer->output;
@@ -26,11 +37,11 @@ static const char *write_hash(const gs_step_plan *plan, const char *at, int dept
         gs_buffer_append_text(out, text);
         return end;
     }
-    if (*at == '{' || *at == '[') {
+    if (*at != '"') {
         const gs_json *value;
         if (gs_json_parse(&value, &skimmer->parser, text, GS_JSON_STRICT, &(gs_error){0}) != GS_OK)
             return NULL;
-        gs_json_write(out, value);
+        gs_canonical_write_parsed(out, value);
         text = gs_text_from(gs_buffer_text(out), start);
     }
     char hex[2 * GS_SHA256_BYTES + 2];
@@ -49,15 +60,56 @@ static const char *copy_value(const char *at, int depth, gs_buffer *out)
     return end;
 }
 
+/* Leaves the output of `inner` empty unless the text is JSON or a Python literal, and the plan changes it. */
+static bool rewrite_text(const gs_step_plan *plan, const gs_field *field, gs_text text, int depth, gs_skimmer *inner)
+{
+    const gs_json *value;
+    if (!memchr(text.data, '{', text.size) || gs_utf8_valid_size(text) < text.size)
+        return true;
+    gs_status status = gs_json_parse(&value, &inner->parser, text, GS_JSON_OR_PYTHON, &(gs_error){0});
+    gs_buffer json = {0};
+    bool is_done = status != GS_ERROR_MEMORY;
+    if (status == GS_OK && gs_json_write(&json, value)) {
+        size_t size = json.size;
+        pad(&json);
+        is_done = !json.failed && enter(plan, field, json.data, depth + 1, inner);
+        if (is_done && gs_text_equal(gs_buffer_text(&inner->output), (gs_text){json.data, size}))
+            inner->output.size = 0;
+    }
+    inner->output.failed |= json.failed || status == GS_ERROR_MEMORY;
+    gs_buffer_free(&json);
+    return is_done && !inner->output.failed;
+}
+
+/* A secret is no less one in an object that came as text. */
+static const char *enter_text(const gs_step_plan *plan, const gs_field *field, const char *at, int depth,
+                              gs_skimmer *skimmer)
+{
+    gs_text text;
+    gs_skimmer inner = {0};
+    const char *end = gs_skim_text(&text, at, skimmer);
+    if (!end || !rewrite_text(plan, field, text, depth, &inner))
+        end = NULL;
+    else if (inner.output.size > 0)
+        gs_json_write_string(&skimmer->output, gs_buffer_text(&inner.output));
+    else
+        gs_buffer_append_text(&skimmer->output, gs_text_between(at, end));
+    skimmer->output.failed |= inner.output.failed;
+    gs_skimmer_free(&inner);
+    return end;
+}
+
 static const char *enter(const gs_step_plan *plan, const gs_field *field, const char *at, int depth,
                          gs_skimmer *skimmer)
 {
     gs_buffer *out = &skimmer->output;
+    if (*at == '"' && depth < GS_MAX_DEPTH)
+        return enter_text(plan, field, at, depth, skimmer);
     if ((*at != '{' && *at != '[') || depth == GS_MAX_DEPTH)
         return copy_value(at, depth, out);
     gs_buffer_append_char(out, *at);
     if (*at == '{') {
-        at = rewrite_members(plan, field, at, depth + 1, skimmer);
+        at = rewrite_members(plan, field, false, at, depth + 1, skimmer);
         gs_buffer_append_char(out, '}');
         return at;
     }
@@ -84,14 +136,16 @@ static void write_null_members(const gs_field *object, gs_buffer *out)
     }
 }
 
-static const char *rewrite_field(const gs_step_plan *plan, const gs_field *field, const char *at, int depth,
-                                 gs_skimmer *skimmer)
+/* `key` is the field's as it came, up to its value. */
+static const char *rewrite_field(const gs_step_plan *plan, const gs_field *field, bool is_at_top, gs_text key,
+                                 int depth, gs_skimmer *skimmer)
 {
+    const char *at = key.data + key.size;
     if (field->action == GS_FIELD_DROP)
         return gs_skim_value(at, depth);
-    if (field->action == GS_FIELD_FLATTEN) {
+    if (field->action == GS_FIELD_FLATTEN && is_at_top) {
         if (*at == '{' && depth < GS_MAX_DEPTH)
-            return rewrite_members(plan, field, at, depth + 1, skimmer);
+            return rewrite_members(plan, field, true, at, depth + 1, skimmer);
         if (gs_skim_is_null(at)) {
             write_null_members(field, &skimmer->output);
             return at + sizeof "null" - 1;
@@ -99,17 +153,18 @@ static const char *rewrite_field(const gs_step_plan *plan, const gs_field *field
         if (!field->holds_others)
             return NULL;
     }
-    write_member_text(&skimmer->output, gs_text_of(field->key));
+    write_member_text(&skimmer->output, is_at_top ? gs_text_of(field->key) : key);
     return field->action == GS_FIELD_HASH   ? write_hash(plan, at, depth, skimmer)
            : field->action == GS_FIELD_KEEP ? copy_value(at, depth, &skimmer->output)
                                             : enter(plan, field, at, depth, skimmer);
 }
 
-/* Appends the members without the braces, since a flattened object's join those of the record. */
-static const char *rewrite_members(const gs_step_plan *plan, const gs_field *object, const char *at, int depth,
-                                   gs_skimmer *skimmer)
+/* Appends the members without the braces, since a flattened object's join those of the record. Only members that
+ * go to its top are flattened: not those of a list, or of text, that stands where an object was declared. */
+static const char *rewrite_members(const gs_step_plan *plan, const gs_field *object, bool is_at_top, const char *at,
+                                   int depth, gs_skimmer *skimmer)
 {
-    bool is_flattened = object->action == GS_FIELD_FLATTEN;
+    bool is_flattened = is_at_top && object->action == GS_FIELD_FLATTEN;
     const char *run = NULL, *run_end = NULL;
     size_t index = GS_NO_INDEX;
     for (bool more = gs_skim_first(&at, '}'); more; more = gs_skim_next(&at)) {
@@ -130,7 +185,8 @@ static const char *rewrite_members(const gs_step_plan *plan, const gs_field *obj
             if (run)
                 write_member_text(&skimmer->output, gs_text_between(run, run_end));
             run = NULL;
-            at = field->constant ? gs_skim_value(at, depth) : rewrite_field(plan, field, at, depth, skimmer);
+            at = field->constant ? gs_skim_value(at, depth)
+                                 : rewrite_field(plan, field, is_at_top, gs_text_between(start, at), depth, skimmer);
         }
         if (!at)
             return NULL;
@@ -144,7 +200,7 @@ const char *gs_step_plan_rewrite(const gs_step_plan *plan, const char *at, gs_sk
 {
     gs_buffer *out = &skimmer->output;
     gs_buffer_append_char(out, '{');
-    at = rewrite_members(plan, &plan->record, at, GS_RECORD_DEPTH, skimmer);
+    at = rewrite_members(plan, &plan->record, true, at, GS_RECORD_DEPTH, skimmer);
     const size_t *indexes = (const size_t *)(const void *)plan->constants.data;
     for (size_t i = 0; i < plan->constants.size / sizeof *indexes; i++) {
         const gs_field *field = gs_field_member(&plan->record, indexes[i]);
@@ -159,8 +215,7 @@ const char *gs_step_plan_rewrite(const gs_step_plan *plan, const char *at, gs_sk
 
 gs_status gs_step_plan_rewrite_valid(const gs_step_plan *plan, gs_buffer *text, gs_skimmer *skimmer, gs_error *error)
 {
-    gs_buffer_append_char(text, '\n');
-    gs_buffer_append_zeros(text, GS_SLACK);
+    pad(text);
     GS_TRY(gs_buffer_check(text, error));
     if (gs_step_plan_rewrite(plan, text->data, skimmer))
         return GS_OK;

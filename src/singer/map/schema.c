@@ -12,8 +12,7 @@ static void write_field(gs_buffer *out, const gs_field *field, const gs_shape *s
 
 static bool keeps(const gs_field *object, gs_text name)
 {
-    size_t index = gs_names_find(&object->names, name);
-    gs_field_action action = index == GS_NO_INDEX ? GS_FIELD_KEEP : gs_field_member(object, index)->action;
+    gs_field_action action = gs_field_action_on(object, name);
     return action != GS_FIELD_DROP && action != GS_FIELD_FLATTEN;
 }
 
@@ -28,13 +27,11 @@ static const gs_json *find_copy(const gs_json *mapping, const char *source)
 
 gs_status gs_stream_steps_follow_keys(gs_strings *keys, const gs_stream_steps *stream, gs_error *error)
 {
-    gs_document mapping = {0};
     gs_strings followed = {0};
-    gs_status status =
-        stream->mapping ? gs_document_parse(&mapping, gs_text_of(stream->mapping), "the mapping", error) : GS_OK;
+    gs_status status = GS_OK;
     for (size_t i = 0; i < keys->count && status == GS_OK; i++) {
         gs_text key = gs_text_of(keys->items[i]);
-        const gs_json *copy = find_copy(mapping.root, key.data);
+        const gs_json *copy = find_copy(stream->given_mapping.root, key.data);
         if (stream->mapping && !(copy && keeps(&stream->before_mapping.record, key)))
             continue;
         key = copy ? gs_json_text(copy) : key;
@@ -45,7 +42,6 @@ gs_status gs_stream_steps_follow_keys(gs_strings *keys, const gs_stream_steps *s
         gs_strings_free(&followed);
     gs_strings_free(keys);
     *keys = followed;
-    gs_document_free(&mapping);
     return status;
 }
 
@@ -86,25 +82,24 @@ static void write_lasting_keywords(gs_buffer *out, const gs_field *object, const
     write_required(out, object, gs_shape_keyword(shape, GS_TEXT("required")));
 }
 
-static void write_kinds(gs_buffer *out, unsigned kinds)
+/* In the tap's order, since some targets go by the first. */
+static void write_kinds(gs_buffer *out, const gs_shape *shape)
 {
     gs_json_write_key(out, GS_TEXT("type"));
     gs_buffer_append_char(out, '[');
-    for (unsigned kind = GS_JSON_OBJECT + 1; kind-- > 0;) {
-        if (kinds & GS_HAS(kind)) {
-            gs_json_write_comma(out);
-            gs_json_write_string(out, gs_text_of(gs_json_kind_names[kind]));
-        }
+    for (size_t i = 0; i < shape->kind_count; i++) {
+        gs_json_write_comma(out);
+        gs_json_write_string(out, gs_text_of(gs_json_kind_names[shape->kind_order[i]]));
     }
     gs_buffer_append_char(out, ']');
 }
 
 /* `shape` is the field's own, or that of its items. */
-static void write_entered(gs_buffer *out, const gs_field *field, const gs_shape *shape, bool is_flattened)
+static void write_entered(gs_buffer *out, const gs_field *field, const gs_shape *shape)
 {
     gs_buffer_append_char(out, '{');
     if (!gs_shape_is_open(shape))
-        write_kinds(out, shape->kinds | (is_flattened ? GS_HAS(GS_JSON_NULL) : 0));
+        write_kinds(out, shape);
     write_lasting_keywords(out, field, shape);
     if (shape->items) {
         gs_json_write_key(out, GS_TEXT("items"));
@@ -126,25 +121,26 @@ static void write_entered(gs_buffer *out, const gs_field *field, const gs_shape 
     gs_buffer_append_char(out, '}');
 }
 
-static void write_nullable(gs_buffer *out, gs_shape shape)
+static gs_shape with_null(gs_shape shape)
 {
     if (!(shape.kinds & GS_HAS(GS_JSON_NULL)))
         shape.kind_order[shape.kind_count++] = GS_JSON_NULL;
     shape.kinds |= GS_HAS(GS_JSON_NULL);
-    gs_schema_write_plain(out, &shape);
+    return shape;
 }
 
 /* A member of a flattened object is null wherever the object was. */
 static void write_field(gs_buffer *out, const gs_field *field, const gs_shape *shape, bool is_flattened)
 {
+    gs_shape own = !shape ? (gs_shape){0} : is_flattened ? with_null(*shape) : *shape;
     if (field->constant || field->action == GS_FIELD_HASH)
         gs_buffer_append_text(out, GS_TEXT(TEXT_OR_NULL));
     else if (!shape || field->action == GS_FIELD_FLATTEN || (is_flattened && gs_shape_is_open(shape)))
         gs_buffer_append_text(out, GS_TEXT(ANY_VALUE));
-    else if (field->action == GS_FIELD_ENTER && (shape->has_properties || shape->items))
-        write_entered(out, field, shape, is_flattened);
+    else if (field->action == GS_FIELD_ENTER && (own.has_properties || own.items || own.kinds & GS_HAS(GS_JSON_OBJECT)))
+        write_entered(out, field, &own);
     else if (is_flattened)
-        write_nullable(out, *shape);
+        gs_schema_write_plain(out, &own);
     else if (shape->outer)
         gs_json_write(out, shape->outer);
     else

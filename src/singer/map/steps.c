@@ -1,16 +1,17 @@
 #include "singer/map/steps.h"
 
-#include "gluestick/commands.h"
 #include "gluestick/mapping.h"
 
 #include "base/files/path.h"
 #include "base/host.h"
 #include "base/memory.h"
+#include "base/suggest.h"
 #include "base/utf8.h"
 #include "text/json/write.h"
 #include "text/number/number.h"
 
 #define EVERY_STREAM GS_TEXT("*")
+#define HASH_KEY "GLUESTICK_HASH_KEY"
 
 static gs_status assign(gs_assignments *list, gs_text name, gs_text value, gs_error *error)
 {
@@ -179,9 +180,12 @@ static gs_status add_step(gs_steps *steps, gs_text step, const char *value, gs_e
 
 gs_status gs_steps_open(gs_steps *steps, const gs_pair *given, size_t count, const gs_host *host, gs_error *error)
 {
-    *steps = (gs_steps){.host = host, .hasher = gs_hasher_new(gs_setting("GLUESTICK_HASH_KEY", NULL))};
+    *steps = (gs_steps){.host = host, .hasher = gs_hasher_new(gs_setting(HASH_KEY, NULL))};
     for (size_t i = 0; i < count; i++)
         GS_TRY(add_step(steps, gs_text_of(given[i].key), given[i].value, error));
+    const char *key = getenv(HASH_KEY);
+    if (key && !*key && gs_steps_pattern_count(steps) > 0) /* As a runner leaves a secret that it lacks. */
+        gs_host_warn(host, HASH_KEY " is empty, so any hash is a plain SHA-256");
     return GS_OK;
 }
 
@@ -257,7 +261,7 @@ static void warn_of_absent_streams(const gs_steps *steps, const gs_names *named,
         if (gs_names_find(used, *name) != GS_NO_INDEX)
             continue;
         gs_error absence;
-        gs_suggestion suggestion = {.typed = name->data, .typed_size = name->size};
+        gs_suggestion suggestion = {.typed = *name};
         for (size_t i = 0; i < steps->streams.count; i++)
             gs_suggestion_offer(&suggestion, steps->streams.items[i].data);
         gs_error_set(&absence, GS_ERROR_NOT_FOUND, "there is no stream %s", GS_QUOTE(*name));

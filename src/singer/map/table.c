@@ -261,11 +261,8 @@ static gs_status declare_columns(struct ArrowArrayStream *rows, const gs_step_pl
 static gs_status take_steps(struct ArrowArrayStream *rows, char **schema, gs_stream_steps *stream,
                             const gs_map_options *mapping, schemas *s, gs_error *error)
 {
-    if (*schema) {
+    if (*schema)
         GS_TRY(gs_document_parse(&s->given, gs_text_of(*schema), "the schema", error));
-        /* This notes that a field which the schema has and the rows lack is not misspelt. */
-        GS_TRY(gs_stream_steps_bind_before_mapping(stream, gs_text_of(*schema), error));
-    }
     GS_TRY(describe(s, rows, s->given.root, error));
     if (stream->mapping) {
         struct ArrowArrayStream mapped;
@@ -285,6 +282,17 @@ static gs_status take_steps(struct ArrowArrayStream *rows, char **schema, gs_str
     s->text.size = 0;
     GS_TRY(gs_step_plan_write_schema(&s->text, &stream->last, error));
     return gs_buffer_take_string(schema, &s->text, error);
+}
+
+gs_status gs_rows_hide_secrets(struct ArrowArrayStream *rows, gs_stream_steps *stream, gs_error *error)
+{
+    schemas s = {0};
+    gs_status status = describe(&s, rows, NULL, error);
+    if (status == GS_OK)
+        status = gs_stream_steps_bind_before_mapping(stream, gs_buffer_text(&s.text), error);
+    gs_buffer_free(&s.text);
+    GS_TRY(status);
+    return run_plan(rows, &stream->before_mapping, error);
 }
 
 gs_status gs_rows_take_steps(struct ArrowArrayStream *rows, char **schema, gs_stream_steps *stream,

@@ -14,6 +14,9 @@
 gs_status gs_rows_take_steps(struct ArrowArrayStream *rows, char **schema, gs_stream_steps *stream,
                              const gs_map_options *mapping, gs_error *error);
 
+/* Only drops and hashes, by the tap's names, for a table that a mapping picks from. `stream` must last as above. */
+gs_status gs_rows_hide_secrets(struct ArrowArrayStream *rows, gs_stream_steps *stream, gs_error *error);
+
 /* constants.c */
 
 /* Gives each row the same text in the named columns, which replace others of their names or follow the rest. */

@@ -1,9 +1,6 @@
-/* Guessing which name a misspelt one stands for. */
+#include "base/suggest.h"
+
 #include <stdio.h>
-
-#include "gluestick/commands.h"
-
-#include "base/text.h"
 
 #define LONGEST_NAME 255
 
@@ -38,7 +35,7 @@ static size_t edit_distance(gs_text a, gs_text b)
 
 void gs_suggestion_offer(gs_suggestion *suggestion, const char *name)
 {
-    gs_text typed = {suggestion->typed, suggestion->typed_size}, offered = gs_text_of(name);
+    gs_text typed = suggestion->typed, offered = gs_text_of(name);
     if (typed.size > LONGEST_NAME || offered.size > LONGEST_NAME)
         return;
     size_t distance = edit_distance(typed, offered);
