@@ -278,7 +278,8 @@ gs_status gs_partitioned_export_commit(gs_partitioned_export *begun, const char 
 {
     commit c = {.begun = begun, .singer = gs_ticket_singer_writer(&begun->ticket), .blank.lists_all_fields = true};
     gs_status status = run_commit(&c, receipts, count, error);
-    gs_publish_note_export(begun->ticket.source, c.row_count, status, begun->ticket.options.host);
+    gs_export_outcome outcome = {.name = begun->ticket.source, .row_count = c.row_count};
+    gs_publish_note_export(&outcome, status, begun->ticket.options.host);
     gs_singer_writer_free(&c.singer);
     gs_strings_free(&c.files);
     gs_stats_free(&c.blank);

@@ -266,10 +266,10 @@ void gs_job_finish_share(gs_job *job)
     gs_job_enter(previous);
 }
 
-void gs_publish_note_export(const char *name, int64_t row_count, gs_status status, const gs_host *host)
+void gs_publish_note_export(const gs_export_outcome *outcome, gs_status status, const gs_host *host)
 {
     if (hooks)
-        hooks->note_export(name, row_count, status, host);
+        hooks->note_export(outcome, status, host);
 }
 
 void gs_publish_note_skipped(const char *name, const gs_table *rows, const gs_host *host)

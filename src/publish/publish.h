@@ -57,8 +57,14 @@ gs_status gs_job_state(void **state, const char *key, size_t size, void (*releas
 
 /* What became of rows. `name` is the output's, as the user gave it. */
 
-/* `row_count` includes the rows that were left out. */
-void gs_publish_note_export(const char *name, int64_t row_count, gs_status status, const gs_host *host);
+typedef struct gs_export_outcome {
+    const char *name;
+    int64_t row_count; /* With those that were left out. */
+    uint64_t file;     /* A hash of the file that it wrote whole, or 0. */
+    bool has_replaced; /* That file was there before. */
+} gs_export_outcome;
+
+void gs_publish_note_export(const gs_export_outcome *outcome, gs_status status, const gs_host *host);
 
 /* Rows that an export has left out, or NULL if they cannot be had. */
 void gs_publish_note_skipped(const char *name, const gs_table *rows, const gs_host *host);
@@ -69,7 +75,7 @@ typedef struct gs_publish_hooks {
     gs_status (*write)(const gs_host *host, gs_error *error);
     void (*end)(const void *job, bool is_committed);
     void (*finish_share)(void);
-    void (*note_export)(const char *name, int64_t row_count, gs_status status, const gs_host *host);
+    void (*note_export)(const gs_export_outcome *outcome, gs_status status, const gs_host *host);
     void (*note_skipped)(const char *name, const gs_table *rows, const gs_host *host);
 } gs_publish_hooks;
 

@@ -121,18 +121,28 @@ gs_status gs_export_file(const gs_draft *draft, const char *path, gs_export_form
     return gs_fail(error, GS_ERROR_ARGUMENT, "%s cannot be replaced in this format", path);
 }
 
-/* Whether this process has exported to the file before, which it remembers for some thousands of files. */
-static bool is_own_export(const char *path)
+/* 0 if the folder is gone. */
+static uint64_t hash_of_path(const char *path)
 {
-    static _Atomic size_t hashes[4096];
     gs_short_path folder;
     if (!realpath(gs_path_parent(path).text, folder.text))
-        return false;
-    size_t hash = gs_text_hash(gs_text_of(gs_path_format("%s/%s", folder.text, gs_path_name(path)).text));
+        return 0;
+    gs_short_path file = gs_path_format("%s/%s", folder.text, gs_path_name(path));
+    uint64_t hash = UINT64_C(0xcbf29ce484222325); /* FNV-1a */
+    for (const char *c = file.text; *c; c++)
+        hash = (hash ^ (uint8_t)*c) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* Whether this process has exported to the file before, which it remembers for some thousands of files. */
+static bool is_own_export(uint64_t hash)
+{
+    static _Atomic uint64_t hashes[4096];
     return atomic_exchange(&hashes[hash % GS_COUNT(hashes)], hash) == hash;
 }
 
-static gs_status replace_file(const gs_export_target *target, gs_export_rows *rows, gs_error *error)
+static gs_status replace_file(gs_export_outcome *outcome, const gs_export_target *target, gs_export_rows *rows,
+                              gs_error *error)
 {
     const gs_host *host = rows->options->host;
     char *current;
@@ -148,12 +158,15 @@ static gs_status replace_file(const gs_export_target *target, gs_export_rows *ro
     if (status == GS_OK)
         status = gs_draft_publish(&draft, target->path, error);
     gs_draft_close(&draft);
-    if (status == GS_OK && is_own_export(target->path) && exists)
+    GS_TRY(status);
+    outcome->file = hash_of_path(target->path);
+    outcome->has_replaced = exists && outcome->file != 0;
+    if (is_own_export(outcome->file) && outcome->has_replaced)
         gs_host_warn(host,
                      "%s has replaced the file that this process exported earlier; to keep the rows of several frames, "
                      "pass them to one export as an iterable",
                      target->path);
-    return status;
+    return GS_OK;
 }
 
 void gs_export_report(const char *name, const char *path, int64_t count, int64_t rejected, int64_t started,
@@ -166,13 +179,14 @@ void gs_export_report(const char *name, const char *path, int64_t count, int64_t
                  count, count - rejected, gs_path_name(path), rejected);
 }
 
-static gs_status export_rows(const gs_export_target *to, gs_export_rows *rows, gs_error *error)
+static gs_status export_rows(gs_export_outcome *outcome, const gs_export_target *to, gs_export_rows *rows,
+                             gs_error *error)
 {
     int64_t started = gs_clock_now();
     gs_status status =
         to->format == GS_EXPORT_SINGER
             ? gs_export_singer(to->path, (gs_singer_stream){to->name, rows->name, &to->keys}, rows, error)
-            : replace_file(to, rows, error);
+            : replace_file(outcome, to, rows, error);
     if (status == GS_ERROR_DATA || status == GS_ERROR_LIMIT)
         return gs_error_locate(error, status, "stream %s", GS_QUOTE_STRING(rows->name));
     GS_TRY(status);
@@ -186,6 +200,7 @@ static gs_status run_export(const char *folder, const char *filename, const char
     gs_export_options options = given ? *given : (gs_export_options){0};
     gs_input input;
     gs_export_target to = {0};
+    gs_export_outcome outcome = {.name = name};
     gs_export_rows rows = gs_export_rows_of(&input, name, &to.keys, &options);
     gs_status status = gs_input_open_table(&input, stream, error);
     if (status == GS_OK)
@@ -193,11 +208,12 @@ static gs_status run_export(const char *folder, const char *filename, const char
     if (status == GS_OK)
         status = gs_export_target_find(&to, folder, filename, name, &input, &options, error);
     if (status == GS_OK)
-        status = export_rows(&to, &rows, error);
+        status = export_rows(&outcome, &to, &rows, error);
     gs_rejects_free(&rows.rejects);
     gs_export_target_free(&to);
     gs_input_close(&input);
-    gs_publish_note_export(name, rows.count, status, options.host);
+    outcome.row_count = rows.count;
+    gs_publish_note_export(&outcome, status, options.host);
     return status;
 }
 

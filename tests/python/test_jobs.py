@@ -154,6 +154,16 @@ def test_a_name_is_exported_only_once_all_its_rows_are():
     assert send(ids(1, 2)).is_empty()
 
 
+def test_rows_come_again_if_their_file_is_replaced(job):
+    for number in 1, 2, 3:
+        changed = send(ids(number))
+        for export_format in "csv", "jsonl":
+            gs.to_export(changed, "t", "etl-output", export_format=export_format)
+        if number == 2:
+            gs.commit()  # The script is done with those files.
+    assert send(ids(1, 2, 3)).equals(ids(1))
+
+
 def test_the_exports_of_a_thread_do_not_stand_for_the_rows_of_another():
     def send_twice(frame):
         changed = send(frame)

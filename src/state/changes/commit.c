@@ -37,6 +37,11 @@ static bool withdraw(gs_pending *p, gs_pending_batch *batch)
     return has_withdrawn;
 }
 
+static void warn_of_repeat(const gs_pending *p, const char *cause, const gs_host *host)
+{
+    gs_host_warn(host, "%s, so the changed rows of %s will be sent again", cause, GS_QUOTE(user_name(p)));
+}
+
 static void withdraw_from(gs_pending *p, bool takes_all, const void *job, const char *cause, const gs_host *host)
 {
     bool has_withdrawn = false;
@@ -44,7 +49,7 @@ static void withdraw_from(gs_pending *p, bool takes_all, const void *job, const 
         if (concerns(batch, job) && (takes_all || !batch->is_exported))
             has_withdrawn |= withdraw(p, batch);
     if (has_withdrawn)
-        gs_host_warn(host, "%s, so the changed rows of %s will be sent again", cause, GS_QUOTE(user_name(p)));
+        warn_of_repeat(p, cause, host);
 }
 
 void gs_fingerprints_withdraw(gs_withdrawal which, const char *name, const char *cause, const gs_host *host)
@@ -68,8 +73,10 @@ static distance distance_of(const gs_pending *p, const gs_pending_batch *batch, 
 
 /* Code that has taken rows of the name exports its own. Other code was handed some. Only their number tells which rows
  * an export had, so no batch counts as exported until there have been enough for all that are as near. */
-static void count_exported(const char *name, int64_t row_count)
+static void count_exported(const gs_export_outcome *sent)
 {
+    const char *name = sent->name;
+    int64_t row_count = sent->row_count;
     const void *job = gs_job_identity();
     distance nearest = OTHER_THREAD;
     int64_t unsent_counts[OUT_OF_REACH + 1] = {0};
@@ -89,6 +96,7 @@ static void count_exported(const char *name, int64_t row_count)
             batch->unsent_count -= share;
             row_count -= share;
             batch->is_exported = is_enough;
+            batch->file = batch->file ? batch->file : sent->file;
             /* An export in a job has sent nothing until that commits, so the batch becomes the job's. */
             if (is_enough && job)
                 batch->job = job;
@@ -96,13 +104,28 @@ static void count_exported(const char *name, int64_t row_count)
     }
 }
 
-static void note_export(const char *name, int64_t row_count, gs_status status, const gs_host *host)
+static void withdraw_replaced(uint64_t file, const gs_host *host)
+{
+    const void *job = gs_job_identity();
+    for (gs_pending *p = gs_pending_first(); p; p = p->next) {
+        bool has_withdrawn = false;
+        GS_EACH_BATCH (batch, p)
+            if (batch->file == file && concerns(batch, job))
+                has_withdrawn |= withdraw(p, batch);
+        if (has_withdrawn)
+            warn_of_repeat(p, "an export replaced an earlier one", host);
+    }
+}
+
+static void note_export(const gs_export_outcome *sent, gs_status status, const gs_host *host)
 {
     gs_pending_lock();
+    if (sent->has_replaced)
+        withdraw_replaced(sent->file, host);
     if (status == GS_OK)
-        count_exported(name, row_count);
+        count_exported(sent);
     else
-        gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, name, "an export failed", host);
+        gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, sent->name, "an export failed", host);
     gs_pending_unlock();
 }
 

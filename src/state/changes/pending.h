@@ -19,6 +19,7 @@ typedef struct gs_pending_batch {
     const void *writer;   /* The job whose commit has taken it, or NULL. */
     unsigned thread;      /* Whose commit it waits for, or 0 if any thread of its job will do. */
     int64_t unsent_count; /* Of the rows that the call passed, so many have yet to be exported. */
+    uint64_t file;        /* The first that was written whole with some of its rows, or 0. */
     bool is_exported;     /* Or withdrawn: either way, it is safe to store. */
     bool has_withdrawn_rows;
     bool is_removed;
