@@ -5,6 +5,7 @@ import importlib.util
 import os
 import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 import sys
