@@ -105,8 +105,8 @@ def draw_value(random, schema, unruliness, depth=0):
 class RandomStream:
     """A table whose fields drift. It is synced whole under a new version each time, or in parts under one or none."""
 
-    def __init__(self, random, name, unruliness):
-        self.random, self.name, self.unruliness = random, name, unruliness
+    def __init__(self, random, name, unruliness, drifts):
+        self.random, self.name, self.unruliness, self.drifts = random, name, unruliness, drifts
         self.keys = random.choice([["id"], ["id"], []])
         self.method = random.choice(["plain", "incremental", "activates first", "activates last"])
         self.version = 1
@@ -138,13 +138,13 @@ class RandomStream:
     def sync(self):
         self.version += self.method.startswith("activates")
         activation = {"type": "ACTIVATE_VERSION", "stream": self.name, "version": self.version}
-        if self.random.random() < 0.5:
+        if self.drifts and self.random.random() < 0.5:
             self.drift()
         yield self.schema()
         if self.method in ("incremental", "activates first"):
             yield activation
         for _ in range(self.random.choice([0, 1, 4, 12])):
-            if self.random.random() < 0.05:
+            if self.drifts and self.random.random() < 0.05:
                 self.drift()
                 yield self.schema()
             yield self.record()
@@ -152,10 +152,10 @@ class RandomStream:
             yield activation
 
 
-def random_syncs(random, count=3):
+def random_syncs(random, count=3, drifts=True):
     """Yields the messages of each of a tap's syncs, with its streams interleaved."""
     unruliness = random.choice([0, 0, 0.1])
-    streams = [RandomStream(random, name, unruliness) for name in ("shop/orders", "public-a.b", "items")]
+    streams = [RandomStream(random, name, unruliness, drifts) for name in ("shop/orders", "public-a.b", "items")]
     for number in range(count):
         queues = [list(stream.sync()) for stream in streams if random.random() < 0.9]
         messages = []

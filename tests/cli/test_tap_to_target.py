@@ -46,10 +46,13 @@ def test_the_target_ends_up_as_with_a_direct_pipe(gluestick, job, staging, seed)
     "options", [["--changed-only"], ["--snapshot"], ["--snapshot", "--changed-only"]], ids=" ".join
 )
 def test_the_target_ends_up_with_the_same_rows(gluestick, job, options, seed):
-    """Values are not compared: a snapshot unites types, and a field that was dropped may stay in an unchanged row."""
+    """Where fields drift only keys are compared, since a dropped field stays in a row that is not sent again."""
+    drifts = seed % 2
     random = Random(f"{options} {seed}")
-    direct, staged = Target(set()), Target(set())
-    for sync in random_syncs(random, 5):
+    syncs = list(random_syncs(random, 5, drifts))
+    times = find_times(message for sync in syncs for message in sync)
+    direct, staged = Target(times), Target(times)
+    for sync in syncs:
         direct.take(sync)
         (job.root / "tap.singer").write_text(to_lines(sync))
         gs.load_singer("tap.singer")
@@ -60,3 +63,4 @@ def test_the_target_ends_up_with_the_same_rows(gluestick, job, options, seed):
             for stream, rows in direct.tables().items():
                 if direct.schemas[stream]["key_properties"]:
                     assert [row["id"] for row in staged.tables()[stream]] == [row["id"] for row in rows]
+                    assert drifts or staged.tables()[stream] == rows
