@@ -11,6 +11,8 @@
 /* Until some rows have shown their size. */
 #define FIRST_TASK_CELLS 8192
 #define FIRST_TASK_ROWS 512
+/* An input makes its batches in bursts, and these tasks keep the workers busy until the next. */
+#define EXTRA_SLOTS 4
 
 static gs_status produce(void *context, void *slot, bool *finished, gs_error *error)
 {
@@ -70,7 +72,8 @@ static gs_status start(gs_driver *d, gs_error *error)
     int64_t fitting = d->input ? FIRST_TASK_CELLS / ((int64_t)d->input->type.child_count + 1) + 1 : FIRST_TASK_ROWS;
     d->next_task_rows = d->task_rows > 0 ? d->task_rows : fitting < FIRST_TASK_ROWS ? fitting : FIRST_TASK_ROWS;
     GS_TRY(gs_host_threads(&d->threads, d->host, error));
-    return gs_allocate(d->tasks, gs_pipeline_slot_count(d->threads), error);
+    d->slot_count = gs_pipeline_slot_count(d->threads) + (d->threads > 1 ? EXTRA_SLOTS : 0);
+    return gs_allocate(d->tasks, d->slot_count, error);
 }
 
 gs_status gs_driver_advance(gs_driver *driver, bool to_end, gs_error *error)
@@ -83,6 +86,7 @@ gs_status gs_driver_advance(gs_driver *driver, bool to_end, gs_error *error)
                             .context = driver,
                             .slots = driver->tasks,
                             .slot_size = sizeof(gs_task),
+                            .extra_slots = driver->slot_count - gs_pipeline_slot_count(driver->threads),
                             .produce = produce,
                             .work = work,
                             .consume = consume,
@@ -92,7 +96,7 @@ gs_status gs_driver_advance(gs_driver *driver, bool to_end, gs_error *error)
 
 void gs_driver_close(gs_driver *driver)
 {
-    for (size_t i = 0; driver->tasks && i < gs_pipeline_slot_count(driver->threads); i++) {
+    for (size_t i = 0; driver->tasks && i < driver->slot_count; i++) {
         gs_task *task = &driver->tasks[i];
         if (task->state && driver->free_state)
             driver->free_state(task->state);

@@ -36,6 +36,7 @@ typedef struct gs_driver {
     bool has_ended;
     /* The driver's own. */
     gs_task *tasks;
+    size_t slot_count;
     unsigned threads;
     int64_t next_row, next_task_rows, tasks_left;
 } gs_driver;

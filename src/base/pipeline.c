@@ -190,7 +190,7 @@ gs_status gs_pipeline_run(const gs_pipeline *pipeline, gs_error *error)
 {
     run r = {
         .pipeline = pipeline,
-        .slot_count = gs_pipeline_slot_count(pipeline->threads),
+        .slot_count = gs_pipeline_slot_count(pipeline->threads) + pipeline->extra_slots,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .error = error,

@@ -12,8 +12,8 @@ typedef struct gs_pipeline {
     const gs_host *host;
     unsigned threads; /* The calling one included. */
     void *context;
-    void *slots; /* gs_pipeline_slot_count(threads) of them. */
-    size_t slot_size;
+    void *slots; /* gs_pipeline_slot_count(threads) of them, and `extra_slots`. */
+    size_t slot_size, extra_slots;
 
     /* Fills the slot with the next task, or sets `finished`. */
     gs_status (*produce)(void *context, void *slot, bool *finished, gs_error *error);
