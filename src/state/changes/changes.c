@@ -24,14 +24,19 @@ typedef struct detector {
     uint8_t *is_kept; /* Its fingerprint is to be stored. */
     gs_legacy_print *legacy;
 
+    gs_unmatched unmatched;
     int64_t retried_count;
     bool lacks_acknowledgements;
 } detector;
 
 static gs_history_query query_for(const detector *d, const gs_prints *prints, const gs_digest_map *last_rows)
 {
-    return (gs_history_query){d->pending->folder, d->pending->name, d->batch.options,
-                              &d->batch.table,    prints,           last_rows};
+    return (gs_history_query){.folder = d->pending->folder,
+                              .name = d->pending->name,
+                              .options = d->batch.options,
+                              .table = &d->batch.table,
+                              .prints = prints,
+                              .last_rows = last_rows};
 }
 
 static gs_status find_known(detector *d, gs_error *error)
@@ -41,8 +46,10 @@ static gs_status find_known(detector *d, gs_error *error)
     gs_digest_map last_rows = {0};
     memset(d->is_last, 1, (size_t)prints->count);
     gs_status status = gs_prints_index(&last_rows, d->is_last, prints, error);
+    gs_history_query query = query_for(d, prints, &last_rows);
+    query.unmatched = &d->unmatched;
     if (status == GS_OK)
-        status = gs_history_find(d->known, &d->pending->history, query_for(d, prints, &last_rows), error);
+        status = gs_history_find(d->known, &d->pending->history, query, error);
     gs_digest_map_free(&last_rows);
     GS_TRY(status);
     GS_TRY(gs_pending_marks(&pending, d->pending, error));
@@ -232,6 +239,8 @@ static gs_status remember_prints(detector *d, gs_error *error)
     }
     if (status == GS_OK)
         status = gs_pending_add(d->pending, &rows, &kept, passed_count, error);
+    if (status == GS_OK)
+        d->pending->last->unmatched = d->unmatched;
     gs_table_free(&rows);
     gs_prints_free(&kept);
     return status;

@@ -202,16 +202,24 @@ static bool is_due(const gs_pending_batch *batch, occasion now, const void *job)
 typedef struct addition {
     gs_pending place; /* Only its names, key and format. */
     gs_table rows;
+    gs_unmatched unmatched;
     char *marker;
 } addition;
+
+static gs_unmatched unmatched_by_both(gs_unmatched a, gs_unmatched b)
+{
+    return !gs_stamp_is_current(a.stamp, b.stamp) ? (gs_unmatched){0} : a.group_count < b.group_count ? a : b;
+}
 
 static gs_status take_due(gs_buffer *additions, gs_pending *p, occasion now, const gs_host *host, gs_error *error)
 {
     const void *job = gs_job_identity();
     bool has_taken = false;
+    gs_unmatched unmatched = {0};
     GS_EACH_BATCH (batch, p) {
         if (!batch->writer && is_due(batch, now, job)) {
             batch->writer = job;
+            unmatched = has_taken ? unmatched_by_both(unmatched, batch->unmatched) : batch->unmatched;
             has_taken = true;
         }
     }
@@ -221,6 +229,7 @@ static gs_status take_due(gs_buffer *additions, gs_pending *p, occasion now, con
     if (!a)
         return gs_fail_memory(error);
     a->place = (gs_pending){.use_csv = p->use_csv, .habits = p->habits, .history.lacks_keys = p->history.lacks_keys};
+    a->unmatched = unmatched;
     GS_TRY(gs_string_copy(&a->place.folder, p->folder, error));
     GS_TRY(gs_string_copy(&a->place.name, p->name, error));
     GS_TRY(gs_string_copy(&a->marker, now == EXIT ? gs_pending_marker(p).text : NULL, error));
@@ -233,7 +242,7 @@ static gs_status write_addition(const addition *a, const gs_host *host, gs_error
 {
     gs_snapshot_options options = gs_pending_options(&a->place, &a->rows, host);
     if (a->rows.row_count > 0)
-        GS_TRY(gs_merge_file(NULL, a->place.folder, a->place.name, &a->rows, &options, error));
+        GS_TRY(gs_merge_file(a->place.folder, a->place.name, &a->rows, a->unmatched, &options, error));
     return a->marker ? gs_publish_remove(a->marker, error) : GS_OK;
 }
 

@@ -83,7 +83,7 @@ gs_status gs_pending_replace(const char *folder, const char *name, const gs_tabl
     if (status == GS_OK)
         status = gs_table_filter(&final, rows, &rows->type, p ? is_final : NULL, options->host, error);
     if (status == GS_OK)
-        status = gs_merge_file(NULL, folder, name, &final, &writing, error);
+        status = gs_merge_file(folder, name, &final, (gs_unmatched){0}, &writing, error);
     gs_table_free(&final);
     free(is_final);
     return status;

@@ -16,6 +16,7 @@ typedef struct pass {
     const gs_prints *wanted;
     const gs_digest_map *last_rows;
     gs_mark *found;
+    gs_unmatched *unmatched;
     bool indexes;
     atomic_bool has_lower_case, has_keyless;
 } pass;
@@ -62,7 +63,7 @@ static gs_status note_matches(void *context, gs_slice *slice, gs_error *error)
 static gs_status walk_stored(gs_walk walk, const gs_stored *stored, const gs_span *groups, gs_key columns,
                              gs_error *error)
 {
-    gs_status status = groups ? gs_stored_groups(&walk.input, stored, *groups, error)
+    gs_status status = groups ? gs_stored_groups(&walk.input, stored, *groups, columns, error)
                               : gs_stored_rows(&walk.input, stored, columns, error);
     return gs_walk_finish(&walk, status, error);
 }
@@ -117,7 +118,6 @@ static gs_status read_needed_prints(pass *p, const gs_stored *stored, gs_error *
     int64_t count = (int64_t)stored->footer.group_count;
     group_search s = {.pass = p, .footer = &stored->footer};
     GS_TRY(gs_allocate(s.is_needed, count, error));
-    s.is_needed[0] = 1; /* The oldest rows show whose fingerprints a file has that a script has rewritten. */
     gs_status status = gs_key_type(&keys, p->key, &p->history->united, error);
     gs_walk walk = gs_stored_walk(stored, &keys);
     walk.context = &s;
@@ -125,6 +125,10 @@ static gs_status read_needed_prints(pass *p, const gs_stored *stored, gs_error *
     walk.consume = note_needed_groups;
     if (status == GS_OK)
         status = walk_stored(walk, stored, NULL, keys.child_count == p->key.count ? p->key : (gs_key){0}, error);
+    const uint8_t *first = memchr(s.is_needed, 1, (size_t)count);
+    if (p->unmatched)
+        *p->unmatched = (gs_unmatched){p->history->stamp, first ? first - s.is_needed : count};
+    s.is_needed[0] = 1; /* The oldest rows show whose fingerprints a file has that a script has rewritten. */
     for (gs_span run = {0}; run.start < count && status == GS_OK; run.start = ++run.end) {
         while (run.end < count && s.is_needed[run.end])
             run.end++;
@@ -221,7 +225,12 @@ static bool has_keys(const gs_prints *prints)
 static gs_status find_in(gs_mark *found, gs_history *h, gs_stored *stored, gs_history_query query, gs_error *error)
 {
     gs_key key = {query.options->keys, query.options->key_count};
-    pass p = {.key = key, .history = h, .wanted = query.prints, .last_rows = query.last_rows, .found = found};
+    pass p = {.key = key,
+              .history = h,
+              .wanted = query.prints,
+              .last_rows = query.last_rows,
+              .found = found,
+              .unmatched = query.unmatched};
     if (!h->is_indexed)
         GS_TRY(open_stored(h, stored, query, key, error));
     if (keys_keep_their_kinds(h, key) || !has_keys(query.prints))

@@ -7,8 +7,8 @@
 
 #include "gluestick/snapshot.h"
 
-#include "base/files/stamp.h"
 #include "state/changes/prints.h"
+#include "state/snapshot/stored.h"
 
 /* What was learnt of the file, for one key. Zeroed is nothing. */
 typedef struct gs_history {
@@ -29,6 +29,7 @@ typedef struct gs_history_query {
     const gs_table *table;              /* The batch's fingerprints. */
     const gs_prints *prints;            /* Read from that, or of rows without a key. */
     const gs_digest_map *last_rows;     /* Of `prints`. */
+    gs_unmatched *unmatched;            /* Unless NULL, zeroed, and filled if the search shows any. */
 } gs_history_query;
 
 /* Sets the stored mark, or GS_NO_MARK, for each of the query's prints. */

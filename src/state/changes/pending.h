@@ -14,7 +14,8 @@
 typedef struct gs_pending_batch {
     struct gs_pending_batch *next;
     gs_table rows;
-    gs_prints prints;     /* A row that was taken out since has GS_NO_MARK. */
+    gs_prints prints; /* A row that was taken out since has GS_NO_MARK. */
+    gs_unmatched unmatched;
     const void *job;      /* With which it stands or falls, or NULL. */
     const void *writer;   /* The job whose commit has taken it, or NULL. */
     unsigned thread;      /* Whose commit it waits for, or 0 if any thread of its job will do. */

@@ -61,6 +61,7 @@ typedef struct matcher {
     gs_key key; /* First, for gs_digest_keys. */
     const gs_batch_keys *indexes;
     const gs_stored *stored;
+    gs_span groups; /* To search, if not all. */
     gs_matches *matches;
     gs_digest_map repeats; /* The last row of each key that the stored rows may hold more than once. */
     uint64_t *filter;
@@ -129,10 +130,11 @@ static gs_status match_slice(void *context, gs_slice *slice, gs_error *error)
 static gs_status note_matches(void *context, gs_slice *slice, gs_error *error)
 {
     gs_matches *matches = ((matcher *)context)->matches;
+    int64_t at = matches->row_count;
     matches->row_count += slice->count;
     gs_buffer_append_zeros(&matches->bits, (size_t)matches->row_count / 8 + 1 - matches->bits.size);
     GS_TRY(gs_buffer_check(&matches->bits, error));
-    for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
+    for (int64_t row = 0; row < slice->count; row++, at++) {
         if (GS_LIKELY(slice->kept.data[row] == UNMATCHED))
             continue;
         ((uint8_t *)matches->bits.data)[at / 8] |= (uint8_t)(1u << at % 8);
@@ -161,7 +163,8 @@ static gs_status walk_keys(matcher *m, const gs_type *type, gs_slice_step work, 
     walk.consume = consume;
     gs_status status = gs_key_type(&projected, columns, type, error);
     if (status == GS_OK)
-        status = gs_stored_rows(&walk.input, m->stored, columns, error);
+        status = m->groups.start > 0 ? gs_stored_groups(&walk.input, m->stored, m->groups, columns, error)
+                                     : gs_stored_rows(&walk.input, m->stored, columns, error);
     status = gs_walk_finish(&walk, status, error);
     gs_type_free(&projected);
     free(names);
@@ -184,16 +187,24 @@ static gs_status find_repeats(matcher *m, const gs_type *type, gs_error *error)
     return status;
 }
 
-gs_status gs_matches_find(gs_matches *matches, const gs_batch_keys indexes[2], bool and_repeats, const gs_type *type,
-                          const gs_stored *stored, gs_error *error)
+gs_status gs_matches_find(gs_matches *matches, const gs_batch_keys indexes[2], bool and_repeats, gs_unmatched unmatched,
+                          const gs_type *type, const gs_stored *stored, gs_error *error)
 {
     bool knows_rows = stored->is_loaded || !stored->is_csv;
     int64_t row_count = stored->is_loaded ? stored->table.row_count : stored->footer.row_count;
-    if (knows_rows && (row_count == 0 || (!and_repeats && indexes[0].rows.count + indexes[1].rows.count == 0))) {
+    gs_span groups = {0, (int64_t)stored->footer.group_count};
+    /* Repeats and keys without their padding are found by other rules than the search's. */
+    if (unmatched.group_count > 0 && !and_repeats && stored->metadata.inherited_rows == 0 && stored->path &&
+        gs_stamp_is_current(unmatched.stamp, gs_stamp_of(stored->path)))
+        groups.start = unmatched.group_count;
+    bool has_no_match =
+        indexes[0].rows.count + indexes[1].rows.count == 0 || (groups.start > 0 && groups.start == groups.end);
+    if (knows_rows && (row_count == 0 || (!and_repeats && has_no_match))) {
         matches->row_count = row_count;
         return GS_OK;
     }
-    matcher m = {.key = indexes->key, .indexes = indexes, .stored = stored, .matches = matches};
+    matches->row_count = groups.start > 0 ? stored->footer.groups[groups.start].first_row : 0;
+    matcher m = {.key = indexes->key, .indexes = indexes, .stored = stored, .groups = groups, .matches = matches};
     gs_status status = and_repeats ? find_repeats(&m, type, error) : GS_OK;
     if (status == GS_OK)
         status = walk_keys(&m, type, match_slice, note_matches, error);

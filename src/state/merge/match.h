@@ -43,7 +43,7 @@ int64_t gs_matches_count(const gs_matches *matches, gs_span rows);
 
 /* The rows that have a key of either index, which may have no columns. With `and_repeats`, also those whose key of the
  * first index a later row has too. */
-gs_status gs_matches_find(gs_matches *matches, const gs_batch_keys indexes[2], bool and_repeats, const gs_type *type,
-                          const gs_stored *stored, gs_error *error);
+gs_status gs_matches_find(gs_matches *matches, const gs_batch_keys indexes[2], bool and_repeats, gs_unmatched unmatched,
+                          const gs_type *type, const gs_stored *stored, gs_error *error);
 
 #endif

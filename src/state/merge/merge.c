@@ -251,11 +251,11 @@ static gs_status run_update(update *u, gs_snapshot *merged, const gs_table *batc
     return status;
 }
 
-gs_status gs_merge_file(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
+gs_status gs_merge_file(const char *folder, const char *name, const gs_table *batch, gs_unmatched unmatched,
                         const gs_snapshot_options *options, gs_error *error)
 {
-    update u = {.folder = folder, .name = name, .options = *options};
-    gs_status status = run_update(&u, merged, batch, error);
+    update u = {.folder = folder, .name = name, .options = *options, .plan.unmatched = unmatched};
+    gs_status status = run_update(&u, NULL, batch, error);
     close_update(&u);
     return status;
 }

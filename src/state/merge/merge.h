@@ -8,12 +8,12 @@
 gs_status gs_merge_into(gs_stored *stored, const gs_table *batch, const char *label, const gs_snapshot_options *options,
                         gs_error *error);
 
-/* Merges into the snapshot's file, under its lock. `merged`, unless NULL, gets the result. It must be zeroed, and
- * freed also after a failure. */
-gs_status gs_merge_file(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
+/* Merges into the snapshot's file, under its lock. */
+gs_status gs_merge_file(const char *folder, const char *name, const gs_table *batch, gs_unmatched unmatched,
                         const gs_snapshot_options *options, gs_error *error);
 
-/* The same as a user's call, which is logged. */
+/* The same as a user's call, which is logged. `merged`, unless NULL, gets the result. It must be zeroed, and freed also
+ * after a failure. */
 gs_status gs_merge_file_and_log(gs_snapshot *merged, const char *folder, const char *name, const gs_table *batch,
                                 const gs_snapshot_options *options, int64_t started, gs_error *error);
 

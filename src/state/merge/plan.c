@@ -157,8 +157,8 @@ gs_status gs_merge_plan_make(gs_merge_plan *plan, const gs_table *batch, gs_erro
 
     static const gs_batch_keys nothing[2];
     bool has_repeats = can_match && by_key->key.count > 0 && !plan->only_removes && !is_known_unique(plan);
-    GS_TRY(gs_matches_find(&plan->removed, can_match ? plan->indexes : nothing, has_repeats, &plan->type, plan->stored,
-                           error));
+    GS_TRY(gs_matches_find(&plan->removed, can_match ? plan->indexes : nothing, has_repeats, plan->unmatched,
+                           &plan->type, plan->stored, error));
     if (plan->only_removes) {
         gs_type_free(&plan->type);
         GS_TRY(gs_type_copy_plain(&plan->type, &plan->stored->table.type, NULL, error));

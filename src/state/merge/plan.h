@@ -12,6 +12,7 @@ typedef struct gs_merge_plan {
     const gs_snapshot_options *options;
     const char *label; /* Names the snapshot in errors. */
     bool only_removes; /* The batch just names keys. */
+    gs_unmatched unmatched;
 
     gs_batch_keys indexes[2];
     gs_type type;

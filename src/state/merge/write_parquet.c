@@ -194,7 +194,7 @@ static gs_status write_run(const char *path, const writer *w, run r, gs_error *e
     struct ArrowArrayStream rows;
     gs_input source = {0};
     bool has_stored = r.groups.start < r.groups.end;
-    gs_status status = has_stored ? gs_stored_groups(&source, plan->stored, r.groups, error) : GS_OK;
+    gs_status status = has_stored ? gs_stored_groups(&source, plan->stored, r.groups, (gs_key){0}, error) : GS_OK;
     if (status == GS_OK)
         status = gs_merged_rows(&rows, plan, &plan->type, &source,
                                 has_stored ? w->footer->groups[r.groups.start].first_row : 0, r.has_added, error);

@@ -6,6 +6,7 @@
 
 #include "gluestick/snapshot.h"
 
+#include "base/files/stamp.h"
 #include "parquet/footer.h"
 #include "publish/publish.h"
 #include "state/key.h"
@@ -57,8 +58,15 @@ gs_status gs_stored_load_csv(gs_stored *stored, const char *folder, const char *
  * may all be text: a walk gives them those of the table. Close the input also after a failure. */
 gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key columns, gs_error *error);
 
-/* The same for all columns of some row groups of a Parquet file. */
-gs_status gs_stored_groups(gs_input *input, const gs_stored *stored, gs_span groups, gs_error *error);
+/* The same for some row groups of a Parquet file. */
+gs_status gs_stored_groups(gs_input *input, const gs_stored *stored, gs_span groups, gs_key columns, gs_error *error);
+
+/* What a search for a batch's keys has shown, so that a merge need not look there again: while the file is as it was,
+ * so many of its first row groups hold none of them. Zeroed is nothing. */
+typedef struct gs_unmatched {
+    gs_stamp stamp;
+    int64_t group_count;
+} gs_unmatched;
 
 /* A walk that lacks only its open input and its steps. */
 static inline gs_walk gs_stored_walk(const gs_stored *stored, const gs_type *type)

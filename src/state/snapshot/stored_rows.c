@@ -2,32 +2,32 @@
 #include "parquet/port.h"
 #include "state/snapshot/stored.h"
 
-static gs_status read_parquet(gs_input *input, const gs_stored *stored, gs_parquet_read_options options,
+static gs_status read_parquet(gs_input *input, const gs_stored *stored, gs_parquet_read_options options, gs_key columns,
                               gs_error *error)
 {
+    options.columns = columns.count > 0 ? columns.names : NULL;
+    options.column_count = columns.count;
     options.batch_bytes = GS_PARQUET_PASSING_BYTES;
     GS_TRY(gs_parquet_read(input, stored->path, &stored->footer, options, stored->host, error));
     return gs_snapshot_metadata_apply(&stored->metadata, &input->type, error);
 }
 
-gs_status gs_stored_groups(gs_input *input, const gs_stored *stored, gs_span groups, gs_error *error)
+gs_status gs_stored_groups(gs_input *input, const gs_stored *stored, gs_span groups, gs_key columns, gs_error *error)
 {
     gs_parquet_read_options options = {.groups = stored->footer.groups + groups.start,
                                        .group_count = (size_t)(groups.end - groups.start)};
-    return read_parquet(input, stored, options, error);
+    return read_parquet(input, stored, options, columns, error);
 }
 
 gs_status gs_stored_rows(gs_input *input, const gs_stored *stored, gs_key columns, gs_error *error)
 {
     struct ArrowArrayStream rows;
-    const char *const *names = columns.count > 0 ? columns.names : NULL;
     *input = (gs_input){0};
     if (stored->is_loaded || !stored->path)
         return gs_table_open(input, &stored->table, error);
     if (!stored->is_csv)
-        return read_parquet(input, stored, (gs_parquet_read_options){.columns = names, .column_count = columns.count},
-                            error);
-    GS_TRY(gs_scan_rows(&rows, stored->scan, names, columns.count, error));
+        return read_parquet(input, stored, (gs_parquet_read_options){0}, columns, error);
+    GS_TRY(gs_scan_rows(&rows, stored->scan, columns.count > 0 ? columns.names : NULL, columns.count, error));
     GS_TRY(gs_input_open_table(input, &rows, error));
     return gs_snapshot_metadata_apply(&stored->metadata, &input->type, error);
 }
