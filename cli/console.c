@@ -3,13 +3,10 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "display.h"
-
-#define USUAL_WIDTH 80
 
 /* Atomic, because any thread may get the signal. */
 static atomic_int stop_signal;
@@ -40,7 +37,7 @@ static void catch_signals(void)
 
 static bool is_interrupted(void *console)
 {
-    cli_progress_draw(console);
+    cli_progress_draw(console, cli_elapsed(console));
     return stop_signal != 0;
 }
 
@@ -63,7 +60,7 @@ static void count_bytes(void *context, int64_t bytes)
 {
     cli_console *console = context;
     console->done += bytes;
-    cli_progress_draw(console);
+    cli_progress_draw(console, cli_elapsed(console));
 }
 
 static double now(void)
@@ -106,12 +103,4 @@ void cli_say(cli_console *console, const char *format, ...)
 gs_status cli_flush(gs_error *error)
 {
     return fflush(stdout) == 0 && !ferror(stdout) ? GS_OK : gs_fail_errno(error, "cannot write standard output");
-}
-
-size_t cli_terminal_width(int descriptor)
-{
-    struct winsize size;
-    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0)
-        return 0;
-    return size.ws_col > 0 ? size.ws_col : USUAL_WIDTH;
 }

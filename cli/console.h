@@ -37,15 +37,12 @@ void cli_say(cli_console *console, const char *format, ...) GS_PRINTF(2, 3);
 /* Flushes standard output, and reports any write to it that failed. */
 gs_status cli_flush(gs_error *error);
 
-/* The width of the terminal behind a descriptor, or 0 if it is none. */
-size_t cli_terminal_width(int descriptor);
-
 /* progress.c */
 
 /* Shows progress from now on, if standard error is a terminal. `total` is 0 if the input's size is unknown. */
 void cli_progress_start(cli_console *console, const char *label, int64_t done, int64_t total);
 /* Draws the bar if it is due. */
-void cli_progress_draw(cli_console *console);
+void cli_progress_draw(cli_console *console, double elapsed);
 /* Wipes the bar to make way for other text. It comes back unless it was ended. */
 void cli_progress_wipe(cli_console *console);
 void cli_progress_end(cli_console *console);

@@ -1,5 +1,7 @@
 #include "display.h"
 
+#include <sys/ioctl.h>
+
 #include <inttypes.h>
 #include <locale.h>
 #include <wchar.h>
@@ -12,6 +14,8 @@
 #else
 #define UTF8_LOCALE "C.UTF-8"
 #endif
+
+#define USUAL_WIDTH 80
 
 /* Where Python puts a byte that is not UTF-8 (PEP 383), so that it can read such a name back from JSON. */
 #define STRAY_BYTE_BASE 0xdc00u
@@ -125,4 +129,12 @@ cli_figure cli_count_of(int64_t count, const char *noun)
     size_t used = strlen(figure.text);
     snprintf(figure.text + used, sizeof figure.text - used, " %s%s", noun, count == 1 ? "" : "s");
     return figure;
+}
+
+size_t cli_terminal_width(int descriptor)
+{
+    struct winsize size;
+    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col > 0 ? size.ws_col : USUAL_WIDTH;
 }

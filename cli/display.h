@@ -46,4 +46,7 @@ static inline void cli_table_add_string(cli_table *table, const char *string, cl
 gs_status cli_table_print(cli_table *table, FILE *file, gs_error *error);
 void cli_table_free(cli_table *table);
 
+/* The width of the terminal behind a descriptor, or 0 if it is none. */
+size_t cli_terminal_width(int descriptor);
+
 #endif

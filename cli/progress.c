@@ -36,10 +36,9 @@ static void write_figures(gs_buffer *line, const cli_console *console, double el
     }
 }
 
-void cli_progress_draw(cli_console *console)
+void cli_progress_draw(cli_console *console, double elapsed)
 {
-    double elapsed = console->is_counting ? cli_elapsed(console) : 0;
-    if (elapsed < FIRST_DRAW_SECONDS || elapsed < console->next_draw)
+    if (!console->is_counting || elapsed < FIRST_DRAW_SECONDS || elapsed < console->next_draw)
         return;
     console->next_draw = elapsed + REDRAW_SECONDS;
 

@@ -31,6 +31,9 @@ void gs_py_leave_core(gs_py_scope scope);
 
 bool gs_py_add_job_variable(PyObject *module);
 
+/* Calls a function of a module with a tuple, which it takes and which is NULL after a failure to make it. */
+PyObject *gs_py_call(const char *module_name, const char *function, PyObject *arguments);
+
 /* errors.c, and host.c for the callbacks. */
 
 /* Runs a call into the core, in the context's job and without the GIL, and gives its result. */
@@ -65,8 +68,6 @@ void gs_py_release_anywhere(void *object);
 
 /* With the Parquet port that suits the frame library. */
 const gs_host *gs_py_host(gs_habits habits);
-/* Calls a function of a module with a tuple, which it takes and which is NULL after a failure to make it. */
-PyObject *gs_py_call(const char *module_name, const char *function, PyObject *arguments);
 
 /* decode.c. Runs on any thread, with or without the GIL. */
 gs_decode_fn gs_py_decode;

@@ -35,17 +35,6 @@ static void info(void *context, const char *message)
     log_at("info", message);
 }
 
-PyObject *gs_py_call(const char *module_name, const char *function, PyObject *arguments)
-{
-    PyObject *module = arguments ? PyImport_ImportModule(module_name) : NULL;
-    PyObject *callable = module ? PyObject_GetAttrString(module, function) : NULL;
-    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
-    Py_XDECREF(callable);
-    Py_XDECREF(module);
-    Py_XDECREF(arguments);
-    return result;
-}
-
 /* A port's context is the name of its module, which is imported when a Parquet file is first met. */
 
 static PyObject *from_groups(const gs_row_group *groups, size_t count)

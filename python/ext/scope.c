@@ -25,3 +25,14 @@ void gs_py_leave_core(gs_py_scope scope)
     PyEval_RestoreThread(scope.thread);
     Py_XDECREF(scope.job);
 }
+
+PyObject *gs_py_call(const char *module_name, const char *function, PyObject *arguments)
+{
+    PyObject *module = arguments ? PyImport_ImportModule(module_name) : NULL;
+    PyObject *callable = module ? PyObject_GetAttrString(module, function) : NULL;
+    PyObject *result = callable ? PyObject_CallObject(callable, arguments) : NULL;
+    Py_XDECREF(callable);
+    Py_XDECREF(module);
+    Py_XDECREF(arguments);
+    return result;
+}

@@ -40,6 +40,21 @@ static inline bool gs_text_is(gs_text text, const char *string)
     return gs_text_equal(text, gs_text_of(string));
 }
 
+/* By bytes, as strcmp. */
+static inline int gs_text_compare(gs_text a, gs_text b)
+{
+    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+static inline bool gs_text_is_among(gs_text text, const char *const *list, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (gs_text_is(text, list[i]))
+            return true;
+    return false;
+}
+
 static inline bool gs_is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -102,6 +117,15 @@ static inline size_t gs_text_hash(gs_text text)
     for (size_t i = 0; i < text.size; i++)
         state = (state ^ (unsigned char)text.data[i]) * UINT64_C(0x100000001b3);
     return (size_t)(state ^ state >> 32);
+}
+
+/* Cuts the first line, with its line feed, off the text. */
+static inline gs_text gs_take_line(gs_text *text)
+{
+    const char *feed = memchr(text->data, '\n', text->size);
+    gs_text line = feed ? gs_text_between(text->data, feed + 1) : *text;
+    *text = gs_text_from(*text, line.size);
+    return line;
 }
 
 #endif

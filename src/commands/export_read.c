@@ -50,15 +50,11 @@ gs_status gs_section_describe(gs_outgoing *out, const gs_sync_stream *stream, co
 
 gs_status gs_sync_list_fields(gs_names *names, const char *schema, gs_error *error)
 {
-    gs_document document = {0};
-    gs_shape shape = {0};
-    gs_status status = gs_document_parse(&document, gs_text_of(schema ? schema : "{}"), "the schema", error);
-    if (status == GS_OK)
-        status = gs_shape_compile(&shape, document.root, error);
-    for (size_t i = 0; status == GS_OK && i < shape.names.count; i++)
-        status = gs_names_add(NULL, names, shape.names.items[i], error);
-    gs_shape_free(&shape);
-    gs_document_free(&document);
+    gs_schema parsed = {0};
+    gs_status status = gs_schema_parse(&parsed, gs_text_of(schema ? schema : "{}"), "the schema", error);
+    for (size_t i = 0; status == GS_OK && i < parsed.shape.names.count; i++)
+        status = gs_names_add(NULL, names, parsed.shape.names.items[i], error);
+    gs_schema_free(&parsed);
     return status;
 }
 

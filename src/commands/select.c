@@ -68,9 +68,7 @@ gs_status gs_rows_select(struct ArrowArrayStream *rows, gs_input *input, int64_t
 gs_status gs_rows_select_named(struct ArrowArrayStream *rows, gs_input *input, const gs_strings *names, gs_error *error)
 {
     gs_names set = {0};
-    gs_status status = GS_OK;
-    for (size_t i = 0; status == GS_OK && i < names->count; i++)
-        status = gs_names_add(NULL, &set, gs_text_of(names->items[i]), error);
+    gs_status status = gs_names_add_all(&set, (const char *const *)names->items, names->count, error);
     if (status == GS_OK)
         status = gs_rows_select(rows, input, INT64_MAX, &set, error);
     gs_names_free(&set);

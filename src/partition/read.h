@@ -10,8 +10,7 @@ struct gs_partitioned_stream {
     gs_scan *plan; /* Has its types once no column needs stats. */
 };
 
-/* Fails if the stream has no such file. */
-/* A file as it now is, as one partition. */
+/* A file as it now is, as one partition. Fails if the stream has no such file. */
 gs_status gs_partitioned_whole_file(gs_partition *whole, const gs_partitioned_stream *stream, size_t file,
                                     gs_error *error);
 

@@ -47,12 +47,6 @@ void gs_stats_write(gs_buffer *out, const gs_stats *stats)
     gs_buffer_append_char(out, ']');
 }
 
-bool gs_json_to_count(int64_t *count, const gs_json *value)
-{
-    return gs_json_is(value, GS_JSON_INTEGER) && gs_int64_parse(count, gs_json_text(value)) == GS_NUMBER_OK &&
-           *count >= 0;
-}
-
 typedef struct cursor {
     const gs_json *next, *end;
 } cursor;

@@ -10,9 +10,6 @@ void gs_stats_write(gs_buffer *out, const gs_stats *stats);
 /* Fills a zeroed gs_stats, which must be freed also after a failure. */
 gs_status gs_stats_read(gs_stats *stats, const gs_json *written, gs_error *error);
 
-/* For other parts of such a message. NULL, like any value that is no count, gives false. */
-bool gs_json_to_count(int64_t *count, const gs_json *value);
-
 #define gs_fail_foreign(error) gs_fail(error, GS_ERROR_ARGUMENT, "a message about a partition is not this version's")
 
 #endif

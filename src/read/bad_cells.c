@@ -98,21 +98,12 @@ gs_status gs_task_report_bad_cells(gs_read_task *task, const gs_scan *plan, bool
     return gs_buffer_check(&task->rejects, error);
 }
 
-/* With its line end, if it has one. */
-static gs_text take_line(gs_text *lines)
-{
-    const char *end = memchr(lines->data, '\n', lines->size);
-    gs_text line = end ? gs_text_between(lines->data, end + 1) : *lines;
-    *lines = gs_text_from(*lines, line.size);
-    return line;
-}
-
 static gs_status load_recorded(gs_names *recorded, const char *path, gs_error *error)
 {
     gs_buffer file = {0};
     gs_status status = gs_file_read_whole(&file, path, error);
     for (gs_text lines = gs_buffer_text(&file); lines.size > 0 && status == GS_OK;)
-        status = gs_names_add(NULL, recorded, take_line(&lines), error);
+        status = gs_names_add(NULL, recorded, gs_take_line(&lines), error);
     gs_buffer_free(&file);
     return status;
 }
@@ -125,7 +116,7 @@ gs_status gs_rejects_append(const gs_scan *plan, gs_text lines, gs_names *record
     if (status == GS_OK && is_first)
         status = load_recorded(recorded, plan->rejects_path, error);
     while (status == GS_OK && lines.size > 0) {
-        gs_text line = take_line(&lines);
+        gs_text line = gs_take_line(&lines);
         if (gs_names_find(recorded, line) == GS_NO_INDEX)
             gs_buffer_append_text(&fresh, line);
         status = gs_buffer_check(&fresh, error);

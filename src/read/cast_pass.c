@@ -83,7 +83,7 @@ static void rebuild_stored(const rows_pass *r, gs_read_task *task)
         if (task->places[i] == GS_NO_INDEX)
             gs_builder_append_nulls(&task->builder.children[i], task->row_count);
         for (size_t row = 0; task->places[i] != GS_NO_INDEX && row < task->row_count; row++)
-            gs_builder_append_cell(&task->builder.children[i], gs_task_cell(task, task->places[i], row));
+            gs_builder_append_cell(&task->builder.children[i], gs_read_task_cell(task, task->places[i], row));
     }
 }
 

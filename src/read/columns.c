@@ -89,14 +89,6 @@ static void declare_by_storage(gs_declaration *declared, storage stored, bool in
         declare_as(declared, GS_HAS_CONTAINERS, GS_FORMAT_NONE);
 }
 
-static bool is_among(const gs_strings *names, gs_text name)
-{
-    for (size_t i = 0; names && i < names->count; i++)
-        if (gs_text_is(name, names->items[i]))
-            return true;
-    return false;
-}
-
 /* The caller's schema decides, else the catalog. Without catalog types, the catalog only gives hints. */
 static gs_declaration declare(bool *must_be_text, gs_text name, gs_declarations schemas, const gs_read_options *options,
                               bool keeps_kinds)
@@ -140,7 +132,8 @@ gs_status gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations sc
     bool has_type = stored.kinds || (stored.first && plan->parts->kind == GS_PART_TABLE);
     column->is_stored = !stored.is_in_csv && !stored.is_json && stored.is_uniform && has_type &&
                         serves_as(declared, stored.first, must_be_text, infer_text);
-    if (declared->is_hint && is_among(schemas.keys, name) &&
+    if (declared->is_hint && schemas.keys &&
+        gs_text_is_among(name, (const char *const *)schemas.keys->items, schemas.keys->count) &&
         gs_shape_declaration(gs_shape_property(schemas.catalog, name)).kinds & STRINGS)
         declare_as(declared, STRINGS, GS_FORMAT_NONE);
     else if (declared->is_hint)

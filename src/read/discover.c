@@ -176,30 +176,24 @@ static gs_status list_current_files(search *s, const gs_reader *reader, gs_error
     return status;
 }
 
-static int compare_texts(gs_text a, gs_text b)
-{
-    int order = memcmp(a.data, b.data, a.size < b.size ? a.size : b.size);
-    return order ? order : (a.size > b.size) - (a.size < b.size);
-}
-
 /* No part comes first, then numbers by value, then words. */
 static int compare_parts(gs_text a, gs_text b)
 {
     if (!is_digits(a) || !is_digits(b))
-        return compare_texts(a, b);
+        return gs_text_compare(a, b);
     while (a.size > 1 && a.data[0] == '0')
         a = gs_text_from(a, 1);
     while (b.size > 1 && b.data[0] == '0')
         b = gs_text_from(b, 1);
-    return a.size == b.size ? compare_texts(a, b) : a.size < b.size ? -1 : 1;
+    return a.size == b.size ? gs_text_compare(a, b) : a.size < b.size ? -1 : 1;
 }
 
 static int compare_files(const void *left, const void *right)
 {
     const input_file *a = left, *b = right;
-    int order = compare_texts(a->stream, b->stream);
+    int order = gs_text_compare(a->stream, b->stream);
     if (!order)
-        order = compare_texts(a->stamp, b->stamp);
+        order = gs_text_compare(a->stamp, b->stamp);
     if (!order)
         order = compare_parts(a->part, b->part);
     return order ? order : strcmp(a->path, b->path);

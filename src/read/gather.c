@@ -154,7 +154,7 @@ GS_ALWAYS_INLINE void list_texts(gs_text_cells *cells, gs_text_cell *restrict it
 static bool gather_texts(gs_text_cells *cells, gs_text_cell *items, gs_read_task *task, size_t place)
 {
     gs_text_cells found = *cells;
-    gs_cell first = gs_task_cell(task, place, task->tile_start);
+    gs_cell first = gs_read_task_cell(task, place, task->tile_start);
     if (first.type->layout == GS_LAYOUT_VIEWS)
         list_texts(&found, items, first, GS_LAYOUT_VIEWS);
     else if (first.type->layout == GS_LAYOUT_OFFSETS_32)
@@ -181,7 +181,7 @@ static gs_status gather_arrow(gs_text_cells *cells, gs_text_cell *items, gs_read
     gs_value_kind kind = gs_declared_kind(&column->declared);
     bool wants_whole = !column->declared.is_hint && (kind == GS_VALUE_TEXT || kind == GS_VALUE_BOOLEAN);
     for (uint32_t row = 0; row < cells->row_count; row++) {
-        gs_cell cell = gs_task_cell(task, place, first + row);
+        gs_cell cell = gs_read_task_cell(task, place, first + row);
         if (gs_cell_is_missing(cell))
             continue;
         size_t start = texts->size;
@@ -224,13 +224,14 @@ gs_status gs_task_check_text(const gs_read_task *task, size_t place, gs_error *e
     const gs_type *type = &task->batch_type.children[place];
     if (task->part->kind != GS_PART_PARQUET || type->kind != GS_KIND_TEXT || type->layout == GS_LAYOUT_VIEWS)
         return GS_OK;
-    gs_cell first = gs_task_cell(task, place, 0);
-    int64_t start = gs_cell_span(first).start, end = gs_cell_span(gs_task_cell(task, place, task->row_count - 1)).end;
+    gs_cell first = gs_read_task_cell(task, place, 0);
+    int64_t start = gs_cell_span(first).start,
+            end = gs_cell_span(gs_read_task_cell(task, place, task->row_count - 1)).end;
     if (start == end ||
         gs_simd_best()->utf8_is_valid((const char *)first.array->buffers[2] + start, (size_t)(end - start)))
         return GS_OK;
     for (size_t row = 0; row < task->row_count; row++) {
-        gs_cell cell = gs_task_cell(task, place, row);
+        gs_cell cell = gs_read_task_cell(task, place, row);
         if (!gs_cell_is_null(cell) && check_utf8(gs_cell_text(cell), error) != GS_OK)
             return locate(error, GS_ERROR_DATA, task, place, row);
     }

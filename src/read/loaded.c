@@ -2,21 +2,13 @@
 #include "read/task.h"
 #include "text/json/write.h"
 
-static gs_status list_names(gs_names *names, const gs_json *list, gs_error *error)
-{
-    GS_JSON_EACH_ITEM (name, list)
-        if (name->kind == GS_JSON_STRING)
-            GS_TRY(gs_names_add(NULL, names, gs_json_text(name), error));
-    return GS_OK;
-}
-
 gs_status gs_part_find_loaded(gs_part *part, const gs_ledger *ledger, gs_error *error)
 {
     const gs_json *entry = gs_ledger_find_loaded(ledger, part->path),
                   *columns = gs_ledger_shared(ledger, entry, "columns");
     part->csv.is_loaded = entry != NULL;
-    GS_TRY(list_names(&part->text_columns, gs_json_get(columns, "text"), error));
-    return list_names(&part->json_columns, gs_json_get(columns, "json"), error);
+    GS_TRY(gs_json_add_names(&part->text_columns, gs_json_get(columns, "text"), error));
+    return gs_json_add_names(&part->json_columns, gs_json_get(columns, "json"), error);
 }
 
 /* A cell that is no JSON string stays as it is. */

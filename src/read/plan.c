@@ -76,17 +76,15 @@ static gs_status find_in_catalog(gs_declarations *schemas, gs_shape *shape, gs_s
 static gs_status decide_columns(gs_scan *plan, const gs_reader *reader, const char *stream,
                                 const gs_read_options *options, bool infer_text, gs_error *error)
 {
-    gs_document given_text = {0};
+    gs_schema given = {0};
     gs_catalog *catalog = NULL;
-    gs_shape given = {0}, listed = {0};
+    gs_shape listed = {0};
     gs_strings keys = {0};
     gs_declarations schemas = {0};
     gs_status status = GS_OK;
     if (options->schema) {
-        schemas.given = &given;
-        status = gs_document_parse(&given_text, gs_text_of(options->schema), "the schema", error);
-        if (status == GS_OK)
-            status = gs_shape_compile(&given, given_text.root, error);
+        schemas.given = &given.shape;
+        status = gs_schema_parse(&given, gs_text_of(options->schema), "the schema", error);
     }
     if (status == GS_OK && reader && stream) {
         bool is_wanted = options->catalog_types;
@@ -106,9 +104,8 @@ static gs_status decide_columns(gs_scan *plan, const gs_reader *reader, const ch
 
     gs_strings_free(&keys);
     gs_shape_free(&listed);
-    gs_shape_free(&given);
     gs_catalog_close(catalog);
-    gs_document_free(&given_text);
+    gs_schema_free(&given);
     return status;
 }
 

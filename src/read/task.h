@@ -51,7 +51,7 @@ gs_status gs_task_recode(gs_text_cells *cells, gs_text_cell *items, gs_read_task
                          const gs_column *column, gs_error *error);
 
 /* The column at `place` of the task's batch. */
-static inline gs_cell gs_task_cell(const gs_read_task *task, size_t place, size_t row)
+static inline gs_cell gs_read_task_cell(const gs_read_task *task, size_t place, size_t row)
 {
     gs_cell whole_row = gs_cell_at(&task->batch_type, gs_shared_array(task->batch), task->start + (int64_t)row);
     return gs_cell_field(whole_row, place);

@@ -94,9 +94,7 @@ static gs_status read_csv_names(gs_names *names, uniter *u, gs_part *part, gs_er
     GS_TRY(gs_csv_read_header(&part->csv, &u->folded, &u->plan->host, error));
     const gs_strings *cells = &part->csv.names;
     gs_names header = {0};
-    gs_status status = GS_OK;
-    for (size_t i = 0; i < cells->count && status == GS_OK; i++)
-        status = gs_names_add(NULL, &header, gs_text_of(cells->items[i]), error);
+    gs_status status = gs_names_add_all(&header, (const char *const *)cells->items, cells->count, error);
     for (size_t i = 0; i < cells->count - part->csv.blank_count && status == GS_OK; i++)
         status = part->csv.is_loaded && header.count == cells->count /* These are the tap's own, an empty one too. */
                      ? gs_names_add(NULL, names, header.items[i], error)
@@ -162,8 +160,7 @@ static gs_status unite(uniter *u, const gs_read_options *options, gs_error *erro
 {
     gs_scan *plan = u->plan;
     GS_TRY(fold_catalog_names(u, error));
-    for (size_t i = 0; i < options->column_count; i++)
-        GS_TRY(gs_names_add(NULL, &u->wanted, gs_text_of(options->columns[i]), error));
+    GS_TRY(gs_names_add_all(&u->wanted, options->columns, options->column_count, error));
 
     for (gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
         gs_names names = {0};

@@ -36,13 +36,4 @@ gs_status gs_lines_fetch(gs_buffer *chunk, const gs_lines *lines, gs_line_span s
 
 void gs_lines_close(gs_lines *lines);
 
-/* Cuts the first line, with its line feed, off the text. */
-static inline gs_text gs_take_line(gs_text *text)
-{
-    const char *feed = memchr(text->data, '\n', text->size);
-    gs_text line = feed ? gs_text_between(text->data, feed + 1) : *text;
-    *text = gs_text_from(*text, line.size);
-    return line;
-}
-
 #endif

@@ -256,13 +256,6 @@ static gs_status take_chunk(void *context, void *slot, gs_error *error)
     return gs_error_locate(error, status, "%s: line %" PRId64, reader->lines.name, reader->line);
 }
 
-void gs_singer_reader_pause(gs_singer_reader *reader)
-{
-    if (!reader->is_paused)
-        pthread_rwlock_wrlock(&reader->lock);
-    reader->is_paused = true;
-}
-
 gs_status gs_singer_reader_open(gs_singer_reader *reader, const char *path, const gs_singer_input_options *options,
                                 gs_message_sink sink, gs_error *error)
 {

@@ -98,7 +98,12 @@ gs_status gs_singer_reader_open(gs_singer_reader *reader, const char *path, cons
 gs_status gs_singer_reader_run(gs_singer_reader *reader, gs_error *error);
 
 /* Holds the workers back until the end of the chunk. A sink calls it before changing what `skim_record` reads. */
-void gs_singer_reader_pause(gs_singer_reader *reader);
+static inline void gs_singer_reader_pause(gs_singer_reader *reader)
+{
+    if (!reader->is_paused)
+        pthread_rwlock_wrlock(&reader->lock);
+    reader->is_paused = true;
+}
 
 /* Moves the counts and the streams' tallies into a report. */
 gs_status gs_singer_reader_report(gs_singer_report *report, gs_singer_reader *reader, gs_error *error);

@@ -2,14 +2,6 @@
 
 #include "catalog/schema/shape.h"
 
-static bool is_among(gs_text keyword, const char *const *list, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (gs_text_is(keyword, list[i]))
-            return true;
-    return false;
-}
-
 static bool is_passed_on(gs_text keyword, bool describes_records)
 {
     static const char *const rewritten[] = {
@@ -56,8 +48,9 @@ static bool is_passed_on(gs_text keyword, bool describes_records)
         "else",
         "discriminator",
     };
-    return !is_among(keyword, rewritten, GS_COUNT(rewritten)) && !is_among(keyword, gs_limit_names, GS_LIMIT_COUNT) &&
-           !(describes_records && is_among(keyword, unchecked, GS_COUNT(unchecked)));
+    return !gs_text_is_among(keyword, rewritten, GS_COUNT(rewritten)) &&
+           !gs_text_is_among(keyword, gs_limit_names, GS_LIMIT_COUNT) &&
+           !(describes_records && gs_text_is_among(keyword, unchecked, GS_COUNT(unchecked)));
 }
 
 /* Validators refuse a whole schema for an annotation of the wrong type. */
@@ -65,9 +58,9 @@ static bool is_well_formed(gs_text keyword, const gs_json *value)
 {
     static const char *const texts[] = {"title", "description", "$comment", "contentEncoding", "contentMediaType"};
     static const char *const flags[] = {"readOnly", "writeOnly", "deprecated"};
-    if (is_among(keyword, texts, GS_COUNT(texts)))
+    if (gs_text_is_among(keyword, texts, GS_COUNT(texts)))
         return value->kind == GS_JSON_STRING;
-    if (is_among(keyword, flags, GS_COUNT(flags)))
+    if (gs_text_is_among(keyword, flags, GS_COUNT(flags)))
         return value->kind == GS_JSON_BOOLEAN;
     return gs_text_is(keyword, "examples") ? value->kind == GS_JSON_ARRAY : value->kind != GS_JSON_NULL;
 }

@@ -107,7 +107,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
         GS_TRY(gs_driver_advance(&r->driver, false, error));
     }
     gs_shared *next = gs_table_batch(&r->done, r->given++);
-    return gs_shared_slice_batch(batch, next, 0, gs_shared_array(next)->length, error);
+    return gs_shared_whole_batch(batch, next, error);
 }
 
 static void free_rewriter(void *state)

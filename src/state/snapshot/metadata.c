@@ -20,21 +20,8 @@ void gs_snapshot_metadata_free(gs_snapshot_metadata *metadata)
 
 static int64_t read_count(const gs_json *root, const char *key)
 {
-    int64_t count = 0;
-    const gs_json *value = gs_json_get(root, key);
-    return gs_json_is(value, GS_JSON_INTEGER) && gs_int64_parse(&count, gs_json_text(value)) == GS_NUMBER_OK &&
-                   count > 0
-               ? count
-               : 0;
-}
-
-static gs_status read_names(gs_names *names, const gs_json *root, const char *key, gs_error *error)
-{
-    const gs_json *list = gs_json_get(root, key);
-    GS_JSON_EACH_ITEM (name, list)
-        if (name->kind == GS_JSON_STRING)
-            GS_TRY(gs_names_add(NULL, names, gs_json_text(name), error));
-    return GS_OK;
+    int64_t count;
+    return gs_json_to_count(&count, gs_json_get(root, key)) ? count : 0;
 }
 
 static gs_status read_members(gs_snapshot_metadata *metadata, const gs_json *root, gs_error *error)
@@ -45,13 +32,13 @@ static gs_status read_members(gs_snapshot_metadata *metadata, const gs_json *roo
     metadata->version = (int)version;
     metadata->size = read_count(root, "size");
     metadata->inherited_rows = read_count(root, "inherited_rows");
-    GS_TRY(read_names(&metadata->unique, root, "unique", error));
-    GS_TRY(read_names(&metadata->unpadded, root, "unpadded", error));
-    GS_TRY(read_names(&metadata->json, root, "json", error));
-    GS_TRY(read_names(&metadata->datetimes, root, "datetimes", error));
-    GS_TRY(read_names(&metadata->decimals, root, "decimals", error));
-    GS_TRY(read_names(&metadata->text, root, "text", error));
-    return read_names(&metadata->optional, root, "optional", error);
+    GS_TRY(gs_json_add_names(&metadata->unique, gs_json_get(root, "unique"), error));
+    GS_TRY(gs_json_add_names(&metadata->unpadded, gs_json_get(root, "unpadded"), error));
+    GS_TRY(gs_json_add_names(&metadata->json, gs_json_get(root, "json"), error));
+    GS_TRY(gs_json_add_names(&metadata->datetimes, gs_json_get(root, "datetimes"), error));
+    GS_TRY(gs_json_add_names(&metadata->decimals, gs_json_get(root, "decimals"), error));
+    GS_TRY(gs_json_add_names(&metadata->text, gs_json_get(root, "text"), error));
+    return gs_json_add_names(&metadata->optional, gs_json_get(root, "optional"), error);
 }
 
 gs_status gs_snapshot_metadata_read(gs_snapshot_metadata *metadata, gs_text json, gs_error *error)

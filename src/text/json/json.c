@@ -2,6 +2,7 @@
 #include "text/json/json.h"
 
 #include "text/json/reader.h"
+#include "text/number/number.h"
 
 /* Keeps every size and span within 32 bits. */
 #define MAX_TEXT_BYTES ((size_t)1 << 30)
@@ -321,4 +322,18 @@ void gs_json_parser_free(gs_json_parser *parser)
     gs_buffer_free(&parser->values);
     gs_buffer_free(&parser->decoded);
     gs_buffer_free(&parser->scratch);
+}
+
+bool gs_json_to_count(int64_t *count, const gs_json *value)
+{
+    return gs_json_is(value, GS_JSON_INTEGER) && gs_int64_parse(count, gs_json_text(value)) == GS_NUMBER_OK &&
+           *count >= 0;
+}
+
+gs_status gs_json_add_names(gs_names *names, const gs_json *list, gs_error *error)
+{
+    GS_JSON_EACH_ITEM (name, list)
+        if (name->kind == GS_JSON_STRING)
+            GS_TRY(gs_names_add(NULL, names, gs_json_text(name), error));
+    return GS_OK;
 }

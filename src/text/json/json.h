@@ -83,6 +83,11 @@ static inline const gs_json *gs_json_get(const gs_json *object, const char *key)
     return gs_json_find(object, gs_text_of(key));
 }
 
+/* False unless the value is an integer from 0 to INT64_MAX. */
+bool gs_json_to_count(int64_t *count, const gs_json *value);
+/* Adds the strings of a list, and passes over anything else. */
+gs_status gs_json_add_names(gs_names *names, const gs_json *list, gs_error *error);
+
 /* Parsed values by name. It borrows the values. Zeroed is empty. */
 typedef struct gs_json_index {
     gs_names names;
