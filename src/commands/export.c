@@ -39,8 +39,9 @@ static gs_status create_scratch_folder(char **folder, gs_error *error)
     return status;
 }
 
-static gs_status choose_output(gs_sync_run *run, const gs_sync_report *report, gs_error *error)
+static gs_status choose_output(gs_sync_run *run, gs_error *error)
 {
+    const gs_sync_report *report = run->report;
     const gs_sync_export_options *options = run->options;
     if (options->target && (options->output || options->descriptor))
         return gs_fail(error, GS_ERROR_ARGUMENT, "name a target or an output, not both");
@@ -88,13 +89,13 @@ static gs_status send_output(const gs_sync_run *run, bool has_file, gs_error *er
     return status;
 }
 
-static gs_status run_job(gs_sync_report *report, gs_sync_run *run, gs_error *error)
+static gs_status run_job(gs_sync_run *run, gs_error *error)
 {
+    gs_sync_report *report = run->report;
     GS_TRY(gs_path_join(&run->snapshots, gs_reader_root(run->reader), "snapshots", error));
     GS_TRY(gs_sync_choose_streams(report, run, error));
     GS_TRY(gs_sync_open_steps(run, error));
-    GS_TRY(choose_output(run, report, error));
-    run->bytes_in_all = report->byte_count;
+    GS_TRY(choose_output(run, error));
     for (size_t i = 0; i < report->stream_count; i++)
         GS_TRY(gs_sync_export_stream(&report->streams[i], run, error));
     gs_steps_warn_of_unused(&run->steps);
@@ -114,6 +115,7 @@ static void free_run(gs_sync_run *run)
     free(run->snapshots);
     gs_steps_free(&run->steps);
     gs_document_free(&run->state);
+    gs_names_free(&run->merged);
     gs_names_free(&run->taken_ids);
     gs_names_free(&run->taken_files);
     gs_strings_free(&run->file_marks);
@@ -123,15 +125,15 @@ static void free_run(gs_sync_run *run)
 gs_status gs_sync_export(gs_sync_report *report, const gs_sync_export_options *options, gs_error *error)
 {
     gs_sync_export_options own = options ? *options : (gs_sync_export_options){0};
-    gs_sync_run run = {.options = &own, .logging_host = own.host};
+    gs_sync_report made = {0};
+    gs_sync_run run = {.options = &own, .report = &made, .logging_host = own.host};
     gs_host host = own.host ? *own.host : (gs_host){0};
     host.info = NULL;
     own.host = &host;
-    gs_sync_report made = {0};
     gs_job *job;
     gs_status status = gs_sync_open_folder(&run, error);
     if (status == GS_OK && (status = gs_job_begin(&job, own.root, own.host, error)) == GS_OK)
-        status = gs_job_end(job, run_job(&made, &run, error), own.host, error);
+        status = gs_job_end(job, run_job(&run, error), own.host, error);
     free_run(&run);
     if (status == GS_OK && report)
         *report = made;

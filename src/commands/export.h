@@ -17,11 +17,13 @@ typedef struct gs_sync_run {
     const gs_sync_export_options *options; /* Its host has no log, since one line is to tell of a stream. */
     const gs_host *logging_host;
     gs_reader *reader;
+    gs_sync_report *report;
     gs_steps steps;
     char *output, *snapshots; /* Folders. */
     char *first_file;         /* Where the first stream goes. */
     bool is_singer;
-    int64_t bytes_done, bytes_in_all;
+    int64_t bytes_done;
+    gs_names merged; /* The streams whose snapshots have this sync's rows by now. */
 
     gs_document state;     /* The tap's, if there is one to pass on. */
     bool has_tap;          /* The output is a tap's, so it has no STATE but that. */
@@ -44,10 +46,11 @@ typedef struct gs_section {
     const gs_json *owner; /* The version that decides whether its rows outlast an ACTIVATE_VERSION. */
 } gs_section;
 
-/* The export of one stream. Zeroed but for the first two, and freed also after a failure. */
+/* The export of one stream. Zeroed but for the first three, and freed also after a failure. */
 typedef struct gs_sync_stream {
     gs_sync_run *run;
     gs_sync_tally *tally;
+    bool is_picked; /* It is read for another's mapping, which does not make its rows sent. */
     gs_stream_steps steps;
     gs_buffer sections;       /* At least one. */
     const gs_json *activated; /* The last version that one of them activates, or NULL. */
@@ -85,8 +88,9 @@ gs_status gs_sync_open_folder(gs_sync_run *run, gs_error *error);
 /* Names the report's streams, and adds up their bytes. */
 gs_status gs_sync_choose_streams(gs_sync_report *report, const gs_sync_run *run, gs_error *error);
 
-/* Lists the stream's sections, and notes in the run that it takes them. */
-gs_status gs_sync_plan_stream(gs_sync_stream *stream, gs_error *error);
+/* Lists the stream's sections, notes in the run that it takes them, and gives the keys of the last one. */
+gs_status gs_sync_plan_stream(gs_strings *keys, gs_sync_stream *stream, gs_error *error);
+void gs_sync_stream_free(gs_sync_stream *stream);
 
 /* export_sent.c: what it has sent. */
 
@@ -120,6 +124,9 @@ gs_snapshot_options gs_sync_snapshot_options(const gs_sync_run *run, const gs_st
 /* Merges the rows into a snapshot, each with the version of its section. Takes them. */
 gs_status gs_sync_store(const gs_sync_stream *stream, const char *name, struct ArrowArrayStream *rows,
                         const gs_strings *keys, const gs_section *section, gs_error *error);
+
+/* Merges all of the stream's sections into its own snapshot, once in a run. `keys` serve those that have none. */
+gs_status gs_sync_merge(gs_sync_stream *stream, const gs_strings *keys, gs_error *error);
 
 /* Zeroed is safe to free. */
 typedef struct gs_pruned {

@@ -146,6 +146,8 @@ static gs_status add_other_files(planner *p, gs_error *error)
     gs_sync_run *run = p->stream->run;
     gs_section section = {.paths = p->next, .row_count = INT64_MAX, .starts_files = true};
     for (; p->next < p->end && !gs_ledger_find_loaded(p->ledger, *p->next); p->next++, section.path_count++) {
+        if (p->stream->is_picked)
+            continue;
         GS_TRY(gs_names_add(NULL, &run->taken_files, gs_text_of(gs_path_name(*p->next)), error));
         if (run->file_marks.count < run->taken_files.count)
             GS_TRY(gs_strings_add(&run->file_marks, gs_text_of(gs_file_mark_of(*p->next).text), error));
@@ -219,11 +221,12 @@ static gs_status add_load(planner *p, const gs_json *entry, gs_error *error)
     if (gs_json_is(sections, GS_JSON_ARRAY) && sections->size == 1)
         join_last_two(stream);
     p->next += gs_json_get(entry, "file") != NULL;
-    return gs_json_is(id, GS_JSON_STRING) ? gs_names_add(NULL, &stream->run->taken_ids, gs_json_text(id), error)
-                                          : GS_OK;
+    return gs_json_is(id, GS_JSON_STRING) && !stream->is_picked
+               ? gs_names_add(NULL, &stream->run->taken_ids, gs_json_text(id), error)
+               : GS_OK;
 }
 
-gs_status gs_sync_plan_stream(gs_sync_stream *stream, gs_error *error)
+gs_status gs_sync_plan_stream(gs_strings *keys, gs_sync_stream *stream, gs_error *error)
 {
     const gs_reader *reader = stream->run->reader;
     const gs_strings *files = gs_reader_files(reader, stream->tally->stream);
@@ -247,5 +250,17 @@ gs_status gs_sync_plan_stream(gs_sync_stream *stream, gs_error *error)
         return gs_fail(error, GS_ERROR_DATA, "%s is not where %s/" GS_LEDGER_NAME " has it", *p.next, reader->input);
     if (gs_section_count(stream) == 0)
         gs_buffer_append_zeros(&stream->sections, sizeof(gs_section));
-    return gs_buffer_check(&stream->sections, error);
+    GS_TRY(gs_buffer_check(&stream->sections, error));
+    gs_outgoing last = {0};
+    gs_status status = gs_section_describe(&last, stream, gs_section_at(stream, gs_section_count(stream) - 1), error);
+    *keys = last.keys;
+    free(last.schema);
+    return status;
+}
+
+void gs_sync_stream_free(gs_sync_stream *stream)
+{
+    gs_input_close(&stream->files);
+    gs_buffer_free(&stream->sections);
+    gs_stream_steps_free(&stream->steps);
 }

@@ -34,8 +34,10 @@ gs_status gs_sync_open_stream_steps(gs_sync_stream *stream, gs_error *error)
 }
 
 typedef struct picked_table {
-    gs_stream_steps steps;
-    struct ArrowArrayStream rows;
+    gs_sync_stream stream;
+    gs_sync_tally unreported; /* For a stream that the run does not export. */
+    gs_strings keys;
+    gs_snapshot held;
 } picked_table;
 
 /* Zeroed is safe to free. */
@@ -46,7 +48,25 @@ typedef struct picked_tables {
     size_t count;
 } picked_tables;
 
-/* A stream without new records has no file, and the mapping warns of that. */
+/* With --snapshot these are all of the stream's rows, since those that pick from it are not just this sync's either.
+ * Leaves the rows released if there are none. */
+static gs_status read_table(picked_table *table, gs_error *error)
+{
+    gs_sync_stream *stream = &table->stream;
+    const gs_sync_run *run = stream->run;
+    const char *name = stream->tally->stream;
+    if (run->options->snapshot)
+        GS_TRY(gs_sync_plan_stream(&table->keys, stream, error));
+    if (table->keys.count > 0) {
+        gs_snapshot_options options = gs_sync_snapshot_options(run, &table->keys);
+        GS_TRY(gs_sync_merge(stream, &table->keys, error));
+        return gs_snapshot_read(&table->held, run->snapshots, name, &options, error);
+    }
+    gs_read_options reading = gs_sync_read_options(run->options, &stream->steps);
+    return gs_reader_files(run->reader, name) ? gs_read(&table->held.rows, run->reader, name, &reading, error) : GS_OK;
+}
+
+/* The mapping warns of a table that it does not get. */
 static gs_status read_tables(picked_tables *picked, const gs_sync_stream *stream, gs_error *error)
 {
     gs_sync_run *run = stream->run;
@@ -54,15 +74,22 @@ static gs_status read_tables(picked_tables *picked, const gs_sync_stream *stream
     GS_TRY(gs_allocate(picked->items, picked->names.count, error));
     GS_TRY(gs_allocate(picked->tables, picked->names.count, error));
     for (size_t i = 0; i < picked->names.count; i++) {
-        const char *name = picked->names.items[i];
+        char *name = picked->names.items[i];
         picked_table *table = &picked->tables[i];
-        if (!gs_reader_files(run->reader, name))
+        table->unreported.stream = name;
+        table->stream = (gs_sync_stream){.run = run, .tally = &table->unreported, .is_picked = true};
+        for (size_t k = 0; k < run->report->stream_count; k++)
+            if (strcmp(run->report->streams[k].stream, name) == 0)
+                table->stream.tally = &run->report->streams[k];
+        GS_TRY(gs_stream_steps_open(&table->stream.steps, &run->steps, name, error));
+        gs_status status = read_table(table, error);
+        if (status == GS_ERROR_DATA && gs_stream_steps_have_secrets(&table->stream.steps))
+            gs_sync_hide_values(error);
+        GS_TRY(status);
+        if (!table->held.rows.release)
             continue;
-        GS_TRY(gs_stream_steps_open(&table->steps, &run->steps, name, error));
-        gs_read_options reading = gs_sync_read_options(run->options, &table->steps);
-        GS_TRY(gs_read(&table->rows, run->reader, name, &reading, error));
-        GS_TRY(gs_rows_hide_secrets(&table->rows, &table->steps, error));
-        picked->items[picked->count++] = (gs_lookup_table){name, &table->rows};
+        GS_TRY(gs_rows_hide_secrets(&table->held.rows, &table->stream.steps, error));
+        picked->items[picked->count++] = (gs_lookup_table){name, &table->held.rows};
     }
     return GS_OK;
 }
@@ -70,8 +97,9 @@ static gs_status read_tables(picked_tables *picked, const gs_sync_stream *stream
 static void free_tables(picked_tables *picked)
 {
     for (size_t i = 0; picked->tables && i < picked->names.count; i++) {
-        gs_stream_release(&picked->tables[i].rows);
-        gs_stream_steps_free(&picked->tables[i].steps);
+        gs_snapshot_free(&picked->tables[i].held);
+        gs_strings_free(&picked->tables[i].keys);
+        gs_sync_stream_free(&picked->tables[i].stream);
     }
     free(picked->tables);
     free(picked->items);
@@ -115,8 +143,8 @@ gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error 
     if (status == GS_OK)
         status = gs_rows_take_steps(&out->rows, &out->schema, &stream->steps, &mapping, error);
     for (size_t i = 0; status == GS_OK && i < picked.names.count; i++)
-        if (picked.tables[i].steps.name)
-            status = check_picks(&stream->steps, &picked.tables[i].steps, error);
+        if (picked.tables[i].stream.steps.before_mapping.steps) /* It had rows. */
+            status = check_picks(&stream->steps, &picked.tables[i].stream.steps, error);
     free_tables(&picked);
     GS_TRY(status);
 

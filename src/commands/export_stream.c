@@ -193,15 +193,7 @@ static gs_status send_snapshot(sender *s, const gs_strings *keys, gs_error *erro
 {
     gs_sync_stream *stream = &s->stream;
     const gs_section *last = gs_section_at(stream, gs_section_count(stream) - 1);
-    for (const gs_section *section = gs_section_at(stream, 0); section <= last; section++) {
-        if (section->path_count == 0)
-            continue;
-        let_go(s);
-        GS_TRY(gs_section_read(&s->out, NULL, stream, section, error));
-        GS_TRY(gs_sync_store(stream, stream->tally->stream, &s->out.rows, s->out.keys.count ? &s->out.keys : keys,
-                             section, error));
-    }
-    gs_input_close(&stream->files);
+    GS_TRY(gs_sync_merge(stream, keys, error));
     bool tells_deletes = stream->run->options->changed_only;
     GS_TRY(gs_sync_prune(&s->pruned, stream, stream->tally->stream, keys, tells_deletes, error));
     if (s->pruned.kept.type.child_count == 0) {
@@ -220,25 +212,22 @@ static gs_status send_snapshot(sender *s, const gs_strings *keys, gs_error *erro
     return send_deletions(s, error);
 }
 
-static gs_status send_stream(sender *s, gs_outgoing *latest, gs_error *error)
+static gs_status send_stream(sender *s, gs_strings *keys, gs_error *error)
 {
     const gs_sync_run *run = s->stream.run;
     const gs_sync_export_options *options = run->options;
     const char *name = s->stream.tally->stream;
     GS_TRY(gs_sync_open_stream_steps(&s->stream, error));
-    GS_TRY(gs_sync_plan_stream(&s->stream, error));
-    GS_TRY(gs_section_describe(latest, &s->stream, gs_section_at(&s->stream, gs_section_count(&s->stream) - 1), error));
+    GS_TRY(gs_sync_plan_stream(keys, &s->stream, error));
     /* Without keys, each run would add the same rows again. */
-    bool merges = options->snapshot && latest->keys.count > 0;
+    bool merges = options->snapshot && keys->count > 0;
     if (options->snapshot && !merges)
         gs_host_warn(options->host, "%s has no keys to merge a snapshot by, so only this sync's rows are exported",
                      GS_QUOTE_STRING(name));
     if (!run->is_singer && s->stream.has_new_version && (!merges || options->changed_only))
         gs_host_warn(options->host, "%s: only Singer can tell a target of the rows that ACTIVATE_VERSION deletes",
                      GS_QUOTE_STRING(name));
-    return merges           ? send_snapshot(s, &latest->keys, error)
-           : run->is_singer ? send_sections(s, error)
-                            : send_as_one(s, error);
+    return merges ? send_snapshot(s, keys, error) : run->is_singer ? send_sections(s, error) : send_as_one(s, error);
 }
 
 gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error *error)
@@ -246,22 +235,20 @@ gs_status gs_sync_export_stream(gs_sync_tally *tally, gs_sync_run *run, gs_error
     const gs_sync_export_options *options = run->options;
     int64_t started = gs_clock_now();
     if (options->on_stream)
-        options->on_stream(options->context, tally->stream, run->bytes_done, run->bytes_in_all);
+        options->on_stream(options->context, tally->stream, run->bytes_done, run->report->byte_count);
     run->bytes_done += tally->byte_count;
     sender s = {.stream = {.run = run, .tally = tally}};
-    gs_outgoing latest = {0};
-    gs_status status = send_stream(&s, &latest, error);
-    gs_outgoing_free(&latest);
+    gs_strings keys = {0};
+    gs_status status = send_stream(&s, &keys, error);
+    gs_strings_free(&keys);
     let_go(&s);
-    gs_input_close(&s.stream.files);
-    gs_pruned_free(&s.pruned);
     gs_names_free(&s.fields);
     gs_buffer_free(&s.version);
     gs_buffer_free(&s.activated);
-    gs_buffer_free(&s.stream.sections);
     if (status == GS_ERROR_DATA && gs_stream_steps_have_secrets(&s.stream.steps))
         gs_sync_hide_values(error);
-    gs_stream_steps_free(&s.stream.steps);
+    gs_sync_stream_free(&s.stream);
+    gs_pruned_free(&s.pruned);
     if (status == GS_OK)
         gs_host_info(run->logging_host, started, "%s: %" PRId64 " rows read, %" PRId64 " deleted, %" PRId64 " exported",
                      tally->stream, tally->read_count, tally->deleted_count, tally->exported_count);

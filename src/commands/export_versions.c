@@ -40,6 +40,23 @@ gs_status gs_sync_store(const gs_sync_stream *stream, const char *name, struct A
     return gs_snapshot_merge(NULL, stream->run->snapshots, name, rows, &options, error);
 }
 
+gs_status gs_sync_merge(gs_sync_stream *stream, const gs_strings *keys, gs_error *error)
+{
+    const char *name = stream->tally->stream;
+    if (gs_names_find(&stream->run->merged, gs_text_of(name)) != GS_NO_INDEX)
+        return GS_OK;
+    gs_status status = gs_names_add(NULL, &stream->run->merged, gs_text_of(name), error);
+    for (size_t i = 0; status == GS_OK && i < gs_section_count(stream); i++) {
+        const gs_section *section = gs_section_at(stream, i);
+        gs_outgoing out = {0};
+        if (section->path_count > 0 && (status = gs_section_read(&out, NULL, stream, section, error)) == GS_OK)
+            status = gs_sync_store(stream, name, &out.rows, out.keys.count ? &out.keys : keys, section, error);
+        gs_outgoing_free(&out);
+    }
+    gs_input_close(&stream->files);
+    return status;
+}
+
 /* Zeroed but for the first two. */
 typedef struct pruner {
     const gs_sync_stream *stream;

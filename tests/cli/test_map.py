@@ -341,6 +341,22 @@ def test_a_pick_sees_no_secret_of_the_other_stream(gluestick, job):
     assert "tax_no" in done.stderr and "secret" not in done.stdout + done.stderr
 
 
+def test_with_a_snapshot_a_pick_finds_the_rows_of_earlier_syncs(gluestick, job):
+    pick = {"objects": "users", "id_field": "id", "filter_ids": "rec.id", "target_fields": "mail"}
+    (job.root / "fields.json").write_text(json.dumps({"orders": {"id": "id", "mail": {"pick": pick}}}))
+
+    def sync(orders, users, *streams):
+        tap = [schema("orders", fields={"id": FIELDS["id"]}), *(record({"id": n}, "orders") for n in orders)]
+        gluestick("load", input=text_of([*tap, schema(), *(record({"id": n, "mail": m}) for n, m in users)]))
+        sent = gluestick.messages(*streams, "--snapshot", "--changed-only", "--map", "fields.json")
+        return [(m["stream"], *m["record"].values()) for m in sent if m["type"] == "RECORD"]
+
+    assert sync([1], [(1, "a"), (2, "b")]) == [("orders", 1, "a"), ("users", 1, "a"), ("users", 2, "b")]
+    assert sync([2], []) == [("orders", 2, "b")]
+    assert sync([], [(1, "c")], "orders") == [("orders", 1, "c")]
+    assert sync([], []) == [("users", 1, "c")]
+
+
 def test_a_mapping_carries_deletes_along(either, job):
     (job.root / "fields.json").write_text(json.dumps({"users": {"Id": "id"}}))
     tap = schema(fields=FIELDS | {"_sdc_deleted_at": TEXT}), record({"id": 1, "_sdc_deleted_at": "today"})
