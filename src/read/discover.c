@@ -80,7 +80,7 @@ static bool is_other_data(const char *name)
     static const char *const extensions[] = {".arrow", ".avro",   ".bz2", ".feather", ".gz",  ".json",
                                              ".jsonl", ".ndjson", ".orc", ".tsv",     ".xls", ".xlsx",
                                              ".xml",   ".xz",     ".zip", ".zst"};
-    static const char *const own[] = {"catalog.json", "config.json", "state.json"};
+    static const char *const own[] = {"catalog.json", "config.json", "job_metrics.json", "state.json"};
     for (size_t i = 0; i < GS_COUNT(own); i++)
         if (gs_text_ends_with(gs_text_of(name), gs_text_of(own[i])))
             return false;

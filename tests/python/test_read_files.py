@@ -147,7 +147,7 @@ def test_a_byte_outside_the_encoding_is_named(job):
 
 
 def test_other_data_files_are_warned_of(job, caplog):
-    for name in "s.csv", "b.jsonl", "a.xlsx", "invoice.pdf", ".hidden.json":
+    for name in "s.csv", "b.jsonl", "a.xlsx", "invoice.pdf", ".hidden.json", "job_metrics.json":
         job.csv(name, "id\n1\n")
     assert list(gs.Reader()) == ["s"]
     assert [record.levelname for record in caplog.records] == ["WARNING"]
