@@ -62,6 +62,7 @@ typedef struct gs_export_options {
     const char *format;     /* singer, csv, json, jsonl or parquet. Defaults to DEFAULT_EXPORT_FORMAT, else singer. */
     const char *prefix;     /* Put before the name, with its {variables} filled. Defaults to OUTPUT_FILE_PREFIX. */
     const char *variables;  /* A JSON object of further variables. */
+    bool is_keyless;        /* Take no keys from the input stream of that name, as it does if none are given. */
     bool stringify_objects; /* Parquet: nested values become JSON text. */
     bool escape_formulas;   /* CSV: text that a spreadsheet would run gets a leading apostrophe. */
     int64_t row_group_size; /* Parquet: the rows in a group. 0 leaves it to the port. */

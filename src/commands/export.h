@@ -73,8 +73,9 @@ static inline gs_section *gs_section_at(const gs_sync_stream *stream, size_t ind
 typedef struct gs_outgoing {
     struct ArrowArrayStream rows;
     gs_strings keys;
-    char *schema;                       /* NULL if the columns are to describe themselves. */
-    bool widens_schema;                 /* To fit the values, which are otherwise converted to it. */
+    bool is_keyless;    /* Unless it has `keys`: after the steps, those of the stream of its name are not its own. */
+    char *schema;       /* NULL if the columns are to describe themselves. */
+    bool widens_schema; /* To fit the values, which are otherwise converted to it. */
     const gs_json *version, *activated; /* To pass on, or NULL. */
 } gs_outgoing;
 

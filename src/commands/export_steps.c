@@ -151,6 +151,7 @@ gs_status gs_sync_take_steps(gs_outgoing *out, gs_sync_stream *stream, gs_error 
     out->widens_schema |= stream->steps.mapping != NULL;
     size_t key_count = out->keys.count;
     GS_TRY(gs_stream_steps_follow_keys(&out->keys, &stream->steps, error));
+    out->is_keyless = out->keys.count < key_count || strcmp(stream->steps.name, stream->steps.output_name) != 0;
     if (out->keys.count < key_count)
         gs_host_warn(options->host, "stream %s: " GS_STEPS_LOSE_KEYS, GS_QUOTE_STRING(stream->steps.name));
     return GS_OK;

@@ -59,6 +59,7 @@ static gs_status write_rows(sender *s, gs_error *error)
         .root = gs_reader_root(run->reader),
         .keys = (const char *const *)out->keys.items,
         .key_count = out->keys.count,
+        .is_keyless = out->is_keyless,
         .schema = out->schema,
         .widen_schema = out->widens_schema,
         .declare_only_columns = true,

@@ -83,7 +83,8 @@ gs_status gs_export_target_find(gs_export_target *target, const char *folder, co
     GS_TRY(find_unified_name(&unified, name, error));
     GS_TRY(add_prefix(&target->name, unified, options, error));
     if (target->format == GS_EXPORT_SINGER || target->format == GS_EXPORT_PARQUET)
-        GS_TRY(gs_export_keys(&target->keys, input, options->key_count ? name : unified, true, options, error));
+        GS_TRY(gs_export_keys(&target->keys, input, options->key_count ? name : unified, !options->is_keyless, options,
+                              error));
     else /* These formats declare no keys, but errors name rows by them. */
         GS_TRY(gs_strings_add_all(&target->keys, options->keys, options->key_count, error));
     return gs_export_path(&target->path, folder, name, options, error);

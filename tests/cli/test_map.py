@@ -240,6 +240,12 @@ def test_a_stream_that_loses_one_key_keeps_none(either):
     assert sent.keys == [] and "keys" in sent.said
 
 
+def test_no_other_field_or_stream_inherits_a_key_by_its_name(either, job):
+    (job.root / "fields.json").write_text(json.dumps({"users": {"id": "mail"}}))
+    assert either("--map fields.json", schema(), record()).keys == []
+    assert either("--as a=users --as users=a", schema(), schema("a", ()), record(USER, "a")).keys == []
+
+
 @pytest.mark.parametrize(
     "step", ["--drop users.taxno", "--hash users.place.cty", "--hash users.mail.domain", "--drop users.plcae.city"]
 )
