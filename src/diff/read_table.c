@@ -13,6 +13,7 @@
 typedef struct reading {
     gs_comparison *comparison;
     gs_diff_stream *stream;
+    const char *path;
     gs_input input;
     size_t *fields; /* Of each column. */
     gs_buffer *digests;
@@ -30,7 +31,7 @@ static gs_status write_rows(gs_row_writer *writer, const reading *r, const gs_ta
             return gs_fail_memory(error);
         gs_status status = gs_row_add_cells(&column, writer, r->fields, gs_task_row(task, row), error);
         if (status != GS_OK)
-            return gs_task_locate(error, status, task, column, row);
+            return gs_error_locate(error, gs_task_locate(error, status, task, column, row), "%s", r->path);
         gs_row_end(writer);
     }
     return gs_buffer_check(&writer->skimmer->output, error);
@@ -118,7 +119,7 @@ gs_status gs_diff_read_table(gs_comparison *c, gs_diff_file *file, gs_error *err
 {
     gs_reader *reader;
     GS_TRY(gs_reader_open(&reader, file->path, c->roots[gs_side_of(c)], c->options.host, error));
-    reading r = {.comparison = c, .stream = file->stream, .digests = &file->digests};
+    reading r = {.comparison = c, .stream = file->stream, .path = file->path, .digests = &file->digests};
     gs_status status = open_rows(&r, reader, file, error);
     if (status == GS_OK)
         status = find_keys(&r.stream->declared_keys[gs_side_of(c)], reader, error);

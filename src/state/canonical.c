@@ -249,6 +249,7 @@ gs_status gs_spell_value(gs_speller *s, gs_cell cell, gs_error *error)
     case GS_KIND_TIMESTAMP:
     case GS_KIND_DURATION:
     case GS_KIND_BYTES:
+    case GS_KIND_EXTENSION:
         gs_buffer_append_char(&s->text, '"');
         GS_TRY(gs_spell_plain(s, cell, error));
         gs_buffer_append_char(&s->text, '"');

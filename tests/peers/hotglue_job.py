@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import gluestick as gs
 import pandas as pd
@@ -19,7 +20,15 @@ flat = {
     "seen": pd.to_datetime([f"2024-03-{id:02} 12:00:00.25" for id in ids], utc=True),
 }
 nested = {"place": [{"floor": version, "wing": "A"} for version in versions], "tags": [["a", str(id)] for id in ids]}
+# Each package's reader has its own dtypes.
+pd.DataFrame(flat).to_parquet("sync-output/read-20240301T000000.parquet")
+types = {"id": "string", "version": "integer", "name": "string", "amount": "number", "active": "boolean"}
+fields = {name: {"type": [kind, "null"]} for name, kind in types.items()}
+fields["seen"] = {"type": ["string", "null"], "format": "date-time"}
+entry = {"stream": "read", "tap_stream_id": "read", "schema": {"properties": fields}}
+Path("catalog.json").write_text(json.dumps({"streams": [entry]}))
 streams = {
+    "read": (gs.Reader("sync-output", ".").get("read", catalog_types=True), ["id"]),
     "flat": (pd.DataFrame(flat), ["id"]),
     "numbers": (pd.DataFrame({"id": ids, "version": versions, "price": [id * 1.5 for id in ids]}), ["id"]),
     "lines": (pd.DataFrame({"order": "A", "id": ids, "version": versions}), ["order", "id"]),

@@ -19,5 +19,5 @@ def test_no_row_is_lost_or_sent_twice(job, run, stored_as):
             "sent": list(ids) if sync == 1 else [sync, *ids[-2:]],
             "stored": [[id, id if id <= sync else 0] for id in ids],
         }
-        report = json.loads(run([python, JOB, str(sync), stored_as]))
-        assert report == dict.fromkeys(["flat", "numbers", "lines", "nested"], expected), f"sync {sync}"
+        report = json.loads(run([python, JOB, str(sync), stored_as]).splitlines()[-1])
+        assert report == dict.fromkeys(["read", "flat", "numbers", "lines", "nested"], expected), f"sync {sync}"

@@ -232,3 +232,12 @@ def test_a_misspelt_field_is_noticed(caplog):
         compare([{"id": 1}], [{"id": 1}], key="s.nr")
     compare([{"id": 1}], [{"id": 1}], ignore="t.id")
     assert 'no field "t.id" to ignore' in caplog.text
+
+
+def test_a_period_is_its_text_and_a_type_without_one_names_its_file():
+    pd.DataFrame({"id": [1], "v": pd.PeriodIndex(["2024-01"], freq="M")}).to_parquet("old.parquet")
+    pd.DataFrame({"id": [1], "v": ["2024-01"]}).to_parquet("new.parquet")
+    assert counts(gs.diff("old.parquet", "new.parquet"), "new") == {"same": 1}
+    pd.DataFrame({"id": [1], "v": pd.interval_range(0, 1)}).to_parquet("new.parquet")
+    with pytest.raises(gs.DataError, match=r'new\.parquet: row 0, column "v"'):
+        gs.diff("old.parquet", "new.parquet")

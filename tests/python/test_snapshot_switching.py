@@ -117,3 +117,41 @@ def test_format_2_opens_whole(job, name):
     assert merged["code"].tolist() == ["300", "0100", "0200"]
     assert merged["place"].tolist() == [{"floor": 1}, {"floor": 2, "wing": "A"}, {"floor": 3}]
     assert merged["mixed"].tolist() == [None, [1, "x"], None]
+
+
+def rename_by_hand(frame):
+    return frame.rename(columns={"at": "seen"})
+
+
+def localize(frame):
+    gs.localize_datetime(frame, "at")
+    return frame
+
+
+@pytest.mark.parametrize("step", [pd.DataFrame.copy, rename_by_hand, save, localize])
+def test_hotglues_fingerprints_of_parquet_date_times_have_no_zone(job, step):
+    def sync(*days):
+        frame = pd.DataFrame({"id": [1, 2], "at": pd.to_datetime(days, utc=True)})
+        frame.to_parquet(job.input / "t.parquet")
+        theirs = frame if step is localize else frame.assign(at=frame["at"].dt.tz_convert(None))
+        theirs = rename_by_hand(theirs) if step is rename_by_hand else theirs
+        hashes = [gs.get_row_hash(row, sorted(theirs)) for _, row in theirs.iterrows()]
+        return step(gs.Reader().get("t", catalog_types=True)), hashes
+
+    job.catalog("t", id="integer", at="date-time")
+    frame, hashes = sync("2024-03-01", "2024-03-02")
+    pd.DataFrame({"id": [1, 2], "hash": hashes}).to_parquet("snapshots/t.hash.snapshot.parquet")
+    frame.attrs.clear()  # As a join does.
+    assert gs.drop_redundant(frame, "t", "snapshots", "id").empty
+
+    frame, hashes = sync("2024-03-01", "2024-03-03")
+    assert gs.drop_redundant(frame, "t", "snapshots", "id")["id"].tolist() == [2]
+    gs.commit()
+    assert gs.read_snapshots("t.hash", "snapshots")["hash"].tolist() == hashes
+
+
+def test_a_period_has_the_fingerprint_of_its_text_as_in_the_first_format():
+    frame = pd.DataFrame({"id": [1], "month": pd.PeriodIndex(["2024-01"], freq="M")})
+    gs.drop_redundant(frame.astype({"month": str}), "t", "snapshots", "id")
+    assert gs.drop_redundant(frame, "t", "snapshots", "id").empty
+    gs.commit()

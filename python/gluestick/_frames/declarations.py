@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 _KEY = "gluestick.schema"
+_PARQUET_TIMES_KEY = "gluestick.parquet_times"
 # In place of a schema.
 TEXT = "text"
 NESTED = ""
@@ -28,6 +29,22 @@ def declare(frame: pd.DataFrame, schemas: Mapping[str, str]) -> None:
     """Add each column's JSON Schema, or TEXT or NESTED."""
     if schemas:
         frame.attrs[_KEY] = json.dumps({**declarations_of(frame), **schemas})
+
+
+def parquet_times(frame: pd.DataFrame) -> tuple[str, ...]:
+    """The date-times that catalog types read from Parquet. hotglue's package has those without their zone."""
+    return tuple(frame.attrs.get(_PARQUET_TIMES_KEY, ()))
+
+
+def set_parquet_times(frame: pd.DataFrame, names: Iterable[str]) -> None:
+    frame.attrs.pop(_PARQUET_TIMES_KEY, None)
+    if names := tuple(names):
+        frame.attrs[_PARQUET_TIMES_KEY] = names
+
+
+def inherit(frame: pd.DataFrame, source: pd.DataFrame) -> None:
+    declare(frame, declarations_of(source))
+    set_parquet_times(frame, parquet_times(source))
 
 
 def declare_like(frame: pd.DataFrame, example: pd.DataFrame | Mapping[Any, Any], names: Iterable[Any]) -> None:

@@ -63,12 +63,29 @@ def hotglue_text(value: Any) -> str | None:
 
 
 def _respelled_column(series: pd.Series[Any]) -> object:
-    if series.dtype.kind in "biuf" or pd.api.types.infer_dtype(series) in _PLAIN_OBJECTS:
+    dtype = series.dtype
+    is_plain = str(dtype.tz) == "UTC" if isinstance(dtype, pd.DatetimeTZDtype) else dtype.kind in "biuf"
+    if (
+        is_plain
+        or (isinstance(dtype, np.dtype) and dtype.kind == "M")
+        or pd.api.types.infer_dtype(series) in _PLAIN_OBJECTS
+    ):
         return from_pandas.to_column(series)
     return [hotglue_text(value) for value in series.array]
 
 
+def _without_parquet_zones(frame: pd.DataFrame) -> pd.DataFrame:
+    names = set(declarations.parquet_times(frame))
+    were_renamed = not names <= set(frame.columns)
+    frame = frame.copy(deep=False)
+    for name, series in frame.items():
+        if isinstance(series.dtype, pd.DatetimeTZDtype) and (were_renamed or name in names):
+            frame[name] = series.dt.tz_convert(None)
+    return frame
+
+
 def respelled_rows(frame: pd.DataFrame) -> _core.Rows:
+    frame = _without_parquet_zones(frame)
     # hotglue's package takes a row as one Series, of the columns' common type. The core sees to that for plain numbers.
     common = frame.iloc[0].dtype if len(frame) else np.dtype(object)
     has_categories = any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)

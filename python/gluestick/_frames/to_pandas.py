@@ -219,6 +219,8 @@ def to_frame(table: _core.Table, style: Style, first_row: int = 0) -> pd.DataFra
     if is_fragmented:
         frame = frame.copy()
     declarations.declare(frame, declared)
+    if style.from_parquet:
+        declarations.set_parquet_times(frame, (c.name for c in columns if c.kind == "timestamp" and c.declaration))
     return with_stored_index(frame, style)
 
 

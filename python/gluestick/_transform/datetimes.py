@@ -93,10 +93,13 @@ def _localize_frame(frame: Any, names: list[Any], is_one: bool, coerce: bool, da
         if is_one:
             return in_polars.conversion(frame, names[0], DATE_TIME, coerce, dayfirst)
         return in_polars.convert_lazily(frame, fields, coerce, dayfirst)
-    if is_one and kind_of(frame) == "pandas":
+    if kind_of(frame) == "pandas":
+        from gluestick._frames import declarations
         from gluestick._transform import in_pandas
 
-        return in_pandas.localize(frame, names[0], coerce, dayfirst)
+        declarations.set_parquet_times(frame, (n for n in declarations.parquet_times(frame) if n not in fields))
+        if is_one:
+            return in_pandas.localize(frame, names[0], coerce, dayfirst)
     library = library_of(frame)
     library.assign(frame, library.convert(frame, fields, coerce, dayfirst))
     return frame[names[0]] if is_one else frame

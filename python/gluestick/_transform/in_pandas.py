@@ -28,6 +28,7 @@ def select(frame: pd.DataFrame, names: Sequence[Any], new_names: Sequence[Any]) 
     selected = frame[list(renames)].rename(columns=renames)
     declared = declarations.declarations_of(frame)
     declarations.declare(selected, {str(new): declared[old] for old, new in renames.items() if old in declared})
+    declarations.set_parquet_times(selected, (renames[n] for n in declarations.parquet_times(frame) if n in renames))
     return selected
 
 

@@ -12,7 +12,12 @@ static void format_float(gs_buffer *out, double value)
         gs_buffer_commit(out, isinf(value) ? stpcpy(room, value < 0 ? "-inf" : "inf") : gs_double_format(room, value));
 }
 
-static void format_timestamp(gs_buffer *out, gs_cell cell)
+/* What the two spellings differ in. */
+typedef struct spelling {
+    bool as_float, swaps_zone;
+} spelling;
+
+static void format_timestamp(gs_buffer *out, gs_cell cell, bool has_zone)
 {
     char text[GS_DATETIME_ROOM];
     gs_instant at = gs_cell_instant(cell);
@@ -24,22 +29,22 @@ static void format_timestamp(gs_buffer *out, gs_cell cell)
         gs_buffer_printf(out, ".%09d", (int)at.nanos);
     else if (at.nanos)
         gs_buffer_printf(out, ".%06d", (int)at.nanos / 1000);
-    if (cell.type->zone)
+    if (has_zone)
         gs_buffer_append_string(out, "+00:00");
 }
 
-static gs_status format_cell(gs_speller *speller, gs_cell cell, bool as_float, gs_error *error)
+static gs_status format_cell(gs_speller *speller, gs_cell cell, spelling how, gs_error *error)
 {
     gs_buffer *out = &speller->text;
     gs_kind kind = cell.type->kind;
     if (kind == GS_KIND_FLOAT)
         format_float(out, gs_cell_double(cell));
-    else if (as_float)
+    else if (how.as_float)
         format_float(out, kind == GS_KIND_INT ? (double)gs_cell_int(cell) : (double)gs_cell_uint(cell));
     else if (kind == GS_KIND_BOOLEAN)
         gs_buffer_append_string(out, gs_cell_boolean(cell) ? "True" : "False");
     else if (kind == GS_KIND_TIMESTAMP)
-        format_timestamp(out, cell);
+        format_timestamp(out, cell, (cell.type->zone != NULL) != how.swaps_zone);
     else
         return kind == GS_KIND_DECIMAL ? gs_cell_write_text(out, cell, error) : gs_spell_plain(speller, cell, error);
     return GS_OK;
@@ -53,30 +58,22 @@ static bool has_only_numbers(const gs_type *type)
     return true;
 }
 
-static bool has_floats(const gs_type *type)
-{
-    for (const gs_type *column = type->children; column < type->children + type->child_count; column++)
-        if (column->kind == GS_KIND_FLOAT)
-            return true;
-    return false;
-}
-
 typedef struct printer {
     gs_legacy_print *prints;
     const uint8_t *wanted;
     size_t *order;
     size_t spelling_count;
-    bool floats_first;
+    spelling spellings[GS_LEGACY_SPELLINGS];
 } printer;
 
 static gs_status print_row(char hex[GS_DIGEST_HEX_SIZE], gs_slice *slice, const size_t *order, int64_t row,
-                           bool as_float, gs_error *error)
+                           spelling how, gs_error *error)
 {
     slice->speller.text.size = 0;
     for (size_t i = 0; i < slice->type->child_count; i++) {
         gs_cell cell = gs_slice_cell(slice, order[i], row);
         if (!gs_cell_is_missing(cell))
-            GS_TRY(format_cell(&slice->speller, cell, as_float, error));
+            GS_TRY(format_cell(&slice->speller, cell, how, error));
     }
     gs_digest_to_hex(hex, gs_md5(gs_buffer_text(&slice->speller.text)), false);
     return gs_buffer_check(&slice->speller.text, error);
@@ -88,7 +85,7 @@ static gs_status print_slice(void *context, gs_slice *slice, gs_error *error)
     for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
         char (*hex)[GS_DIGEST_HEX_SIZE] = p->prints[at].spellings;
         for (size_t i = 0; p->wanted[at] && i < p->spelling_count; i++)
-            GS_TRY(print_row(hex[i], slice, p->order, row, (i == 0) == p->floats_first, error));
+            GS_TRY(print_row(hex[i], slice, p->order, row, p->spellings[i], error));
         if (p->spelling_count == 1)
             memcpy(hex[1], hex[0], sizeof *hex);
     }
@@ -104,8 +101,10 @@ gs_status gs_legacy_fingerprints(gs_legacy_print *prints, const gs_table *rows, 
     if (status == GS_OK)
         status = gs_sort_fields(&p.order, &type, error);
     if (status == GS_OK) {
-        p.spelling_count = has_only_numbers(&type) ? GS_LEGACY_SPELLINGS : 1;
-        p.floats_first = has_only_numbers(&type) && has_floats(&type);
+        if (has_only_numbers(&type))
+            p.spellings[gs_type_holds(&type, GS_KIND_FLOAT) ? 0 : 1].as_float = true;
+        p.spellings[1].swaps_zone = gs_type_holds(&type, GS_KIND_TIMESTAMP);
+        p.spelling_count = has_only_numbers(&type) || p.spellings[1].swaps_zone ? GS_LEGACY_SPELLINGS : 1;
         status = gs_walk_table((gs_walk){.host = host, .type = &type, .context = &p, .work = print_slice}, rows, error);
     }
     free(p.order);

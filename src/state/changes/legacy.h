@@ -6,7 +6,8 @@
 #include "state/digest.h"
 #include "state/walk.h"
 
-/* That package takes a row as one pandas Series, so a frame of numbers alone may have had its integers spelled 1.0. */
+/* That package takes a row as one pandas Series, so a frame of numbers alone may have had its integers spelled 1.0.
+ * And it drops the zone of date-times that it reads from Parquet, so those may have had +00:00 or not. */
 #define GS_LEGACY_SPELLINGS 2
 
 /* In hex. The first is the one that the package would write for these very columns. */
