@@ -14,6 +14,9 @@ typedef struct gs_snapshot_options {
     bool use_csv;         /* The format to write, as it always is if the host has no Parquet port. Either is read. */
     const char *encoding; /* Of a stored CSV file that is not UTF-8. */
 
+    /* For gs_snapshot_read: give the date-times and nested values of a CSV file as a merge does, and not as text. */
+    bool as_merged;
+
     /* For gs_snapshot_merge. */
     const char *const *replace_by; /* Stored rows that agree with a row of the batch in these columns are removed. */
     size_t replace_by_count;

@@ -15,6 +15,7 @@ static request get_request(gs_js_call *call)
         .options.habits = GS_HABITS_POLARS,
         .options.use_csv = gs_js_flag(call, "useCsv"),
         .options.encoding = gs_js_optional_string(call, "encoding"),
+        .options.as_merged = gs_js_flag(call, "asMerged"),
         .options.deleted = gs_js_optional_string(call, "deleted"),
         .options.overwrite = gs_js_flag(call, "overwrite"),
         .options.coerce_types = gs_js_flag(call, "coerceTypes"),

@@ -108,7 +108,7 @@ interface Addon {
   prefixVariables(call: { given: Json; useTenantMetadata: boolean; subtenantDelimiter: string }): Json;
   fillVariables(call: { pattern: string; variables: Json }): string;
 
-  readSnapshot(call: OfSnapshot): DataFrame | undefined;
+  readSnapshot(call: OfSnapshot & { asMerged?: boolean }): DataFrame | undefined;
   snapshotPath(call: OfSnapshot): string | undefined;
   /** Undefined with `justNew`, or if the snapshot's rows are now those of the batch. */
   mergeSnapshot(call: OfBatch & Merging & { dayfirst?: boolean }): DataFrame | undefined;

@@ -64,7 +64,9 @@ export function snapshotRecords(
 ): DataFrame | null {
   refuseUnknown("snapshotRecords", options, { replaceBy: true, deleted: true, encoding: true, dayfirst: true });
   const { replaceBy, deleted, encoding, dayfirst } = options;
-  if (streamData == null) return justNew || overwrite ? null : readSnapshots(stream, snapshotDir, { encoding });
+  if (streamData == null) {
+    return justNew || overwrite ? null : (addon.readSnapshot({ stream, snapshotDir, encoding, asMerged: true }) ?? null);
+  }
   const merging = { justNew, useCsv, coerceTypes, localizeDatetimeTypes, overwrite, replaceBy, deleted, encoding };
   return (
     addon.mergeSnapshot({ rows: toPieces(streamData), stream, snapshotDir, pk, dayfirst, ...merging }) ?? streamData

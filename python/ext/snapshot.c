@@ -17,9 +17,11 @@ static PyObject *read_snapshot(PyObject *module, PyObject *arguments, PyObject *
     char *folder;
     const char *name;
     gs_snapshot_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
-                          &o.habits))
+    int as_merged = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&|p", gs_py_to_required_path, &folder, gs_py_to_name, &name,
+                          gs_py_to_dialect, &o.habits, &as_merged))
         return NULL;
+    o.as_merged = as_merged;
     o.host = gs_py_host(o.habits);
     gs_snapshot snapshot = {0};
     gs_error error;

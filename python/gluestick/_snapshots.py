@@ -77,7 +77,9 @@ def _to_frame(snapshot: _core.Snapshot, kind: Kind) -> Any:
     return frame.lazy() if kind == "lazy" else frame
 
 
-def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any], *, logs: bool = True) -> Any:
+def read(
+    stream: str, folder: Folder, kind: Kind, options: dict[str, Any], *, logs: bool = True, as_merged: bool = False
+) -> Any:
     dialect = _dialect(kind)
     path = _core.snapshot_path(folder, stream, dialect) if options or kind == "lazy" else None
     if path and options and not (kind == "pandas" and is_parquet(path)):
@@ -92,7 +94,7 @@ def read(stream: str, folder: Folder, kind: Kind, options: dict[str, Any], *, lo
         # Polars keeps the open file, so the frame outlives the snapshot's next write.
         with open(path, "rb") as file:
             return pl.scan_parquet(file)
-    snapshot = _core.read_snapshot(folder, stream, dialect)
+    snapshot = _core.read_snapshot(folder, stream, dialect, as_merged)
     if snapshot is None:
         return None
     frame = _to_frame(snapshot, kind)
@@ -142,7 +144,7 @@ def snapshot_records(
     """
     _refuse_misspelt(kwargs)
     if stream_data is None:
-        return None if just_new or overwrite else read_snapshots(stream, snapshot_dir, **kwargs)
+        return None if just_new or overwrite else read(stream, snapshot_dir, "pandas", kwargs, as_merged=True)
     kind = kind_of(stream_data)
     batch: Any = in_memory(stream_data)
     nullable = None
@@ -180,7 +182,7 @@ def snapshot_records(
     if kind == "pandas" and result is not None:
         from gluestick._frames import declarations
 
-        declarations.declare(result, declarations.declarations_of(batch))
+        declarations.inherit(result, batch)
     return result
 
 

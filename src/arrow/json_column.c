@@ -53,7 +53,9 @@ gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs
         GS_TRY(gs_type_from_json_stats(type->children, stats->items, mixed, error));
         return gs_string_copy(&type->children->name, "item", error);
     }
-    if (kinds == GS_HAS(GS_JSON_OBJECT) && gs_stats_fit_struct(stats)) {
+    /* As text, a batch whose objects are all {} would make strings of them. */
+    if (kinds == GS_HAS(GS_JSON_OBJECT) &&
+        (gs_stats_fit_struct(stats) || (mixed->kind == GS_KIND_TEXT && stats->names.count == 0 && !stats->is_map))) {
         GS_TRY(gs_type_nest(type, GS_KIND_STRUCT, stats->names.count, error));
         for (size_t i = 0; i < type->child_count; i++) {
             GS_TRY(gs_type_from_json_stats(&type->children[i], gs_stats_field_at(stats, i), mixed, error));

@@ -16,7 +16,13 @@ static inline bool gs_struct_is_sparse(size_t field_count, size_t used_count)
     return field_count > 500 && used_count < field_count / 16;
 }
 
-/* Whether the objects in the stats can be a struct. */
+/* Parquet has no such type. */
+static inline bool gs_struct_is_empty(const gs_type *type)
+{
+    return type->kind == GS_KIND_STRUCT && type->child_count == 0;
+}
+
+/* Whether the objects in the stats can be a struct with fields. */
 bool gs_stats_fit_struct(const gs_stats *stats);
 
 /* Fills a zeroed type that holds every value in the stats exactly: structs, lists and scalars where the values agree,

@@ -2,6 +2,18 @@
 
 #include "base/memory.h"
 
+/* A schema without a type may still list its values. */
+static unsigned kinds_of(const gs_shape *shape)
+{
+    if (!gs_shape_is_open(shape))
+        return shape->kinds;
+    const gs_json *only = shape->limits[GS_LIMIT_CONST];
+    unsigned kinds = only ? GS_HAS(only->kind) : 0;
+    GS_JSON_EACH_ITEM (choice, shape->limits[GS_LIMIT_ENUM])
+        kinds |= GS_HAS(choice->kind);
+    return kinds;
+}
+
 gs_declaration gs_shape_declaration(const gs_shape *shape)
 {
     if (!shape)
@@ -11,7 +23,7 @@ gs_declaration gs_shape_declaration(const gs_shape *shape)
     if (step && GS_HAS(step->kind) & GS_HAS_NUMBERS)
         gs_stats_add(&of_step, step, NULL); /* A scalar takes no memory, so this cannot fail. */
     return (gs_declaration){
-        .kinds = gs_shape_is_open(shape) ? 0 : shape->kinds & ~GS_HAS(GS_JSON_NULL),
+        .kinds = kinds_of(shape) & ~GS_HAS(GS_JSON_NULL),
         .format = shape->format,
         .allows_any_text = shape->allows_any_text,
         .has_places = of_step.count > 0,
@@ -33,7 +45,7 @@ static gs_status take_shape(gs_type *type, const gs_shape *shape, gs_error *erro
                                                : (gs_type){0};
     type->name = name;
     bool is_list = kinds == GS_HAS(GS_JSON_ARRAY);
-    if (!is_list && (kinds != GS_HAS(GS_JSON_OBJECT) || shape->names.count == 0))
+    if (!is_list && kinds != GS_HAS(GS_JSON_OBJECT))
         return GS_OK;
     GS_TRY(gs_type_nest(type, is_list ? GS_KIND_LIST : GS_KIND_STRUCT, is_list ? 1 : shape->names.count, error));
     type->layout = is_list ? GS_LAYOUT_OFFSETS_64 : GS_LAYOUT_FIXED;

@@ -1,6 +1,6 @@
 #include "parquet/port.h"
 
-#include "arrow/builder.h"
+#include "arrow/json_column.h"
 #include "base/host.h"
 #include "base/memory.h"
 #include "parquet/logical.h"
@@ -84,28 +84,39 @@ typedef struct outgoing {
     gs_error *failure; /* A port learns only that its stream failed, so the cause is kept here. */
 } outgoing;
 
-/* Older libparquet cannot write Arrow's views, and older readers cannot read a file that names them. */
-static void replace_view_types(gs_type *type)
+/* Older libparquet cannot write Arrow's views, and older readers cannot read a file that names them. A struct without
+ * fields becomes the text {}. */
+static void make_parts_writable(gs_type *type, bool keeps_views)
 {
-    if (type->layout == GS_LAYOUT_VIEWS && !gs_kind_is_nested(type->kind))
-        type->layout = GS_LAYOUT_OFFSETS_64;
-    for (size_t i = 0; i < type->child_count; i++)
-        replace_view_types(&type->children[i]);
+    for (size_t i = 0; i < type->child_count; i++) {
+        gs_type *part = &type->children[i];
+        bool is_empty = gs_struct_is_empty(part);
+        if (is_empty)
+            part->kind = GS_KIND_TEXT;
+        if (is_empty || (!keeps_views && part->layout == GS_LAYOUT_VIEWS && !gs_kind_is_nested(part->kind)))
+            part->layout = GS_LAYOUT_OFFSETS_64;
+        make_parts_writable(part, keeps_views);
+    }
 }
 
-static gs_status replace_views(struct ArrowArray *array, const gs_type *from, const gs_type *to, gs_error *error)
+static gs_status rebuild_parts(struct ArrowArray *array, const gs_type *from, const gs_type *to, gs_error *error)
 {
     for (size_t i = 0; i < from->child_count; i++) {
         struct ArrowArray *child = from->kind == GS_KIND_DICTIONARY ? array->dictionary : array->children[i];
-        GS_TRY(replace_views(child, &from->children[i], &to->children[i], error));
+        GS_TRY(rebuild_parts(child, &from->children[i], &to->children[i], error));
     }
     if (from->layout == to->layout)
         return GS_OK;
     gs_builder builder = {0};
     gs_status status = gs_builder_init(&builder, to, error);
     if (status == GS_OK) {
-        for (int64_t row = 0; row < array->length; row++)
-            gs_builder_append_cell(&builder, gs_cell_at(from, array, row));
+        for (int64_t row = 0; row < array->length; row++) {
+            gs_cell cell = gs_cell_at(from, array, row);
+            if (gs_struct_is_empty(from) && !gs_cell_is_null(cell))
+                gs_builder_append_text(&builder, GS_TEXT("{}"));
+            else
+                gs_builder_append_cell(&builder, cell);
+        }
         gs_array_release(array);
         status = gs_builder_finish(array, &builder, error);
     }
@@ -120,7 +131,7 @@ static gs_status next_batch(struct ArrowArray *batch, void *state, gs_error *err
     if (status == GS_OK)
         status = gs_input_take(batch, &o->input, INT64_MAX, error);
     if (status == GS_OK && batch->release)
-        status = replace_views(batch, &o->input.type, &o->type, error);
+        status = rebuild_parts(batch, &o->input.type, &o->type, error);
     if (status != GS_OK) {
         gs_array_release(batch);
         *o->failure = *error;
@@ -149,8 +160,7 @@ static gs_status wrap_rows(struct ArrowArrayStream *rows, const gs_host *host, g
         free_outgoing(o);
         return status;
     }
-    if (!host->parquet.writes_views)
-        replace_view_types(&o->type);
+    make_parts_writable(&o->type, host->parquet.writes_views);
     return gs_stream_new(rows, &o->type, (gs_source){o, next_batch, free_outgoing}, error);
 }
 

@@ -79,8 +79,12 @@ gs_value_type gs_choose_type(const gs_stats *stats, const gs_declaration *declar
 
     if (kind == GS_VALUE_DOUBLE)
         return choose_number(stats, declared, dialect);
-    if (kind == GS_VALUE_INTEGER && facts & GS_FACT_PAST_INT64)
-        kind = GS_VALUE_DIGITS;
+    if (kind == GS_VALUE_INTEGER && facts & GS_FACT_PAST_INT64) {
+        /* Without JSON columns, digits are text, which an export would send as strings. */
+        bool is_decimal = !dialect->has_json_columns && stats->whole_digits <= dialect->most_decimal_digits;
+        return is_decimal ? (gs_value_type){.kind = GS_VALUE_DECIMAL, .precision = dialect->most_decimal_digits}
+                          : (gs_value_type){.kind = GS_VALUE_DIGITS};
+    }
     if (kind == GS_VALUE_DATETIME && declared->allows_any_text && !is_each_a_datetime(facts, declared->order))
         kind = GS_VALUE_TEXT;
     bool has_nanos = (dialect->prefers_nanos || facts & GS_FACT_PAST_MICROS) && !(facts & GS_FACT_FAR_TIME);

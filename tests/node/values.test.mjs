@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import * as gs from "gluestick-c";
 import pl from "nodejs-polars";
@@ -40,4 +41,25 @@ test("the environment sets the order of dates and what bad cells become", (t) =>
   assert.deepEqual(days(read(DATE_TIME, ["03/04/2024", "soon"])), ["2024-04-03", null]);
   assertRefused(() => read(DATE_TIME, ["soon"], { onBadCell: "error" }), "DATA", /soon/);
   assertRefused(() => gs.localizeDatetime(pl.DataFrame({ due: ["soon"] }), "due"), "DATA", /soon/);
+});
+
+test("a field keeps its type where its objects are empty or its integers long", () => {
+  const cases = [
+    ["object", "{}", "{}"],
+    ["object", '""', undefined],
+    ["integer", "100000000000000000000", "100000000000000000000"],
+  ];
+  for (const [index, [type, cell, json]] of cases.entries()) {
+    const frame = pl.DataFrame([read({ type }, [cell], { parseNested: true })]);
+    gs.toExport(gs.snapshotRecords(frame, `items${index}`, "snapshots", []), "items", `out${index}`);
+    const [schema, record] = fs.readFileSync(`out${index}/data.singer`, "utf8").split("\n");
+    assert.deepEqual(JSON.parse(schema).schema.properties.v.type, [type, "null"]);
+    assert.equal(record.match(/"v":(.*)}}/)?.[1], json);
+  }
+});
+
+test("a sync without a frame gives a CSV snapshot's date-times as a merge does", () => {
+  const frame = pl.DataFrame([read(DATE_TIME, ["2024-03-01"])]);
+  gs.snapshotRecords(frame, "items", "snapshots", [], false, true);
+  assert.deepEqual(days(gs.snapshotRecords(null, "items", "snapshots").getColumn("v")), ["2024-03-01"]);
 });

@@ -154,18 +154,23 @@ PLACE = nullable(
     "object", properties={"floor": nullable("integer"), "tags": nullable("array", items=nullable("string"))}
 )
 FIELDS = {
-    "count": ("integer", ["7", "-1"]),
+    "count": ("integer", ["7", str(10**20), "-1"]),
     "price": ("number", ["5", "5.25", "99999999999999.99"]),
     "open": ("boolean", ["true", "false"]),
     "at": ("date-time", ["2024-03-01T12:00:00Z"]),
     "day": ("date", ["2024-03-01"]),
     "exact": ("singer.decimal", ["1.50"]),
+    "exact_number": (nullable("number", format="singer.decimal"), ["1.50"]),
+    "level": ({"enum": [1, 2, None]}, ["1"]),
     "mail": (nullable("string", format="email"), ["a@example.com"]),
     "several": ({"type": ["integer", "boolean", "null"]}, ["7", "true"]),
     "anything": ({}, ["7"]),
-    "place": (PLACE, ['{"floor": 1, "tags": ["a"]}', '{"floor": null}', '{"tags": []}']),
-    "bag": ("object", ['{"a": 1}', '{"b": "x"}']),
-    "lines": (nullable("array", items=PLACE), ['[{"floor": 2}]', "[]"]),
+    "place": (PLACE, ['{"floor": 1, "tags": ["a"]}', '{"floor": null}', '{"tags": []}', "{}"]),
+    "bag": ("object", ['{"a": 1}', '{"b": "x"}', "{}"]),
+    "empty": ("object", ["{}"]),
+    "list": ("array", ["[1]", "[]"]),
+    "free": (nullable("object", properties={"any": {}}), ['{"any": 1}', '{"any": null}']),
+    "lines": (nullable("array", items=PLACE), ['[{"floor": 2}]', "[]", "[{}]"]),
 }
 
 
@@ -206,6 +211,46 @@ def test_any_subset_of_a_stream_is_declared_as_the_whole(job, via, parse_nested)
     for ids in subsets:
         write_stream(job, [rows[n] for n in ids])
         assert declared(job, read()) == whole, ids
+
+
+STEPS = {
+    "parquet": lambda frame: gs.snapshot_records(frame, "t", "snapshots"),
+    "csv": lambda frame: gs.snapshot_records(frame, "t", "snapshots", use_csv=True),
+    "mapping": lambda frame: gs.map_fields_df(frame, {name: name for name in ["id", *FIELDS]}, {}),
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_syncs_that_start_without_values_keep_their_types(job, kind, step):
+    job.catalog("t", id="integer", **{name: field for name, (field, _) in FIELDS.items()})
+    nulls, first, last = [""] * len(FIELDS), *([cells[at] for _, cells in FIELDS.values()] for at in (0, -1))
+    schemas = []
+    for rows in [], [[1, *nulls]], [[2, *nulls]], [[3, *last]], [[4, *first]], []:
+        write_stream(job, rows)
+        schemas.append(declared(job, STEPS[step](kind.reader().get("t", catalog_types=True, parse_nested=True))))
+    for name, field in schemas[-2].items():
+        assert [schema[name] for schema in schemas] == [field] * 6, name
+
+
+def test_objects_without_members_stay_objects(job, kind, cells):
+    job.catalog("t", id="integer", o="object", lines=nullable("array", items=nullable("object")))
+    job.csv("t.csv", "id,o,lines\n1,{},[{}]\n2,,\n")
+    frame = kind.reader().get("t", catalog_types=True, parse_nested=True)
+    assert declared(job, frame, "other")["o"]["type"] == ["object", "null"]
+    assert job.records()[0] == {"id": 1, "o": {}, "lines": [{}]}
+    gs.to_export(frame, "t", job.output, export_format="parquet")
+    assert cells(pl.read_parquet(job.output / "t.parquet")) == {
+        "id": [1, 2],
+        "o": ["{}", None],
+        "lines": [["{}"], None],
+    }
+
+
+def test_a_field_without_a_type_has_that_of_its_listed_values(job, kind):
+    job.catalog("t", level={"enum": [1, 2]}, on={"const": True})
+    job.csv("t.csv", "level,on\n1,true\n")
+    gs.to_export(kind.reader().get("t", catalog_types=True), "t", job.output, schema=gs.get_catalog_schema("t"))
+    assert job.records() == [{"level": 1, "on": True}]
 
 
 @pytest.mark.parametrize("step", ["snapshot", "mapping", "own"])

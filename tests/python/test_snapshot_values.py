@@ -182,3 +182,25 @@ def test_floats_come_back_from_csv_in_their_type():
     save(frame, use_csv=True)
     later = frame.with_columns(id=pl.col("id") + 1)
     assert save(later, use_csv=True).equals(pl.concat([frame, later]))
+
+
+def test_a_sync_without_a_frame_sends_no_row_of_a_csv_snapshot_again(kind, cells):
+    merge = gs.snapshot_records if kind.name == "pandas" else kind.reader().snapshot_records
+    batch = kind.frame({"id": [1, 2], "at": [NOON, None], "place": [{"floor": 1}, None]})
+    merged = [merge(frame, "t", "snapshots", use_csv=True) for frame in (batch, None)]
+    assert [cells(gs.drop_redundant(rows, "t", "snapshots", "id"))["id"] for rows in merged] == [[1, 2], []]
+    gs.commit()
+
+
+def test_a_csv_column_of_date_times_and_objects_still_opens(kind, cells):
+    for id, value in enumerate([NOON, {"a": 1}, None]):
+        merged = save(kind.frame({"id": [id], "v": [value]}), use_csv=True)
+    assert cells(merged)["v"][1:] == ['{"a":1}', None]
+
+
+def test_objects_whose_keys_are_new_in_every_sync_become_json():
+    for start in range(0, 600, 100):
+        ids = range(start, start + 100)
+        merged = save(pd.DataFrame({"id": ids, "v": [{f"key {id}": id} for id in ids]}))
+    assert pq.read_schema(PARQUET).field("v").type == pa.large_string()
+    assert merged["v"].tolist() == [{f"key {id}": id} for id in range(600)]

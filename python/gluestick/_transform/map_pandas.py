@@ -15,6 +15,8 @@ from gluestick._frames import declarations, from_pandas
 from gluestick._transform import in_pandas
 from gluestick.errors import GluestickError
 
+_PLAIN_TEXT = {"type": ["string", "null"]}
+
 
 class Columns:
     """A frame's columns as objects, followed by the mapped fields. The extension goes by number."""
@@ -63,7 +65,11 @@ def _field_schemas(columns: Columns, mapping: dict[str, Any], tables: Any) -> di
     mapped = _core.map_table(from_pandas.to_rows(columns.frame[sources]), _core.to_json(mapping), tables, logs=False)
     no_rows = mapped.take(0)
     inferred = json.loads(_core.schema_of_rows(no_rows))["properties"]
-    return {name: declaration or json.dumps(inferred[name]) for name, *_, declaration in no_rows.columns()}
+    # As a schema, plain text would hide the format that the catalog gives the output's field.
+    schemas = {
+        name: declarations.TEXT if field == _PLAIN_TEXT else json.dumps(field) for name, field in inferred.items()
+    }
+    return {name: declaration or schemas[name] for name, *_, declaration in no_rows.columns()}
 
 
 def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wanted: Mapping[str, Iterable[str]]) -> Any:

@@ -91,7 +91,7 @@ class PolarsReader(Reader):
     ) -> Any:
         """As `gluestick.snapshot_records`, but without a frame it always returns the snapshot."""
         if stream_data is None:
-            return self.read_snapshots(stream, snapshot_dir)
+            return _snapshots.read(stream, snapshot_dir, self._kind, {}, as_merged=True)
         return _snapshots.snapshot_records(
             stream_data,
             stream,

@@ -292,9 +292,10 @@ static bool fits_hint(place at)
     if (at.depth > 1 || has_fact(at, GS_FACT_HAS_VALUES))
         return !(kinds & ~allowed);
     /* Text without values is what an empty column is taken for. It is also what objects, arrays and fields of several
-     * types are read as, and those stay strings. */
+     * types or with the format singer.decimal are read as, and those stay strings. */
     allowed &= ~GS_HAS(GS_JSON_NULL);
-    return !(kinds & GS_HAS(GS_JSON_STRING)) || allowed & GS_HAS(GS_JSON_STRING) || !(allowed & ~GS_HAS_NUMBERS) ||
+    return !(kinds & GS_HAS(GS_JSON_STRING)) || allowed & GS_HAS(GS_JSON_STRING) ||
+           (!(allowed & ~GS_HAS_NUMBERS) && at.shape->format != GS_FORMAT_DECIMAL) ||
            allowed == GS_HAS(GS_JSON_BOOLEAN);
 }
 
@@ -315,6 +316,11 @@ static bool has_rival_contents(const gs_shape *shape)
 static void write_place(const writer *w, place at)
 {
     bool is_record = w->is_stream && at.depth == 0, is_hint = w->stream.is_hint;
+    /* Only a record's own fields need a type. One that was inferred here would change with the batch. */
+    if (is_hint && at.depth > 1 && at.shape && gs_shape_is_open(at.shape)) {
+        gs_buffer_append_text(w->out, GS_TEXT("{}"));
+        return;
+    }
     if (is_hint && !is_record && !fits_hint(at))
         at.shape = NULL;
     at.needs_null |= at.stats && at.stats->kinds & GS_HAS(GS_JSON_NULL);

@@ -73,8 +73,8 @@ static gs_status nest_column(gs_type *column, const gs_table *batch, size_t plac
     return status;
 }
 
-gs_status gs_nest_json(gs_table *nested, const gs_table *batch, const gs_type *stored, bool nests_new,
-                       const gs_host *host, gs_error *error)
+static gs_status nest_columns(gs_table *nested, const gs_table *batch, const gs_type *stored, bool nests_new,
+                              const gs_host *host, gs_error *error)
 {
     gs_type type = {0};
     gs_status status = gs_type_copy_plain(&type, &batch->type, NULL, error);
@@ -89,5 +89,44 @@ gs_status gs_nest_json(gs_table *nested, const gs_table *batch, const gs_type *s
     if (status == GS_OK)
         status = gs_table_filter(nested, batch, &type, NULL, host, error);
     gs_type_free(&type);
+    return status;
+}
+
+static bool holds_empty_struct(const gs_type *type)
+{
+    for (size_t i = 0; i < type->child_count; i++)
+        if (holds_empty_struct(&type->children[i]))
+            return true;
+    return gs_struct_is_empty(type);
+}
+
+/* A struct without fields cannot be stored as it is, so its column goes by its values. */
+static gs_status open_empty_structs(gs_table *opened, const gs_table *batch, const gs_host *host, gs_error *error)
+{
+    gs_type type = {0};
+    gs_status status = gs_type_copy_plain(&type, &batch->type, NULL, error);
+    for (size_t i = 0; i < type.child_count && status == GS_OK; i++) {
+        if (!holds_empty_struct(&type.children[i]))
+            continue;
+        gs_type_free(&type.children[i]);
+        status = gs_type_copy(&type.children[i], gs_table_has_values(batch, i) ? &GS_TYPE_JSON : &(gs_type){0},
+                              gs_type_name(&batch->type.children[i]), error);
+    }
+    if (status == GS_OK)
+        status = gs_table_filter(opened, batch, &type, NULL, host, error);
+    gs_type_free(&type);
+    return status;
+}
+
+gs_status gs_nest_json(gs_table *nested, const gs_table *batch, const gs_type *stored, bool nests_new,
+                       const gs_host *host, gs_error *error)
+{
+    if (!holds_empty_struct(&batch->type))
+        return nest_columns(nested, batch, stored, nests_new, host, error);
+    gs_table opened = {0};
+    gs_status status = open_empty_structs(&opened, batch, host, error);
+    if (status == GS_OK)
+        status = nest_columns(nested, &opened, stored, nests_new, host, error);
+    gs_table_free(&opened);
     return status;
 }

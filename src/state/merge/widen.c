@@ -100,7 +100,10 @@ static gs_status common_struct(gs_type *common, bool *exists, const gs_type *a, 
     for (size_t i = 0; i < a->child_count && i < names.count && status == GS_OK; i++)
         if (!common->children[i].name)
             status = gs_type_copy_plain(&common->children[i], &a->children[i], gs_type_name(&a->children[i]), error);
-    *exists &= names.count == a->child_count || !gs_struct_is_sparse(names.count, b->child_count);
+    /* The keys of a map are new in every batch, while those of a record come again or all at once. */
+    size_t repeated = a->child_count + b->child_count - names.count;
+    *exists &= names.count == a->child_count || b->child_count > 2 * a->child_count ||
+               !gs_struct_is_sparse(names.count, repeated);
     gs_names_free(&names);
     return status;
 }

@@ -17,7 +17,8 @@ gs_status gs_snapshot_read(gs_snapshot *snapshot, const char *folder, const char
     gs_stored stored = {0};
     options = options ? options : &defaults;
     *snapshot = (gs_snapshot){0};
-    gs_status status = gs_pending_load(&stored, folder, name, NULL, options, error);
+    const gs_table *no_rows = options->as_merged ? &(gs_table){.type.kind = GS_KIND_STRUCT} : NULL;
+    gs_status status = gs_pending_load(&stored, folder, name, no_rows, options, error);
     if (status == GS_OK && stored.path)
         status = gs_result_from_stored(snapshot, &stored, options, error);
     if (status == GS_OK && stored.path)

@@ -92,7 +92,7 @@ static gs_status scan_to_read(gs_stored *stored, const gs_snapshot_options *opti
 /* What a column's cells have shown. These stats have no parts to free. */
 typedef struct column_stats {
     gs_stats values;
-    bool has_zone;
+    bool has_values, has_zone;
     bool has_padding, has_other_keys; /* 0100; and what is neither that, 100 nor 100.0. */
 } column_stats;
 
@@ -101,7 +101,8 @@ typedef struct candidate {
     gs_type *type;
     bool as_scalars, as_datetimes, as_nested, as_integer_keys;
     bool allows_trailing_zeros; /* 1.50 is a number here, and not a code or a version. */
-    bool meets_versions;        /* A text key of the batch has a point, so a stored 7.0 may be no integer. */
+    bool is_in_batch;
+    bool meets_versions; /* A text key of the batch has a point, so a stored 7.0 may be no integer. */
     column_stats stats;
 } candidate;
 
@@ -136,6 +137,7 @@ static gs_status add_cell(column_stats *stats, const candidate *column, gs_text 
     gs_stats *values = &stats->values;
     gs_datetime datetime;
     const gs_json *value;
+    stats->has_values = true;
     if (column->as_datetimes && gs_datetime_parse(&datetime, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK) {
         gs_stats_add_datetime(values, text);
         stats->has_zone |= datetime.has_zone;
@@ -182,6 +184,7 @@ static gs_status merge_stats(void *context, gs_slice *slice, gs_error *error)
     for (size_t i = 0; i < all->count; i++, later++) {
         column_stats *stats = &all->columns[i].stats;
         GS_TRY(gs_stats_merge(&stats->values, &later->values, error));
+        stats->has_values |= later->has_values;
         stats->has_zone |= later->has_zone;
         stats->has_padding |= later->has_padding;
         stats->has_other_keys |= later->has_other_keys;
@@ -208,14 +211,15 @@ static candidate list_candidates(gs_type *column, const gs_type *given, const gs
     candidate c = {.type = column, .as_integer_keys = is_key && !metadata->version};
     if (gs_names_have_column(&metadata->text, column))
         return c;
-    c.as_datetimes = gs_names_have_column(&metadata->datetimes, column) && (!given || gs_is_moment(given));
     c.as_nested = gs_names_have_column(&metadata->json, column) ||
                   (given && (given->kind == GS_KIND_JSON || gs_kind_is_nested(given->kind)));
+    c.as_datetimes =
+        !c.as_nested && gs_names_have_column(&metadata->datetimes, column) && (!given || gs_is_moment(given));
     c.as_scalars = !c.as_datetimes && (!given || c.as_nested || gs_is_number(given) || given->kind == GS_KIND_BOOLEAN);
     if (given && gs_is_number(given)) /* So that inf, or NA alone, is no word. */
         c.stats.values.kinds = GS_HAS(GS_JSON_INTEGER);
-    c.allows_trailing_zeros =
-        metadata->version || (given && given->kind == GS_KIND_DECIMAL) || (!is_key && (given || options->use_csv));
+    c.allows_trailing_zeros = metadata->version || (given && given->kind == GS_KIND_DECIMAL) ||
+                              (!is_key && (given || options->use_csv || options->as_merged));
     return c;
 }
 
@@ -237,9 +241,11 @@ static gs_status choose_type(const candidate *c, gs_stored *stored, gs_habits ha
     bool is_datetime = c->as_datetimes && !c->stats.values.kinds;
     gs_type chosen =
         gs_type_of_values(gs_choose_type(&c->stats.values, is_datetime ? &datetimes : NULL, &dialect), c->type);
-    if (chosen.kind == GS_KIND_TEXT)
-        return GS_OK;
     chosen.zone = c->stats.has_zone ? "UTC" : NULL;
+    if (c->is_in_batch && !c->stats.has_values) /* The batch's type then holds, even if it has no values either. */
+        chosen = (gs_type){0};
+    else if (chosen.kind == GS_KIND_TEXT)
+        return GS_OK;
     gs_type text = *c->type;
     gs_status status = gs_type_copy(c->type, &chosen, text.name, error);
     gs_type_free(&text);
@@ -257,6 +263,7 @@ static gs_status infer_types(inference *all, gs_stored *stored, const gs_table *
         bool has_values = place != GS_NO_INDEX && gs_table_has_values(batch, place);
         candidate c = list_candidates(column, has_values ? gs_type_values(&batch->type.children[place]) : NULL,
                                       &stored->metadata, options);
+        c.is_in_batch = place != GS_NO_INDEX;
         c.meets_versions = c.as_integer_keys && has_values && has_decimal_point(batch, place);
         if (c.as_scalars || c.as_datetimes || c.as_nested || c.as_integer_keys) {
             all->names[all->count] = gs_type_name(column);
