@@ -10,7 +10,7 @@
 #include "singer/skim.h"
 
 #define GS_DELETED_COLUMN "_sdc_deleted_at"
-#define GS_STEPS_LOSE_KEYS "the steps leave out one of its keys, so it goes out with none"
+#define GS_STEPS_LOSE_KEYS "the steps leave out one of its keys, so it goes out without keys"
 
 typedef enum gs_field_action {
     GS_FIELD_KEEP,
