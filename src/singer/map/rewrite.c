@@ -39,7 +39,9 @@ static const char *write_hash(const gs_step_plan *plan, const char *at, int dept
     }
     if (*at != '"') {
         const gs_json *value;
-        if (gs_json_parse(&value, &skimmer->parser, text, GS_JSON_STRICT, &(gs_error){0}) != GS_OK)
+        gs_status status = gs_json_parse(&value, &skimmer->parser, text, GS_JSON_STRICT, &(gs_error){0});
+        out->failed |= status == GS_ERROR_MEMORY;
+        if (status != GS_OK)
             return NULL;
         gs_canonical_write_parsed(out, value);
         text = gs_text_from(gs_buffer_text(out), start);
