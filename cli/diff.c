@@ -64,7 +64,7 @@ const cli_command cli_diff = {
     .most_operands = 2,
     .summary = "Compare the outputs and snapshots of two runs",
     .description = "Compares two files, folders or job folders by stream and key, whatever the\n"
-                   "order of rows and the spelling of values. Exits with 0 if they agree, 1 if\n"
+                   "order of rows and the format of values. Exits with 0 if they agree, 1 if\n"
                    "they differ, 3 if one is missing and 5 if a file is corrupt.\n",
     .examples = "  gluestick diff job-before job-after\n"
                 "  gluestick diff old.singer new.singer --ignore '*.synced_at'\n"

@@ -16,7 +16,7 @@ typedef struct preview {
     gs_input input;
     bool as_json;
     cli_table table;
-    gs_buffer spelled;
+    gs_buffer text;
 } preview;
 
 static cli_alignment alignment(const gs_type *type)
@@ -40,14 +40,14 @@ static void add_header(cli_table *table, const gs_type *type)
 /* Null is blank, so that it differs from the text "null"; empty text is a pair of quotes. */
 static gs_status add_cell(preview *p, gs_cell cell, gs_error *error)
 {
-    p->spelled.size = 0;
+    p->text.size = 0;
     if (!gs_cell_is_null(cell)) {
-        GS_TRY(gs_cell_write_text(&p->spelled, cell, error));
-        if (p->spelled.size == 0)
-            gs_buffer_append_text(&p->spelled, GS_TEXT("\"\""));
+        GS_TRY(gs_cell_write_text(&p->text, cell, error));
+        if (p->text.size == 0)
+            gs_buffer_append_text(&p->text, GS_TEXT("\"\""));
     }
-    cli_table_add(&p->table, gs_buffer_text(&p->spelled), alignment(cell.type));
-    return gs_buffer_check(&p->spelled, error);
+    cli_table_add(&p->table, gs_buffer_text(&p->text), alignment(cell.type));
+    return gs_buffer_check(&p->text, error);
 }
 
 static gs_status show_row(preview *p, gs_cell row, gs_error *error)
@@ -57,10 +57,10 @@ static gs_status show_row(preview *p, gs_cell row, gs_error *error)
             GS_TRY(add_cell(p, gs_cell_field(row, i), error));
         return GS_OK;
     }
-    p->spelled.size = 0;
-    GS_TRY(gs_cell_write_json(&p->spelled, row, false, error));
-    GS_TRY(gs_buffer_check(&p->spelled, error));
-    cli_print_line(stdout, gs_buffer_text(&p->spelled));
+    p->text.size = 0;
+    GS_TRY(gs_cell_write_json(&p->text, row, false, error));
+    GS_TRY(gs_buffer_check(&p->text, error));
+    cli_print_line(stdout, gs_buffer_text(&p->text));
     return ferror(stdout) ? cli_flush(error) : GS_OK;
 }
 
@@ -136,7 +136,7 @@ static gs_status run(cli_console *console, const cli_arguments *arguments, gs_er
         status = show_rows(&p, console, error);
     gs_input_close(&p.input);
     cli_table_free(&p.table);
-    gs_buffer_free(&p.spelled);
+    gs_buffer_free(&p.text);
     gs_strings_free(&columns);
     gs_reader_free(reader);
     return status;

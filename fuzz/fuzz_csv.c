@@ -20,7 +20,7 @@ static gs_status convert(gs_buffer *json, uint8_t choices, bool streams)
                                .schema = schema,
                                .parse_nested = choices & 1,
                                .on_bad_cell = (gs_bad_cell)(choices >> 1 & 1),
-                               .habits = (gs_habits)((choices >> 2) % 3)};
+                               .dialect = (gs_dialect)((choices >> 2) % 3)};
     struct ArrowArrayStream rows;
     gs_scan *scan = NULL;
     gs_error error;

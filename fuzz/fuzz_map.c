@@ -22,7 +22,7 @@ static const gs_json *parse_object(gs_text line, gs_json_parser *parser)
     return is_json && root->kind == GS_JSON_OBJECT ? root : NULL;
 }
 
-/* Writes the parts of each message in one spelling. */
+/* Writes the parts of each message in one form. */
 static void summarize(gs_buffer *summary, gs_text output, bool may_make_secret)
 {
     static const char *const parts[] = {"type", "stream", "schema", "key_properties", "record", "value"};

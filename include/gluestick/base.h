@@ -54,8 +54,8 @@ typedef struct gs_pair {
     const char *value;
 } gs_pair;
 
-/* Whose habits to follow where frame libraries differ. docs/behaviour.md lists the differences. */
-typedef enum gs_habits { GS_HABITS_ARROW, GS_HABITS_PANDAS, GS_HABITS_POLARS } gs_habits;
+/* Whose conventions to follow where frame libraries differ. docs/behaviour.md lists the differences. */
+typedef enum gs_dialect { GS_DIALECT_ARROW, GS_DIALECT_PANDAS, GS_DIALECT_POLARS } gs_dialect;
 
 /* How to read 03/04/2024. Unknown takes GLUESTICK_DAYFIRST, else the order that the column's other dates show. */
 typedef enum gs_date_order { GS_ORDER_UNKNOWN = 0, GS_DAY_FIRST = 1, GS_MONTH_FIRST = 2 } gs_date_order;

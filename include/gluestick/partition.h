@@ -38,8 +38,8 @@ GS_API gs_status gs_partitioned_split(gs_partition **partitions, size_t *count, 
 GS_API bool gs_partitioned_is_settled(const gs_partitioned_stream *stream);
 
 /* What a partition's cells show of the types. Bad rows are reported when they are read. */
-GS_API gs_status gs_partitioned_survey(char **stats, const gs_partitioned_stream *stream, gs_partition partition,
-                                       gs_error *error);
+GS_API gs_status gs_partitioned_infer(char **stats, const gs_partitioned_stream *stream, gs_partition partition,
+                                      gs_error *error);
 
 /* The stats of the whole stream, from those of each partition, in order. */
 GS_API gs_status gs_partitioned_merge(char **stats, const gs_partitioned_stream *stream, const char *const *parts,

@@ -46,10 +46,10 @@ GS_API gs_status gs_bad_cell_parse(gs_bad_cell *on_bad_cell, const char *name, g
 
 typedef struct gs_read_options {
     bool catalog_types;
-    /* Object and array fields become arrow.json columns or, with the habits of Polars, structs and lists. */
+    /* Object and array fields become arrow.json columns or, in Polars' dialect, structs and lists. */
     bool parse_nested;
     gs_bad_cell on_bad_cell;
-    gs_habits habits;
+    gs_dialect dialect;
     /* A JSON Schema whose `properties` decide their columns' types, before the catalog or inference does.
      * Its `additionalProperties`, if a schema, decides all other columns. */
     const char *schema;

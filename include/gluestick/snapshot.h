@@ -8,7 +8,7 @@
 
 typedef struct gs_snapshot_options {
     const gs_host *host;
-    gs_habits habits;
+    gs_dialect dialect;
     const char *const *keys; /* Columns that identify a row. With none, a merge only adds rows. */
     size_t key_count;
     bool use_csv;         /* The format to write, as it always is if the host has no Parquet port. Either is read. */
@@ -36,11 +36,11 @@ typedef struct gs_snapshot_options {
     /* For change detection: a snapshot in the same folder, in which a target lists the keys that it took as InputId.
      * Rows whose key it lacks count as new. */
     const char *acknowledged;
-    /* hotglue's fingerprints hold each value as Python spells it, which the library can do for
+    /* hotglue's fingerprints hold each value as Python writes it, which the library can do for
      * plain values alone. If it meets such fingerprints, this is asked for the batch again, with other values as text.
      */
-    gs_status (*respell)(struct ArrowArrayStream *rows, void *context, gs_error *error);
-    void *respell_context;
+    gs_status (*legacy_rows)(struct ArrowArrayStream *rows, void *context, gs_error *error);
+    void *legacy_rows_context;
 } gs_snapshot_options;
 
 /* A snapshot's rows, in memory. */
@@ -55,7 +55,7 @@ typedef struct gs_snapshot {
 GS_API void gs_snapshot_free(gs_snapshot *snapshot);
 
 /* Reads a snapshot as this thread sees it: with what its job has written, and with the pending fingerprints.
- * Only the habits of pandas give arrow.json columns; others get structs, lists or text in their place. */
+ * Only pandas' dialect gives arrow.json columns; others get structs, lists or text in their place. */
 GS_API gs_status gs_snapshot_read(gs_snapshot *snapshot, const char *folder, const char *name,
                                   const gs_snapshot_options *options, gs_error *error);
 

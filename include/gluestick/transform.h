@@ -3,9 +3,9 @@
  * These calls return only what is new, so a host passes just the columns concerned and joins the result to its frame.
  *
  * A nested column holds Arrow lists, structs and maps, whose values keep their types, or text in JSON or as Python
- * literals. Blank text and the spellings of null are null; other text that does not parse is GS_ERROR_DATA with its
+ * literals. Blank text and the words for null are null; other text that does not parse is GS_ERROR_DATA with its
  * row. A column made from text gets the type that holds all of its values exactly. Where there is none, and for nested
- * values, it is arrow.json or, with the habits of Polars, structs and lists where the values agree and text otherwise.
+ * values, it is arrow.json or, in Polars' dialect, structs and lists where the values agree and text otherwise.
  */
 #ifndef GLUESTICK_TRANSFORM_H
 #define GLUESTICK_TRANSFORM_H
@@ -14,7 +14,7 @@
 
 typedef struct gs_transform_options {
     const gs_host *host;
-    gs_habits habits;
+    gs_dialect dialect;
     /* Also return the parsed values, ahead of the new columns and under the column's own name. */
     bool keep_values;
     /* The first rows suggest the new columns, and if a later one does not fit them all are read again. So `rows` is

@@ -5,8 +5,8 @@
 #include "base.h"
 
 typedef enum gs_nulls {
-    /* Kept with the habits of Polars and under USE_CATALOG_SCHEMA, else omitted. */
-    GS_NULLS_BY_HABIT,
+    /* Kept in Polars' dialect and under USE_CATALOG_SCHEMA, else omitted. */
+    GS_NULLS_BY_DIALECT,
     GS_NULLS_KEEP,
     GS_NULLS_OMIT,
 } gs_nulls;
@@ -33,7 +33,7 @@ typedef struct gs_chunks {
 typedef struct gs_export_options {
     const gs_host *host;
     const char *root; /* The job folder, for its catalog and default keys. Defaults to ROOT_DIR, else ".". */
-    gs_habits habits;
+    gs_dialect dialect;
     const char *const *keys; /* Columns that identify a row. */
     size_t key_count;
     gs_chunks chunks;

@@ -13,7 +13,7 @@ static gs_status get_request(request *r, gs_js_call *call)
         .folder = gs_js_string(call, "snapshotDir"),
         .name = gs_js_string(call, "stream"),
         .options.host = &call->js->host,
-        .options.habits = GS_HABITS_POLARS,
+        .options.dialect = GS_DIALECT_POLARS,
         .options.use_csv = gs_js_flag(call, "useCsv"),
         .options.acknowledged = gs_js_optional_string(call, "acknowledged"),
     };

@@ -20,10 +20,10 @@ static gs_export_options get_options(gs_js_call *call)
 {
     gs_export_options options = {
         .host = &call->js->host,
-        .habits = gs_js_flag(call, "spellAsPolars") ? GS_HABITS_POLARS : GS_HABITS_ARROW,
+        .dialect = gs_js_flag(call, "formatAsPolars") ? GS_DIALECT_POLARS : GS_DIALECT_ARROW,
         .schema = gs_js_optional_string(call, "schema"),
         .catalog_stream = gs_js_optional_string(call, "catalogStream"),
-        .nulls = !gs_js_value(call, "keepNullFields") ? GS_NULLS_BY_HABIT
+        .nulls = !gs_js_value(call, "keepNullFields") ? GS_NULLS_BY_DIALECT
                  : gs_js_flag(call, "keepNullFields") ? GS_NULLS_KEEP
                                                       : GS_NULLS_OMIT,
         .objects_as_text = !gs_js_flag(call, "allowObjects"),

@@ -24,7 +24,7 @@ static gs_status get_reader(const gs_reader **reader, gs_js_call *call)
 static gs_read_options get_options(gs_js_call *call)
 {
     gs_read_options options = {
-        .habits = GS_HABITS_POLARS,
+        .dialect = GS_DIALECT_POLARS,
         .catalog_types = gs_js_flag(call, "catalogTypes"),
         .parse_nested = gs_js_flag(call, "parseNested"),
         .date_order = gs_js_date_order(call),
@@ -118,7 +118,7 @@ static gs_status open_scan(gs_js_call *call)
     const char *stream = gs_js_string(call, "stream");
     gs_read_options options = get_options(call);
     /* These rows need fit no frame, so they can keep values that Polars has no type for. */
-    options.habits = GS_HABITS_ARROW;
+    options.dialect = GS_DIALECT_ARROW;
     const gs_reader *reader;
     gs_scan *scan;
     GS_TRY(get_reader(&reader, call));

@@ -12,7 +12,7 @@ static request get_request(gs_js_call *call)
         .folder = gs_js_string(call, "snapshotDir"),
         .name = gs_js_string(call, "stream"),
         .options.host = &call->js->host,
-        .options.habits = GS_HABITS_POLARS,
+        .options.dialect = GS_DIALECT_POLARS,
         .options.use_csv = gs_js_flag(call, "useCsv"),
         .options.encoding = gs_js_optional_string(call, "encoding"),
         .options.as_merged = gs_js_flag(call, "asMerged"),

@@ -9,7 +9,7 @@ static gs_transform_options get_options(gs_js_call *call)
 {
     gs_transform_options options = {
         .host = &call->js->host,
-        .habits = GS_HABITS_POLARS,
+        .dialect = GS_DIALECT_POLARS,
         .keep_values = gs_js_flag(call, "keepValues"),
         .reduce_arrays = gs_js_flag(call, "reduceArrays"),
         .key_field = gs_js_optional_string(call, "keyProp"),

@@ -90,7 +90,7 @@ static gs_status parse_value(gs_js_call *call)
     return status;
 }
 
-static gs_status spell_instant(gs_js_call *call)
+static gs_status format_instant(gs_js_call *call)
 {
     int64_t milliseconds = 0;
     bool is_valid = gs_js_integer(&milliseconds, call, "milliseconds", -MAX_SAFE_INTEGER);
@@ -102,4 +102,4 @@ static gs_status spell_instant(gs_js_call *call)
     return GS_OK;
 }
 
-const gs_js_function gs_js_value_functions[] = {{"parseValue", parse_value}, {"spellInstant", spell_instant}, {0}};
+const gs_js_function gs_js_value_functions[] = {{"parseValue", parse_value}, {"formatInstant", format_instant}, {0}};

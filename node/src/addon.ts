@@ -53,7 +53,7 @@ export interface CoreExportOptions extends Typing {
   reservedVariables?: Json;
   stringifyObjects?: boolean;
   escapeFormulas?: boolean;
-  spellAsPolars?: boolean;
+  formatAsPolars?: boolean;
   onBadRow?: string;
   dayfirst?: boolean | null;
   /** Gives each table after the first, and then undefined. */
@@ -152,7 +152,7 @@ interface Addon {
   }): [report: Json, text: string];
 
   parseValue(call: { text: string }): unknown;
-  spellInstant(call: { milliseconds: number }): string;
+  formatInstant(call: { milliseconds: number }): string;
 }
 
 /** The INFO lines. */

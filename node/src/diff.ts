@@ -48,7 +48,7 @@ export interface Diff {
 }
 
 /**
- * Compares two files, folders or job folders by stream and key, whatever the order of rows and the spelling.
+ * Compares two files, folders or job folders by stream and key, whatever the order of rows and the formatting.
  * A path that is missing or a file that is corrupt throws.
  */
 export function diff(oldPath: string, newPath: string, options: DiffOptions = {}): Diff {

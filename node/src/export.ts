@@ -132,12 +132,12 @@ function sharedOptions(options: SharedOptions): Partial<CoreExportOptions> {
 
 /** For CSV, where Polars writes date-times in their own zone. */
 function zonesAsText(frame: DataFrame): DataFrame {
-  const spelled = columnsOfFormat(frame, /^ts(.):(?!UTC$)./).flatMap(([column, unit]) => {
+  const formatted = columnsOfFormat(frame, /^ts(.):(?!UTC$)./).flatMap(([column, unit]) => {
     const digits = unit === "m" ? 3 : unit === "u" ? 6 : 9;
     const text = pl.nth(0).dt.strftime(`%Y-%m-%dT%H:%M:%S%.${digits}f%z`);
     return columnsOf(pl.DataFrame([column.alias("at")]).select(text)).map((cells) => cells.alias(column.name));
   });
-  return withColumns(frame, spelled);
+  return withColumns(frame, formatted);
 }
 
 /** Appends one SCHEMA, a RECORD for each row and one STATE to a Singer file. A call that fails adds nothing. */
@@ -189,7 +189,7 @@ function exportTable(table: Table | Iterable<Table>, name: string, outputDir: st
     name,
     outputDir,
     exportFormat,
-    spellAsPolars: isCsv,
+    formatAsPolars: isCsv,
     outputFilePrefix: options.outputFilePrefix,
     reservedVariables: options.reservedVariables && toJson(options.reservedVariables),
     stringifyObjects: options.stringifyObjects,

@@ -33,8 +33,8 @@ export function genSingerHeader(
   if (schema && !catalogSchema) return [frame, schema as SingerHeaderMap];
   const header = JSON.parse(addon.schemaOfRows({ rows: toPieces(frame), allowObjects, recursiveTyping }));
   const names = columnsOfFormat(frame, allowObjects ? /^t[ds]/ : /^t[ds]|^\+/).map(([column]) => column.name);
-  const spelled = withColumns(frame, castColumns(frame, names, { schema: schemaOf(names, TEXT) }));
-  return [spelled, { ...header, properties: { ...header.properties, ...schema?.properties } }];
+  const formatted = withColumns(frame, castColumns(frame, names, { schema: schemaOf(names, TEXT) }));
+  return [formatted, { ...header, properties: { ...header.properties, ...schema?.properties } }];
 }
 
 /**

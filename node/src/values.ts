@@ -14,15 +14,15 @@ function isPlainObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
 }
 
-const spellDate = (date: Date) => addon.spellInstant({ milliseconds: date.getTime() });
+const formatDate = (date: Date) => addon.formatInstant({ milliseconds: date.getTime() });
 
 /**
- * As JSON.stringify, but a bigint keeps its digits and a Date is spelled as in the exports.
+ * As JSON.stringify, but a bigint keeps its digits and a Date is written as in the exports.
  * @internal
  */
 export function toJson(value: unknown, depth = 0): string {
   if (typeof value === "bigint") return String(value);
-  if (value instanceof Date) return JSON.stringify(spellDate(value));
+  if (value instanceof Date) return JSON.stringify(formatDate(value));
   if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
   if (Array.isArray(value)) return `[${Array.from(value, (item) => toJson(item, below(depth)))}]`;
   if ("toJSON" in value && typeof value.toJSON === "function") return toJson(value.toJSON(), below(depth));
@@ -41,7 +41,7 @@ export function parseObjs(value: unknown): any {
 }
 
 function convertDates(value: unknown, depth: number): unknown {
-  if (value instanceof Date) return spellDate(value);
+  if (value instanceof Date) return formatDate(value);
   if (Array.isArray(value)) return value.map((item) => convertDates(item, below(depth)));
   if (!isPlainObject(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, convertDates(member, below(depth))]));

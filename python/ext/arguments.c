@@ -108,13 +108,13 @@ int gs_py_to_paths(PyObject *object, void *strings)
     return to_list(object, strings, encode_path);
 }
 
-int gs_py_to_dialect(PyObject *object, void *habits)
+int gs_py_to_dialect(PyObject *object, void *dialect)
 {
     static const char *const names[] = {
-        [GS_HABITS_ARROW] = "arrow", [GS_HABITS_PANDAS] = "pandas", [GS_HABITS_POLARS] = "polars"};
+        [GS_DIALECT_ARROW] = "arrow", [GS_DIALECT_PANDAS] = "pandas", [GS_DIALECT_POLARS] = "polars"};
     for (size_t i = 0; PyUnicode_Check(object) && i < GS_COUNT(names); i++) {
         if (PyUnicode_CompareWithASCIIString(object, names[i]) == 0) {
-            *(gs_habits *)habits = (gs_habits)i;
+            *(gs_dialect *)dialect = (gs_dialect)i;
             return 1;
         }
     }

@@ -67,7 +67,7 @@ gs_status gs_py_blame_writer(gs_error *error);
 void gs_py_release_anywhere(void *object);
 
 /* With the Parquet port that suits the frame library. */
-const gs_host *gs_py_host(gs_habits habits);
+const gs_host *gs_py_host(gs_dialect dialect);
 
 /* decode.c. Runs on any thread, with or without the GIL. */
 gs_decode_fn gs_py_decode;
@@ -84,7 +84,7 @@ int gs_py_to_required_path(PyObject *object, void *path);
 int gs_py_to_strings(PyObject *object, void *strings);
 int gs_py_to_paths(PyObject *object, void *strings);
 /* From "arrow", "pandas" or "polars". */
-int gs_py_to_dialect(PyObject *object, void *habits);
+int gs_py_to_dialect(PyObject *object, void *dialect);
 /* To a gs_date_order, from a `dayfirst` of True, False or None. */
 int gs_py_to_date_order(PyObject *object, void *order);
 

@@ -1,4 +1,4 @@
-/* The host's `decode`, on gluestick._decoding. */
+/* The host's `decode`, on gluestick._reading.decoding. */
 #include "binding.h"
 
 typedef struct pieces {
@@ -32,7 +32,8 @@ gs_status gs_py_decode(gs_byte_source *source, void *context, int descriptor, bo
     if (!p)
         return gs_fail_memory(error);
     PyGILState_STATE gil = PyGILState_Ensure();
-    p->iterator = gs_py_call("gluestick._decoding", "pieces", Py_BuildValue("iiz", descriptor, is_gzip, encoding));
+    p->iterator =
+        gs_py_call("gluestick._reading.decoding", "pieces", Py_BuildValue("iiz", descriptor, is_gzip, encoding));
     gs_status status = GS_OK;
     if (p->iterator) {
         *source = (gs_byte_source){p, next_piece, close_pieces};

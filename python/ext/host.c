@@ -90,7 +90,7 @@ static gs_status write_parquet(void *port, const char *path, struct ArrowArraySt
     return status;
 }
 
-const gs_host *gs_py_host(gs_habits habits)
+const gs_host *gs_py_host(gs_dialect dialect)
 {
     static const gs_host hosts[] = {
         {.interrupted = interrupted,
@@ -104,5 +104,5 @@ const gs_host *gs_py_host(gs_habits habits)
          .decode = gs_py_decode,
          .parquet = {"gluestick._parquet.polars_port", read_parquet, write_parquet, .writes_views = true}},
     };
-    return &hosts[habits == GS_HABITS_POLARS];
+    return &hosts[dialect == GS_DIALECT_POLARS];
 }

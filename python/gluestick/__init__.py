@@ -14,30 +14,8 @@ from gluestick import (
     unified_models_utils,
     utils,
 )
-from gluestick._changes import drop_redundant, forget_rows, get_row_hash
 from gluestick._diff import Diff, diff
-from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
-from gluestick._export_by_kind import (
-    pandas_df_to_export,
-    pandas_df_to_singer,
-    polars_df_to_export,
-    polars_df_to_singer,
-    polars_lf_to_export,
-    polars_lf_to_singer,
-)
-from gluestick._folders import read_csv_folder, read_parquet_folder
-from gluestick._jobs import commit, job
-from gluestick._mapping import map_fields, map_fields_df, pluck_fields, pluck_fields_by_regex
-from gluestick._messages import write_record, write_schema, write_state
-from gluestick._models import get_model_datetime_fields, handle_validation_error, validate_model
-from gluestick._plugins import execute_custom_plugins
-from gluestick._schemas import (
-    combine_anyof_types,
-    gen_singer_header,
-    gen_singer_header_from_polars_schema,
-    to_singer_schema,
-    unwrap_json_schema,
-)
+from gluestick._reading.folders import read_csv_folder, read_parquet_folder
 from gluestick._scripting import (
     build_string_format_variables,
     establish_directories,
@@ -47,7 +25,9 @@ from gluestick._scripting import (
     load_config_json,
 )
 from gluestick._singer_input import SingerProblem, SingerReport, SingerTally, check_singer, load_singer
-from gluestick._snapshots import (
+from gluestick._state.changes import drop_redundant, forget_rows, get_row_hash
+from gluestick._state.jobs import commit, job
+from gluestick._state.snapshots import (
     finish_snapshot_write,
     merge_id_from_snapshot,
     prepare_snapshot_write,
@@ -69,6 +49,7 @@ from gluestick._transform import (
     parse_df_cols,
     rename,
 )
+from gluestick._transform.mapping import map_fields, map_fields_df, pluck_fields, pluck_fields_by_regex
 from gluestick._values import (
     clean_convert,
     clean_obj_null_values,
@@ -76,6 +57,25 @@ from gluestick._values import (
     parse_objs,
     process_custom_fields,
     remove_nulls_deep,
+)
+from gluestick._writing.by_kind import (
+    pandas_df_to_export,
+    pandas_df_to_singer,
+    polars_df_to_export,
+    polars_df_to_singer,
+    polars_lf_to_export,
+    polars_lf_to_singer,
+)
+from gluestick._writing.export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_export, to_singer
+from gluestick._writing.messages import write_record, write_schema, write_state
+from gluestick._writing.models import get_model_datetime_fields, handle_validation_error, validate_model
+from gluestick._writing.plugins import execute_custom_plugins
+from gluestick._writing.schemas import (
+    combine_anyof_types,
+    gen_singer_header,
+    gen_singer_header_from_polars_schema,
+    to_singer_schema,
+    unwrap_json_schema,
 )
 from gluestick.errors import (
     ArgumentError,

@@ -43,7 +43,7 @@ def diff(
     null_is_absent: bool = False,
     examples: int = 3,
 ) -> Diff:
-    """Compare two files, folders or job folders by stream and key, whatever the order of rows and the spelling.
+    """Compare two files, folders or job folders by stream and key, whatever the order of rows and the formatting.
 
     `ignore` and `key` name fields as `"stream.field"`, or for every stream as `"field"`. A path that is missing or a
     file that is corrupt raises. In a test, `assert not gs.diff(expected, actual)` shows the report if it fails.

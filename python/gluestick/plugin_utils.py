@@ -1,5 +1,5 @@
 """Post-process plugins, under the import path that scripts use."""
 
-from gluestick._plugins import execute_custom_plugins
+from gluestick._writing.plugins import execute_custom_plugins
 
 __all__ = ["execute_custom_plugins"]

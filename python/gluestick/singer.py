@@ -1,17 +1,17 @@
 """Singer output and schemas, under the import path that scripts use."""
 
-from gluestick._export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_singer
-from gluestick._export_by_kind import pandas_df_to_singer, polars_df_to_singer, polars_lf_to_singer
-from gluestick._messages import write_record, write_schema, write_state
-from gluestick._schemas import (
+from gluestick._transform import parse_df_cols
+from gluestick._values import deep_convert_datetimes, parse_objs, remove_nulls_deep
+from gluestick._writing.by_kind import pandas_df_to_singer, polars_df_to_singer, polars_lf_to_singer
+from gluestick._writing.export import X_HOTGLUE_KEY, build_x_hotglue, get_catalog_schema, to_singer
+from gluestick._writing.messages import write_record, write_schema, write_state
+from gluestick._writing.schemas import (
     combine_anyof_types,
     gen_singer_header,
     gen_singer_header_from_polars_schema,
     to_singer_schema,
     unwrap_json_schema,
 )
-from gluestick._transform import parse_df_cols
-from gluestick._values import deep_convert_datetimes, parse_objs, remove_nulls_deep
 from gluestick.reader import Reader
 
 __all__ = [

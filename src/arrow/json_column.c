@@ -64,13 +64,13 @@ gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs
         return GS_OK;
     }
     static const gs_stats nothing;
-    gs_value_type chosen = gs_choose_type(stats ? stats : &nothing, NULL, gs_dialect_of(GS_HABITS_ARROW));
+    gs_value_type chosen = gs_choose_type(stats ? stats : &nothing, NULL, gs_dialect_rules_of(GS_DIALECT_ARROW));
     *type = gs_type_of_values(chosen, mixed);
     return GS_OK;
 }
 
-gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats, const gs_dialect *dialect,
-                             gs_error *error)
+gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats,
+                             const gs_dialect_rules *dialect, gs_error *error)
 {
     gs_type text = GS_TYPE_TEXT(dialect->has_text_views ? GS_LAYOUT_VIEWS : GS_LAYOUT_OFFSETS_64);
     if (gs_value_is_parsed(values.kind) && !dialect->has_json_columns)

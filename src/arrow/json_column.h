@@ -30,8 +30,8 @@ bool gs_stats_fit_struct(const gs_stats *stats);
 gs_status gs_type_from_json_stats(gs_type *type, const gs_stats *stats, const gs_type *mixed, gs_error *error);
 
 /* Fills a zeroed type, with no name or zone, as the dialect holds a column of what gs_choose_type chose. */
-gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats, const gs_dialect *dialect,
-                             gs_error *error);
+gs_status gs_type_for_column(gs_type *type, gs_value_type values, const gs_stats *stats,
+                             const gs_dialect_rules *dialect, gs_error *error);
 
 /* Adds the values of a column of JSON, or of text that stands for decimals. A failure names its row and column. */
 gs_status gs_stats_add_column(gs_stats *stats, const gs_table *table, size_t column, gs_error *error);

@@ -39,12 +39,12 @@ static gs_status claim(gs_catalog *catalog, const gs_json *name, bool as_file_na
 {
     if (!gs_json_is(name, GS_JSON_STRING))
         return GS_OK;
-    char *spelling;
-    GS_TRY(gs_text_copy(&spelling, gs_json_text(name), error));
+    char *copy;
+    GS_TRY(gs_text_copy(&copy, gs_json_text(name), error));
     if (as_file_name)
-        gs_path_spell_name(spelling);
-    gs_status status = gs_json_index_add(&catalog->entries, gs_text_of(spelling), entry, error);
-    free(spelling);
+        gs_path_to_file_name(copy);
+    gs_status status = gs_json_index_add(&catalog->entries, gs_text_of(copy), entry, error);
+    free(copy);
     return status;
 }
 

@@ -67,7 +67,7 @@ static gs_status write_rows(sender *s, gs_error *error)
         .activate_version = json_of(&s->activated, out->activated),
         .date_order = run->options->date_order,
         .on_bad_row = run->options->on_bad_row,
-        .nulls = run->options->keep_nulls ? GS_NULLS_KEEP : GS_NULLS_BY_HABIT,
+        .nulls = run->options->keep_nulls ? GS_NULLS_KEEP : GS_NULLS_BY_DIALECT,
         .omit_state = run->has_tap,
         .format = run->options->format,
     };

@@ -14,9 +14,9 @@
 
 gs_snapshot_options gs_sync_snapshot_options(const gs_sync_run *run, const gs_strings *keys)
 {
-    /* These habits keep nested cells as JSON. As structs, each would gain the others' fields. */
+    /* This dialect keeps nested cells as JSON. As structs, each would gain the others' fields. */
     return (gs_snapshot_options){.host = run->options->host,
-                                 .habits = GS_HABITS_PANDAS,
+                                 .dialect = GS_DIALECT_PANDAS,
                                  .keys = (const char *const *)keys->items,
                                  .key_count = keys->count};
 }

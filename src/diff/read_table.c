@@ -59,7 +59,7 @@ static gs_status consume(void *context, gs_task *task, gs_error *error)
     return gs_diff_take_rows(r->comparison, r->stream, rows, error);
 }
 
-/* A table's rows have numbers, so those that were matched need not be spelled again. */
+/* A table's rows have numbers, so those that were matched need not be written again. */
 static gs_status find_rows_left(reading *r, gs_error *error)
 {
     const gs_digest *digests = (const gs_digest *)(const void *)r->digests->data;

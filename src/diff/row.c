@@ -9,11 +9,11 @@
 static void write_container(gs_row_writer *w, char tag, const gs_json *value)
 {
     gs_buffer *out = &w->skimmer->output;
-    w->speller.text.size = 0;
-    gs_spell_json(&w->speller, value, (gs_json_spelling){gs_diff_write_scalar, w->shape->omits_nulls});
+    w->formatter.text.size = 0;
+    gs_canonical_write_styled(&w->formatter, value, (gs_canonical_style){gs_diff_write_scalar, w->shape->omits_nulls});
     gs_buffer_append_char(out, tag);
-    gs_buffer_append_text(out, gs_buffer_text(&w->speller.text));
-    out->failed |= w->speller.text.failed;
+    gs_buffer_append_text(out, gs_buffer_text(&w->formatter.text));
+    out->failed |= w->formatter.text.failed;
 }
 
 /* NULL for text that is no value. */
@@ -26,7 +26,7 @@ static const gs_json *parse(gs_row_writer *w, gs_json_parser *parser, gs_text te
     return status == GS_OK ? value : NULL;
 }
 
-/* False unless the text is a number or a boolean as CSV files spell them. 007 is neither. */
+/* False unless the text is a number or a boolean as CSV files write them. 007 is neither. */
 static bool write_untyped(gs_row_writer *w, gs_text text)
 {
     gs_buffer *out = &w->skimmer->output;
@@ -52,7 +52,7 @@ static bool write_value_in_text(gs_row_writer *w, gs_text text)
     const gs_row_shape *shape = w->shape;
     if (text.data[0] != '{' && text.data[0] != '[')
         return write_untyped(w, text);
-    const gs_json *value = parse(w, &w->speller.parser, text, GS_JSON_OR_PYTHON);
+    const gs_json *value = parse(w, &w->formatter.parser, text, GS_JSON_OR_PYTHON);
     if (value)
         write_container(w, shape->is_untyped || shape->has_nested_text ? GS_DIFF_JSON : GS_DIFF_JSON_TEXT, value);
     return value != NULL;
@@ -74,7 +74,7 @@ GS_ALWAYS_INLINE void write_text(gs_row_writer *w, gs_text text)
     bool may_be_scalar = first <= '9' || text.size <= sizeof "false" - 1;
     bool may_hold_value = first == '{' || first == '[' || (w->shape->is_untyped && may_be_scalar);
     if (!may_hold_value || !write_value_in_text(w, text))
-        write_tagged(&w->skimmer->output, GS_DIFF_STRING, gs_diff_respell_time(room, text));
+        write_tagged(&w->skimmer->output, GS_DIFF_STRING, gs_diff_normalize_time(room, text));
 }
 
 bool gs_row_begin(gs_row_writer *w)
@@ -124,7 +124,7 @@ void gs_row_add_json(gs_row_writer *w, size_t field, const gs_json *value)
     add_json(w, field, value);
 }
 
-/* Through JSON, so that a value has one spelling in every format. The commonest need no parsing. */
+/* Through JSON, so that a value has one form in every format. The commonest need no parsing. */
 GS_ALWAYS_INLINE gs_status add_cell(gs_row_writer *w, size_t field, gs_cell cell, gs_error *error)
 {
     gs_kind kind = cell.type->kind;
@@ -146,7 +146,7 @@ GS_ALWAYS_INLINE gs_status add_cell(gs_row_writer *w, size_t field, gs_cell cell
     } else {
         bool is_time = kind == GS_KIND_TIMESTAMP || kind == GS_KIND_DATE;
         w->cell.text.size = 0;
-        GS_TRY((is_time ? gs_spell_plain : gs_spell_value)(&w->cell, cell, error));
+        GS_TRY((is_time ? gs_canonical_write_text : gs_canonical_write_json)(&w->cell, cell, error));
         GS_TRY(gs_buffer_check(&w->cell.text, error));
         text = gs_buffer_text(&w->cell.text);
         const gs_json *value = &(gs_json){text.data, (uint32_t)text.size, 1, GS_JSON_STRING, 0};
@@ -195,8 +195,8 @@ void gs_row_end(gs_row_writer *w)
 
 void gs_row_writer_free(gs_row_writer *w)
 {
-    gs_speller_free(&w->speller);
-    gs_speller_free(&w->cell);
+    gs_formatter_free(&w->formatter);
+    gs_formatter_free(&w->cell);
 }
 
 static const char *skim_field(gs_row_writer *w, size_t field, const char *at)

@@ -1,4 +1,4 @@
-/* A row in one spelling, whatever format it came from, so that equal rows are equal bytes.
+/* A row in one form, whatever format it came from, so that equal rows are equal bytes.
  *
  * A row is its digest, its size and its fields in the order of their numbers. A field is its number, its size and its
  * value. */
@@ -24,7 +24,7 @@ typedef struct gs_row_shape {
 typedef struct gs_row_writer {
     const gs_row_shape *shape;
     gs_skimmer *skimmer;
-    gs_speller speller, cell;
+    gs_formatter formatter, cell;
     gs_field_mark *marks;
     size_t start, next_field;
     bool is_shuffled;

@@ -65,7 +65,7 @@ void gs_diff_write_number(gs_buffer *out, gs_text text)
     gs_buffer_append(out, text.data, text.size - (text.data[text.size - 1] == '.'));
 }
 
-gs_text gs_diff_respell_other_time(char room[GS_DATETIME_ROOM], gs_text text)
+gs_text gs_diff_normalize_other_time(char room[GS_DATETIME_ROOM], gs_text text)
 {
     gs_datetime time;
     if (gs_datetime_parse(&time, text, GS_DAY_FIRST) != GS_DATETIME_OK)
@@ -80,7 +80,7 @@ void gs_diff_write_scalar(gs_buffer *out, const gs_json *value)
 {
     char room[GS_DATETIME_ROOM];
     if (value->kind == GS_JSON_STRING || value->flags & GS_JSON_INFINITE)
-        gs_json_write_loose_string(out, gs_diff_respell_time(room, gs_json_text(value)));
+        gs_json_write_loose_string(out, gs_diff_normalize_time(room, gs_json_text(value)));
     else if (value->kind == GS_JSON_NUMBER || value->kind == GS_JSON_INTEGER)
         gs_diff_write_number(out, gs_json_text(value));
     else
@@ -93,21 +93,21 @@ gs_status gs_values_differ_by_nulls(bool *result, gs_text one, gs_text other, gs
     if (one.data[0] != other.data[0] || one.data[0] == GS_DIFF_STRING || one.size < 2 ||
         (one.data[1] != '{' && one.data[1] != '['))
         return GS_OK;
-    gs_speller speller = {0};
+    gs_formatter formatter = {0};
     size_t ends[2] = {0};
     gs_status status = GS_OK;
     for (size_t i = 0; i < 2 && status == GS_OK; i++) {
         const gs_json *value;
-        status = gs_json_parse(&value, &speller.parser, gs_text_from(i ? other : one, 1), GS_JSON_STRICT, error);
+        status = gs_json_parse(&value, &formatter.parser, gs_text_from(i ? other : one, 1), GS_JSON_STRICT, error);
         if (status == GS_OK)
-            gs_spell_json(&speller, value, (gs_json_spelling){gs_diff_write_scalar, true});
-        ends[i] = speller.text.size;
+            gs_canonical_write_styled(&formatter, value, (gs_canonical_style){gs_diff_write_scalar, true});
+        ends[i] = formatter.text.size;
     }
-    gs_text both = gs_buffer_text(&speller.text);
+    gs_text both = gs_buffer_text(&formatter.text);
     *result = gs_text_equal((gs_text){both.data, ends[0]}, gs_text_from(both, ends[0]));
     if (status == GS_OK)
-        status = gs_buffer_check(&speller.text, error);
-    gs_speller_free(&speller);
+        status = gs_buffer_check(&formatter.text, error);
+    gs_formatter_free(&formatter);
     return status;
 }
 

@@ -157,8 +157,8 @@ gs_status gs_partitioned_scan(gs_scan **scan, const gs_partitioned_stream *strea
     return open_view(scan, stream, partition, error);
 }
 
-gs_status gs_partitioned_survey(char **stats, const gs_partitioned_stream *stream, gs_partition partition,
-                                gs_error *error)
+gs_status gs_partitioned_infer(char **stats, const gs_partitioned_stream *stream, gs_partition partition,
+                               gs_error *error)
 {
     gs_scan *view;
     gs_inference inference;

@@ -37,14 +37,14 @@ static const size_t strings[] = {
     AT(options.activate_version),
 };
 
-enum { FORMAT, HABITS, NULLS, GROUP_ROWS, BAD_ROW, DATE_ORDER, NUMBER_COUNT };
+enum { FORMAT, DIALECT, NULLS, GROUP_ROWS, BAD_ROW, DATE_ORDER, NUMBER_COUNT };
 
 gs_status gs_ticket_write(char **text, const gs_ticket *ticket, gs_error *error)
 {
     gs_buffer out = {0};
     gs_buffer_append_text(&out, GS_TEXT("[\"" GS_VERSION "\","));
     gs_json_write_strings(&out, &ticket->keys);
-    gs_buffer_printf(&out, ",%d,%d,%d", (int)ticket->format, (int)ticket->options.habits, (int)ticket->options.nulls);
+    gs_buffer_printf(&out, ",%d,%d,%d", (int)ticket->format, (int)ticket->options.dialect, (int)ticket->options.nulls);
     gs_buffer_printf(&out, ",%" PRId64, ticket->options.row_group_size > 0 ? ticket->options.row_group_size : 0);
     gs_buffer_printf(&out, ",%d,%d", (int)ticket->options.on_bad_row, (int)ticket->options.date_order);
     for (size_t i = 0; i < GS_COUNT(flags); i++)
@@ -73,7 +73,7 @@ static gs_status read_items(gs_ticket *ticket, const gs_json *list, gs_error *er
         if (!gs_json_to_count(&numbers[i], item++))
             return gs_fail_foreign(error);
     ticket->format = (gs_export_format)numbers[FORMAT];
-    ticket->options.habits = (gs_habits)numbers[HABITS];
+    ticket->options.dialect = (gs_dialect)numbers[DIALECT];
     ticket->options.nulls = (gs_nulls)numbers[NULLS];
     ticket->options.row_group_size = numbers[GROUP_ROWS];
     ticket->options.on_bad_row = (gs_bad_row)numbers[BAD_ROW];

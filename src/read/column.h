@@ -8,7 +8,7 @@
 typedef struct gs_column {
     gs_declaration declared;
     gs_buffer schema; /* The catalog's, if that decides the column. Its type carries it on. */
-    const gs_dialect *dialect;
+    const gs_dialect_rules *dialect;
     bool is_stored; /* Its Arrow cells already have the right type, so they pass through. */
     /* Its type depends on cells that `stats` lacks. A cast then tries `type` as a guess, and reports as bad any cell
      * that could change it. */

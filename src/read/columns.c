@@ -123,7 +123,7 @@ gs_status gs_plan_declare_column(gs_scan *plan, size_t index, gs_declarations sc
     gs_column *column = &plan->columns[index];
     gs_declaration *declared = &column->declared;
     bool must_be_text;
-    column->dialect = gs_dialect_of(plan->habits);
+    column->dialect = gs_dialect_rules_of(plan->dialect);
     bool keeps_kinds = stored.is_loaded && options->parse_nested;
     *declared = declare(&must_be_text, name, schemas, options, keeps_kinds);
     declared->order = plan->date_order;

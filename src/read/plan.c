@@ -39,7 +39,7 @@ static gs_status take_options(gs_scan *plan, const gs_reader *reader, const char
     if (options->host || reader)
         plan->host = options->host ? *options->host : reader->host;
     plan->opened = gs_clock_now();
-    plan->habits = options->habits;
+    plan->dialect = options->dialect;
     plan->on_bad_cell = options->on_bad_cell;
     plan->row_limit = options->has_row_limit ? options->row_limit : INT64_MAX;
     plan->is_projected = options->columns != NULL;

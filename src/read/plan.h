@@ -33,7 +33,7 @@ struct gs_scan {
     gs_scan *whole; /* For a view, the plan that owns all that the members point to. */
     gs_host host;
     unsigned threads;
-    gs_habits habits;
+    gs_dialect dialect;
     gs_bad_cell on_bad_cell;
     bool hides_bad_cells;
     gs_date_order date_order;

@@ -35,7 +35,7 @@ static bool is_verbatim(const gs_scan *plan)
         if (!plan->columns[i].is_stored)
             return false;
     for (const gs_part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
-        /* The dictionaries of several files are spelled out. */
+        /* The dictionaries of several files are expanded. */
         if (part->kind != GS_PART_PARQUET || part->is_adapted ||
             !gs_type_equal(&part->stored.type, &plan->parts->stored.type) ||
             (plan->part_count > 1 && gs_type_holds(&part->stored.type, GS_KIND_DICTIONARY)))

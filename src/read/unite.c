@@ -9,9 +9,9 @@
 typedef struct uniter {
     gs_scan *plan;
     const gs_shape *catalog;
-    gs_names folded;     /* The catalog's names, folded. */
-    gs_buffer spellings; /* For each of those, the index of its one spelling, or GS_NO_INDEX if it has several. */
-    gs_names wanted;     /* The columns to keep, if the plan is projected. */
+    gs_names folded;    /* The catalog's names, folded. */
+    gs_buffer variants; /* For each of those, the index of its one variant, or GS_NO_INDEX if it has several. */
+    gs_names wanted;    /* The columns to keep, if the plan is projected. */
     gs_buffer scratch;
     const gs_part *typed; /* The last Parquet file whose type a port gave, */
     gs_footer footer;     /* and its footer. */
@@ -45,23 +45,23 @@ static gs_status fold_catalog_names(uniter *u, gs_error *error)
     for (size_t i = 0; u->catalog && i < u->catalog->names.count; i++) {
         size_t index;
         GS_TRY(gs_names_add(&index, &u->folded, gs_fold_name(&u->scratch, u->catalog->names.items[i]), error));
-        if (index < u->spellings.size / sizeof i)
-            ((size_t *)(void *)u->spellings.data)[index] = GS_NO_INDEX;
+        if (index < u->variants.size / sizeof i)
+            ((size_t *)(void *)u->variants.data)[index] = GS_NO_INDEX;
         else
-            gs_buffer_append(&u->spellings, &i, sizeof i);
-        GS_TRY(gs_buffer_check(&u->spellings, error));
+            gs_buffer_append(&u->variants, &i, sizeof i);
+        GS_TRY(gs_buffer_check(&u->variants, error));
     }
     return GS_OK;
 }
 
-/* The catalog's spelling of a header cell, unless another cell of `header` already has that. */
-static gs_text respell(uniter *u, gs_text name, const gs_names *header)
+/* The catalog's name for a header cell, unless another cell of `header` already has that. */
+static gs_text as_in_catalog(uniter *u, gs_text name, const gs_names *header)
 {
     if (!u->catalog || gs_shape_property(u->catalog, name))
         return name;
     size_t index = gs_names_find(&u->folded, gs_fold_name(&u->scratch, name));
     if (index != GS_NO_INDEX)
-        index = ((const size_t *)(const void *)u->spellings.data)[index];
+        index = ((const size_t *)(const void *)u->variants.data)[index];
     if (index == GS_NO_INDEX || gs_names_find(header, u->catalog->names.items[index]) != GS_NO_INDEX)
         return name;
     return u->catalog->names.items[index];
@@ -70,7 +70,7 @@ static gs_text respell(uniter *u, gs_text name, const gs_names *header)
 /* Adds a header cell under a name of its own, made as the frame library would make it. */
 static gs_status add_distinct(gs_names *names, uniter *u, gs_text name, const gs_names *header, gs_error *error)
 {
-    const gs_dialect *dialect = gs_dialect_of(u->plan->habits);
+    const gs_dialect_rules *dialect = gs_dialect_rules_of(u->plan->dialect);
     gs_buffer *made = &u->scratch;
     made->size = 0;
     gs_buffer_append_text(made, name);
@@ -98,7 +98,7 @@ static gs_status read_csv_names(gs_names *names, uniter *u, gs_part *part, gs_er
     for (size_t i = 0; i < cells->count - part->csv.blank_count && status == GS_OK; i++)
         status = part->csv.is_loaded && header.count == cells->count /* These are the tap's own, an empty one too. */
                      ? gs_names_add(NULL, names, header.items[i], error)
-                     : add_distinct(names, u, respell(u, gs_text_of(cells->items[i]), &header), &header, error);
+                     : add_distinct(names, u, as_in_catalog(u, gs_text_of(cells->items[i]), &header), &header, error);
     gs_names_free(&header);
     return status;
 }
@@ -185,7 +185,7 @@ gs_status gs_plan_unite_columns(gs_scan *plan, gs_declarations declared, const g
     gs_status status = unite(&u, options, error);
     gs_names_free(&u.folded);
     gs_names_free(&u.wanted);
-    gs_buffer_free(&u.spellings);
+    gs_buffer_free(&u.variants);
     gs_buffer_free(&u.scratch);
     gs_footer_free(&u.footer);
     return status;

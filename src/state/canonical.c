@@ -21,9 +21,7 @@ typedef struct member {
 static int compare_members(const void *left, const void *right)
 {
     const member *a = left, *b = right;
-    int order = memcmp(a->name.data, b->name.data, a->name.size < b->name.size ? a->name.size : b->name.size);
-    if (order == 0 && a->name.size != b->name.size)
-        order = a->name.size < b->name.size ? -1 : 1;
+    int order = gs_text_compare(a->name, b->name);
     return order ? order : (a->place > b->place) - (a->place < b->place);
 }
 
@@ -42,23 +40,23 @@ gs_status gs_sort_fields(size_t **order, const gs_type *type, gs_error *error)
 }
 
 /* The members of all open objects lie on one stack, which may move, so they are found by their index. */
-static size_t member_count(const gs_speller *s)
+static size_t member_count(const gs_formatter *s)
 {
     return s->members.size / sizeof(member);
 }
 
-static member *member_at(const gs_speller *s, size_t index)
+static member *member_at(const gs_formatter *s, size_t index)
 {
     return (member *)(void *)s->members.data + index;
 }
 
-static void push_member(gs_speller *s, member pushed)
+static void push_member(gs_formatter *s, member pushed)
 {
     gs_buffer_append(&s->members, &pushed, sizeof pushed);
     s->text.failed |= s->members.failed;
 }
 
-static size_t open_object(gs_speller *s, size_t first)
+static size_t open_object(gs_formatter *s, size_t first)
 {
     if (member_count(s) > first + 1)
         qsort(member_at(s, first), member_count(s) - first, sizeof(member), compare_members);
@@ -66,7 +64,7 @@ static size_t open_object(gs_speller *s, size_t first)
     return member_count(s);
 }
 
-static void close_object(gs_speller *s, size_t first)
+static void close_object(gs_formatter *s, size_t first)
 {
     gs_buffer_append_char(&s->text, '}');
     s->members.size = first * sizeof(member);
@@ -81,7 +79,7 @@ static char *format_double(char *out, double value)
     return isinf(value) ? stpcpy(out, value < 0 ? "-inf" : "inf") : gs_double_format(out, value);
 }
 
-static void spell_double(gs_buffer *out, double value)
+static void write_double(gs_buffer *out, double value)
 {
     char *room = gs_buffer_reserve(out, GS_NUMBER_ROOM);
     if (room)
@@ -96,7 +94,7 @@ void gs_canonical_write_parsed(gs_buffer *out, const gs_json *value)
     if (value->kind != GS_JSON_NUMBER) {
         gs_json_write(out, value);
     } else if (gs_double_parse(&number, text) == GS_NUMBER_OK && gs_double_keeps(number, text, GS_ALL_PLACES)) {
-        spell_double(out, number);
+        write_double(out, number);
     } else {
         gs_buffer_append_text(out, text);
         if (!memchr(text.data, 'e', text.size) && !memchr(text.data, 'E', text.size))
@@ -104,54 +102,54 @@ void gs_canonical_write_parsed(gs_buffer *out, const gs_json *value)
     }
 }
 
-void gs_spell_json(gs_speller *s, const gs_json *value, gs_json_spelling spelling)
+void gs_canonical_write_styled(gs_formatter *s, const gs_json *value, gs_canonical_style style)
 {
     size_t first = member_count(s);
     if (value->kind == GS_JSON_OBJECT) {
         GS_JSON_EACH_MEMBER (key, value)
-            if (!spelling.omits_null_members || key[1].kind != GS_JSON_NULL)
+            if (!style.omits_null_members || key[1].kind != GS_JSON_NULL)
                 push_member(s, (member){.name = gs_json_text(key), .value = key + 1});
         for (size_t i = first, end = open_object(s, first); i < end; i++) {
             gs_json_write_key(&s->text, member_at(s, i)->name);
-            gs_spell_json(s, member_at(s, i)->value, spelling);
+            gs_canonical_write_styled(s, member_at(s, i)->value, style);
         }
         close_object(s, first);
     } else if (value->kind == GS_JSON_ARRAY) {
         gs_buffer_append_char(&s->text, '[');
         GS_JSON_EACH_ITEM (item, value) {
             gs_json_write_comma(&s->text);
-            gs_spell_json(s, item, spelling);
+            gs_canonical_write_styled(s, item, style);
         }
         gs_buffer_append_char(&s->text, ']');
     } else {
-        spelling.write_scalar(&s->text, value);
+        style.write_scalar(&s->text, value);
     }
 }
 
-static gs_status spell_json_cell(gs_speller *s, gs_cell cell, bool is_plain, gs_error *error)
+static gs_status write_json_cell(gs_formatter *s, gs_cell cell, bool is_plain, gs_error *error)
 {
     const gs_json *value;
     GS_TRY(gs_json_parse(&value, &s->parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
     if (is_plain && value->kind == GS_JSON_STRING && !(value->flags & GS_JSON_SURROGATE))
         gs_buffer_append_text(&s->text, gs_json_text(value));
     else
-        gs_spell_json(s, value, (gs_json_spelling){gs_canonical_write_parsed, false});
+        gs_canonical_write_styled(s, value, (gs_canonical_style){gs_canonical_write_parsed, false});
     return GS_OK;
 }
 
-static gs_status spell_items(gs_speller *s, gs_cell cell, gs_error *error)
+static gs_status write_items(gs_formatter *s, gs_cell cell, gs_error *error)
 {
     gs_buffer_append_char(&s->text, '[');
     for (gs_span items = gs_cell_span(cell); items.start < items.end; items.start++) {
         gs_json_write_comma(&s->text);
-        GS_TRY(gs_spell_value(s, gs_cell_item(cell, items.start), error));
+        GS_TRY(gs_canonical_write_json(s, gs_cell_item(cell, items.start), error));
     }
     gs_buffer_append_char(&s->text, ']');
     return GS_OK;
 }
 
 /* A struct, or a map whose keys are text. */
-static gs_status spell_members(gs_speller *s, gs_cell cell, gs_error *error)
+static gs_status write_members(gs_formatter *s, gs_cell cell, gs_error *error)
 {
     bool is_map = cell.type->kind == GS_KIND_MAP;
     size_t first = member_count(s);
@@ -166,24 +164,15 @@ static gs_status spell_members(gs_speller *s, gs_cell cell, gs_error *error)
     for (size_t i = first, end = open_object(s, first); i < end && status == GS_OK; i++) {
         int64_t at = member_at(s, i)->place;
         gs_json_write_key(&s->text, member_at(s, i)->name);
-        status = gs_spell_value(s, is_map ? gs_cell_field(gs_cell_item(cell, at), 1) : gs_cell_field(cell, (size_t)at),
-                                error);
+        status = gs_canonical_write_json(
+            s, is_map ? gs_cell_field(gs_cell_item(cell, at), 1) : gs_cell_field(cell, (size_t)at), error);
     }
     close_object(s, first);
     return status;
 }
 
-void gs_trim_fraction(gs_buffer *out, size_t start)
-{
-    if (out->failed || !memchr(out->data + start, '.', out->size - start))
-        return;
-    while (out->data[out->size - 1] == '0')
-        out->size--;
-    out->size -= out->data[out->size - 1] == '.';
-}
-
-/* As exports spell it, but with the nanoseconds that they cut, and for any year. */
-static gs_status spell_time(gs_buffer *out, gs_cell cell, gs_error *error)
+/* As exports write it, but with the nanoseconds that they cut, and for any year. */
+static gs_status write_time(gs_buffer *out, gs_cell cell, gs_error *error)
 {
     gs_instant at = gs_cell_instant(cell);
     bool is_timestamp = cell.type->kind == GS_KIND_TIMESTAMP;
@@ -200,7 +189,7 @@ static gs_status spell_time(gs_buffer *out, gs_cell cell, gs_error *error)
     return GS_OK;
 }
 
-gs_status gs_spell_plain(gs_speller *s, gs_cell cell, gs_error *error)
+gs_status gs_canonical_write_text(gs_formatter *s, gs_cell cell, gs_error *error)
 {
     size_t start = s->text.size;
     switch (cell.type->kind) {
@@ -208,7 +197,7 @@ gs_status gs_spell_plain(gs_speller *s, gs_cell cell, gs_error *error)
         gs_buffer_append_text(&s->text, gs_cell_text(cell));
         return GS_OK;
     case GS_KIND_FLOAT:
-        spell_double(&s->text, gs_cell_double(cell));
+        write_double(&s->text, gs_cell_double(cell));
         return GS_OK;
     case GS_KIND_DECIMAL:
         GS_TRY(gs_cell_write_text(&s->text, cell, error));
@@ -217,22 +206,22 @@ gs_status gs_spell_plain(gs_speller *s, gs_cell cell, gs_error *error)
     case GS_KIND_DATE:
     case GS_KIND_TIME:
     case GS_KIND_TIMESTAMP:
-        return spell_time(&s->text, cell, error);
+        return write_time(&s->text, cell, error);
     case GS_KIND_JSON:
-        return spell_json_cell(s, cell, true, error);
+        return write_json_cell(s, cell, true, error);
     case GS_KIND_LIST:
-        return spell_items(s, cell, error);
+        return write_items(s, cell, error);
     case GS_KIND_MAP:
-        return cell.type->children->children->kind == GS_KIND_TEXT ? spell_members(s, cell, error)
-                                                                   : spell_items(s, cell, error);
+        return cell.type->children->children->kind == GS_KIND_TEXT ? write_members(s, cell, error)
+                                                                   : write_items(s, cell, error);
     case GS_KIND_STRUCT:
-        return spell_members(s, cell, error);
+        return write_members(s, cell, error);
     default:
         return gs_cell_write_text(&s->text, cell, error);
     }
 }
 
-gs_status gs_spell_value(gs_speller *s, gs_cell cell, gs_error *error)
+gs_status gs_canonical_write_json(gs_formatter *s, gs_cell cell, gs_error *error)
 {
     if (gs_cell_is_missing(cell)) {
         gs_buffer_append_text(&s->text, GS_TEXT("null"));
@@ -243,7 +232,7 @@ gs_status gs_spell_value(gs_speller *s, gs_cell cell, gs_error *error)
         gs_json_write_string(&s->text, gs_cell_text(cell));
         return GS_OK;
     case GS_KIND_JSON:
-        return spell_json_cell(s, cell, false, error);
+        return write_json_cell(s, cell, false, error);
     case GS_KIND_DATE:
     case GS_KIND_TIME:
     case GS_KIND_TIMESTAMP:
@@ -251,15 +240,16 @@ gs_status gs_spell_value(gs_speller *s, gs_cell cell, gs_error *error)
     case GS_KIND_BYTES:
     case GS_KIND_EXTENSION:
         gs_buffer_append_char(&s->text, '"');
-        GS_TRY(gs_spell_plain(s, cell, error));
+        GS_TRY(gs_canonical_write_text(s, cell, error));
         gs_buffer_append_char(&s->text, '"');
         return GS_OK;
     default:
-        return gs_spell_plain(s, cell, error);
+        return gs_canonical_write_text(s, cell, error);
     }
 }
 
-/* A shortcut past gs_spell_value for the commonest values. Returns the end of the text, or NULL for any other. */
+/* A shortcut past gs_canonical_write_json for the commonest values. Returns the end of the text, or NULL for any other.
+ */
 GS_ALWAYS_INLINE char *format_common(char *out, gs_cell cell, gs_kind kind, const gs_simd *simd)
 {
     if (kind == GS_KIND_INT)
@@ -288,7 +278,7 @@ GS_ALWAYS_INLINE char *format_common(char *out, gs_cell cell, gs_kind kind, cons
     return out + 1;
 }
 
-GS_ALWAYS_INLINE gs_status spell_column_of(gs_kind kind, gs_speller *spellers, size_t *count, gs_text label,
+GS_ALWAYS_INLINE gs_status write_column_of(gs_kind kind, gs_formatter *formatters, size_t *count, gs_text label,
                                            gs_cell cell, gs_error *error)
 {
     const gs_simd *simd = gs_simd_best();
@@ -298,7 +288,7 @@ GS_ALWAYS_INLINE gs_status spell_column_of(gs_kind kind, gs_speller *spellers, s
     for (size_t i = 0, end = *count; i < end; i++, cell.at++) {
         if (gs_cell_is_missing(cell))
             continue;
-        gs_buffer *text = &spellers[i].text;
+        gs_buffer *text = &formatters[i].text;
         char *out = gs_buffer_reserve(text, label.size + 6 * SHORT_TEXT_BYTES + 2);
         if (!out)
             return gs_fail_memory(error);
@@ -306,7 +296,7 @@ GS_ALWAYS_INLINE gs_status spell_column_of(gs_kind kind, gs_speller *spellers, s
             memcpy(out + done, label.data + done, 32);
         char *value_end = format_common(out + label.size, cell, kind, simd);
         gs_buffer_commit(text, value_end ? value_end : out + label.size);
-        gs_status status = value_end ? GS_OK : gs_spell_value(&spellers[i], cell, error);
+        gs_status status = value_end ? GS_OK : gs_canonical_write_json(&formatters[i], cell, error);
         if (status != GS_OK) {
             *count = i;
             return status;
@@ -315,16 +305,17 @@ GS_ALWAYS_INLINE gs_status spell_column_of(gs_kind kind, gs_speller *spellers, s
     return GS_OK;
 }
 
-gs_status gs_spell_column(gs_speller *spellers, size_t *count, gs_text label, gs_cell first, gs_error *error)
+gs_status gs_canonical_write_column(gs_formatter *formatters, size_t *count, gs_text label, gs_cell first,
+                                    gs_error *error)
 {
     /* A loop of its own for the commonest kind. */
-    return first.type->kind == GS_KIND_TEXT ? spell_column_of(GS_KIND_TEXT, spellers, count, label, first, error)
-                                            : spell_column_of(first.type->kind, spellers, count, label, first, error);
+    return first.type->kind == GS_KIND_TEXT ? write_column_of(GS_KIND_TEXT, formatters, count, label, first, error)
+                                            : write_column_of(first.type->kind, formatters, count, label, first, error);
 }
 
-void gs_speller_free(gs_speller *speller)
+void gs_formatter_free(gs_formatter *formatter)
 {
-    gs_buffer_free(&speller->text);
-    gs_buffer_free(&speller->members);
-    gs_json_parser_free(&speller->parser);
+    gs_buffer_free(&formatter->text);
+    gs_buffer_free(&formatter->members);
+    gs_json_parser_free(&formatter->parser);
 }

@@ -78,7 +78,7 @@ static gs_conversion append_parsed(bool *fits, gs_builder *builder, gs_text text
     return result;
 }
 
-static gs_status convert_struct(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+static gs_status convert_struct(gs_builder *builder, gs_cell cell, gs_formatter *formatter, gs_error *error)
 {
     size_t used = 0;
     for (size_t i = 0; i < builder->type->child_count; i++) {
@@ -90,25 +90,25 @@ static gs_status convert_struct(gs_builder *builder, gs_cell cell, gs_speller *s
             gs_builder_append_nulls(&builder->children[i], 1);
         else
             GS_TRY(
-                gs_convert_cell(&builder->children[i], gs_cell_field(cell, field), (gs_notation){0}, speller, error));
+                gs_convert_cell(&builder->children[i], gs_cell_field(cell, field), (gs_notation){0}, formatter, error));
     }
     gs_builder_end_nested(builder, 1);
     return used == cell.type->child_count ? GS_OK : gs_fail(error, GS_ERROR_DATA, "the new type lacks a stored field");
 }
 
-static gs_status convert_items(gs_builder *builder, gs_cell cell, gs_speller *speller, gs_error *error)
+static gs_status convert_items(gs_builder *builder, gs_cell cell, gs_formatter *formatter, gs_error *error)
 {
     gs_span items = gs_cell_span(cell);
     if (builder->type->layout == GS_LAYOUT_FIXED && items.end - items.start != builder->type->width)
         return gs_fail(error, GS_ERROR_DATA, "a list does not have the new type's length");
     for (; items.start < items.end; items.start++)
-        GS_TRY(gs_convert_cell(builder->children, gs_cell_item(cell, items.start), (gs_notation){0}, speller, error));
+        GS_TRY(gs_convert_cell(builder->children, gs_cell_item(cell, items.start), (gs_notation){0}, formatter, error));
     gs_builder_end_nested(builder, 1);
     return GS_OK;
 }
 
 /* Most scalars go by way of their text, which is exact. */
-static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_notation notation, gs_speller *speller,
+static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_notation notation, gs_formatter *formatter,
                                 gs_error *error)
 {
     gs_kind from = cell.type->kind, to = builder->type->kind;
@@ -116,11 +116,11 @@ static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_notation n
                    (from == to && (to == GS_KIND_TIME || to == GS_KIND_DURATION));
     if (is_time && append_instant(builder, gs_cell_instant(cell)))
         return GS_OK;
-    speller->text.size = 0;
-    GS_TRY(from == GS_KIND_DECIMAL && to == GS_KIND_TEXT ? gs_cell_write_text(&speller->text, cell, error)
-                                                         : gs_spell_plain(speller, cell, error));
-    GS_TRY(gs_buffer_check(&speller->text, error));
-    gs_text text = gs_buffer_text(&speller->text);
+    formatter->text.size = 0;
+    GS_TRY(from == GS_KIND_DECIMAL && to == GS_KIND_TEXT ? gs_cell_write_text(&formatter->text, cell, error)
+                                                         : gs_canonical_write_text(formatter, cell, error));
+    GS_TRY(gs_buffer_check(&formatter->text, error));
+    gs_text text = gs_buffer_text(&formatter->text);
     if (to == GS_KIND_TEXT) {
         gs_builder_append_text(builder, text);
         return GS_OK;
@@ -135,7 +135,8 @@ static gs_status convert_scalar(gs_builder *builder, gs_cell cell, gs_notation n
     return GS_OK;
 }
 
-gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notation, gs_speller *speller, gs_error *error)
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notation, gs_formatter *formatter,
+                          gs_error *error)
 {
     const gs_type *to = builder->type;
     bool is_same_kind = cell.type->kind == to->kind;
@@ -143,9 +144,9 @@ gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notatio
     if (gs_cell_is_null(cell) || (!is_same_kind && gs_cell_is_missing(cell))) {
         gs_builder_append_nulls(builder, 1);
     } else if (is_same_kind && to->kind == GS_KIND_STRUCT) {
-        return convert_struct(builder, cell, speller, error);
+        return convert_struct(builder, cell, formatter, error);
     } else if (is_same_kind && gs_kind_is_nested(to->kind)) {
-        return convert_items(builder, cell, speller, error);
+        return convert_items(builder, cell, formatter, error);
     } else if (is_same_kind && ((is_bytes && to->layout != GS_LAYOUT_FIXED) || gs_type_equal(cell.type, to))) {
         gs_builder_append_cell(builder, cell);
     } else if (is_same_kind && to->kind == GS_KIND_FLOAT && to->width == 8) {
@@ -154,10 +155,10 @@ gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notatio
         return gs_builder_append_as_json(builder, cell, error);
     } else if (cell.type->kind == GS_KIND_JSON && gs_kind_is_nested(to->kind)) {
         const gs_json *value;
-        GS_TRY(gs_json_parse(&value, &speller->parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
+        GS_TRY(gs_json_parse(&value, &formatter->parser, gs_cell_text(cell), GS_JSON_OR_PYTHON, error));
         return gs_builder_append_json(builder, value, error);
     } else {
-        return convert_scalar(builder, cell, notation, speller, error);
+        return convert_scalar(builder, cell, notation, formatter, error);
     }
     return GS_OK;
 }

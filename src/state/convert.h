@@ -19,8 +19,8 @@ static inline bool gs_is_number(const gs_type *type)
 
 /* Appends the cell as the builder's type. GS_ERROR_DATA, after which the builder is of no use, if that cannot hold it
  * exactly. Text is read in `notation`. JSON becomes a nested type only if that was chosen from its stats. Empties the
- * speller. */
-gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notation, gs_speller *speller,
+ * formatter. */
+gs_status gs_convert_cell(gs_builder *builder, gs_cell cell, gs_notation notation, gs_formatter *formatter,
                           gs_error *error);
 
 #endif

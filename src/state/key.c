@@ -79,14 +79,14 @@ typedef struct key_column {
 #define PART_MARK '\xff'
 #define INSTANT_MARK '\xfe'
 
-static void spell_instant(gs_buffer *out, gs_instant at)
+static void write_instant(gs_buffer *out, gs_instant at)
 {
     gs_buffer_append_char(out, INSTANT_MARK);
     gs_buffer_append(out, &at.seconds, sizeof at.seconds);
     gs_buffer_append(out, &at.nanos, sizeof at.nanos);
 }
 
-/* Gives the part that was spelled from `start` on the one spelling of its value. */
+/* Gives the part that was written from `start` on the one form of its value. */
 static void normalize(gs_buffer *out, size_t start, gs_key_text rule)
 {
     gs_text text = gs_text_from(gs_buffer_text(out), start);
@@ -95,7 +95,7 @@ static void normalize(gs_buffer *out, size_t start, gs_key_text rule)
         bool is_iso = text.size >= sizeof "YYYY-MM-DD" - 1 && text.data[4] == '-' && text.data[7] == '-';
         if (is_iso && gs_datetime_parse(&datetime, text, GS_ORDER_UNKNOWN) == GS_DATETIME_OK) {
             out->size = start;
-            spell_instant(out, datetime.at);
+            write_instant(out, datetime.at);
         }
         return;
     }
@@ -117,7 +117,7 @@ static void normalize(gs_buffer *out, size_t start, gs_key_text rule)
 static gs_status digest_row(gs_row_key *key, gs_slice *slice, const key_column *columns, size_t count, int64_t row,
                             gs_error *error)
 {
-    gs_buffer *text = &slice->speller.text;
+    gs_buffer *text = &slice->formatter.text;
     text->size = 0;
     for (const key_column *column = columns; column < columns + count; column++) {
         gs_cell cell = {column->first.type, column->first.array, column->first.at + row};
@@ -128,9 +128,9 @@ static gs_status digest_row(gs_row_key *key, gs_slice *slice, const key_column *
         size_t start = text->size;
         gs_status status = GS_OK;
         if (gs_is_moment(cell.type))
-            spell_instant(text, gs_cell_instant(cell));
+            write_instant(text, gs_cell_instant(cell));
         else
-            status = gs_spell_plain(&slice->speller, cell, error);
+            status = gs_canonical_write_text(&slice->formatter, cell, error);
         if (status != GS_OK)
             return gs_slice_locate(error, status, slice, column->place, row);
         if (column->text != GS_KEY_EXACT)

@@ -55,7 +55,7 @@ static inline const gs_row_key *gs_slice_keys(const gs_slice *slice)
 /* The number that the map has for `keys[at]`, or -1. Fastest when the `count` keys are asked for in order. */
 int64_t gs_keys_find(const gs_digest_map *map, const gs_row_key *keys, int64_t at, int64_t count);
 
-/* Maps each key of the table, as `type` spells it, to its last row. `keep`, unless NULL, has a byte for each row, and
+/* Maps each key of the table, as `type` writes it, to its last row. `keep`, unless NULL, has a byte for each row, and
  * those of the earlier rows are cleared. */
 gs_status gs_index_rows(gs_digest_map *last_rows, uint8_t *keep, const gs_table *table, const gs_type *type, gs_key key,
                         const gs_host *host, gs_error *error);

@@ -62,7 +62,7 @@ static gs_status conform_column(struct ArrowArray *array, const gs_walk *walk, c
                                error);
     for (int64_t row = 0; row < task->count; row++) {
         gs_status status =
-            gs_convert_cell(builder, gs_task_cell(task, place, row), walk->notation, &slice->speller, error);
+            gs_convert_cell(builder, gs_task_cell(task, place, row), walk->notation, &slice->formatter, error);
         if (status != GS_OK)
             return gs_slice_locate(error, status, slice, column, row);
     }
@@ -97,7 +97,7 @@ static gs_status work(void *context, gs_task *task, gs_error *error)
     GS_TRY(conform(walk, task, error));
     if (walk->work)
         GS_TRY(walk->work(walk->context, slice, error));
-    GS_TRY(gs_buffer_check(&slice->speller.text, error));
+    GS_TRY(gs_buffer_check(&slice->formatter.text, error));
     GS_TRY(gs_buffer_check(&slice->results, error));
     if (!walk->into || !slice->rows)
         return GS_OK;
@@ -118,7 +118,7 @@ static void free_slice(void *state)
     free(slice->builders);
     gs_builder_free(&slice->other);
     gs_shared_release(slice->rows);
-    gs_speller_free(&slice->speller);
+    gs_formatter_free(&slice->formatter);
     gs_buffer_free(&slice->results);
     gs_buffer_free(&slice->kept);
 }

@@ -12,7 +12,7 @@ typedef struct gs_slice {
     gs_shared *rows; /* NULL once a filter has kept none. */
     int64_t count;   /* Before any filter. */
     int64_t first_row;
-    gs_speller speller;
+    gs_formatter formatter;
     gs_buffer results; /* From `work` to `consume`. Empty at first. */
     gs_buffer kept;
     gs_builder *builders; /* Of each column. */

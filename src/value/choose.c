@@ -35,7 +35,7 @@ static bool has_unclear_marks(unsigned facts)
     return has_both(facts, GS_FACT_DECIMAL_POINT | GS_FACT_LONE_POINT, GS_FACT_DECIMAL_COMMA | GS_FACT_LONE_COMMA);
 }
 
-static gs_value_kind infer_from_text(const gs_stats *stats, const gs_dialect *dialect)
+static gs_value_kind infer_from_text(const gs_stats *stats, const gs_dialect_rules *dialect)
 {
     unsigned facts = stats->facts;
     gs_value_kind kind = kind_of(stats->kinds & ~NULLS);
@@ -49,7 +49,8 @@ static gs_value_kind infer_from_text(const gs_stats *stats, const gs_dialect *di
                : kind;
 }
 
-static gs_value_type choose_number(const gs_stats *stats, const gs_declaration *declared, const gs_dialect *dialect)
+static gs_value_type choose_number(const gs_stats *stats, const gs_declaration *declared,
+                                   const gs_dialect_rules *dialect)
 {
     if (!(stats->facts & GS_FACT_PAST_DOUBLE))
         return (gs_value_type){.kind = GS_VALUE_DOUBLE};
@@ -68,7 +69,7 @@ static bool is_each_a_datetime(unsigned facts, gs_date_order given)
            (orders || !(facts & GS_FACT_EITHER_ORDER));
 }
 
-gs_value_type gs_choose_type(const gs_stats *stats, const gs_declaration *declared, const gs_dialect *dialect)
+gs_value_type gs_choose_type(const gs_stats *stats, const gs_declaration *declared, const gs_dialect_rules *dialect)
 {
     static const gs_declaration nothing;
     declared = declared ? declared : &nothing;

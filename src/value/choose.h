@@ -34,7 +34,7 @@ gs_value_kind gs_declared_kind(const gs_declaration *declared);
 
 /* Values that do not fit a declaration leave its kind as it is: they are bad cells. Without one the type widens, from
  * integer to double to decimal to text. `declared` may be NULL. */
-gs_value_type gs_choose_type(const gs_stats *stats, const gs_declaration *declared, const gs_dialect *dialect);
+gs_value_type gs_choose_type(const gs_stats *stats, const gs_declaration *declared, const gs_dialect_rules *dialect);
 
 /* Makes the declaration allow all that the stats show, and returns whether it had to change. */
 bool gs_declaration_widen(gs_declaration *declared, const gs_stats *stats);

@@ -1,6 +1,6 @@
 #include "value/dialect.h"
 
-static const gs_dialect arrow = {
+static const gs_dialect_rules arrow = {
     .has_json_columns = true,
     .most_decimal_digits = 38,
     .unnamed_prefix = "Unnamed: ",
@@ -12,7 +12,7 @@ static const gs_dialect arrow = {
     .utc_suffix = "Z",
 };
 
-static const gs_dialect pandas = {
+static const gs_dialect_rules pandas = {
     .has_json_columns = true,
     .has_object_columns = true,
     .gaps_make_floats = true,
@@ -27,7 +27,7 @@ static const gs_dialect pandas = {
     .trims_zoned_nanos = true,
 };
 
-static const gs_dialect polars = {
+static const gs_dialect_rules polars = {
     .has_text_views = true,
     .most_decimal_digits = 38,
     .repeat_infix = "_duplicated_",
@@ -39,7 +39,7 @@ static const gs_dialect polars = {
     .always_allows_objects = true,
 };
 
-const gs_dialect *gs_dialect_of(gs_habits habits)
+const gs_dialect_rules *gs_dialect_rules_of(gs_dialect dialect)
 {
-    return habits == GS_HABITS_PANDAS ? &pandas : habits == GS_HABITS_POLARS ? &polars : &arrow;
+    return dialect == GS_DIALECT_PANDAS ? &pandas : dialect == GS_DIALECT_POLARS ? &polars : &arrow;
 }

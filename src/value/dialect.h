@@ -4,7 +4,7 @@
 
 #include "gluestick/base.h"
 
-typedef struct gs_dialect {
+typedef struct gs_dialect_rules {
     /* The types of new columns. */
     bool has_text_views;
     bool has_json_columns;   /* Without them, nested values are structs and lists, and mixed ones text. */
@@ -28,8 +28,8 @@ typedef struct gs_dialect {
     /* Singer output. */
     bool keeps_nulls; /* At the top of a record, unless the caller says otherwise. */
     bool always_allows_objects;
-} gs_dialect;
+} gs_dialect_rules;
 
-const gs_dialect *gs_dialect_of(gs_habits habits);
+const gs_dialect_rules *gs_dialect_rules_of(gs_dialect dialect);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-/* Nothing at all, or a spelling of null that pandas knows: NA, N/A, NULL, None, nan and the like. */
+/* Nothing at all, or a word for null that pandas knows: NA, N/A, NULL, None, nan and the like. */
 bool gs_is_null_word(gs_text text);
 
 /* inf or infinity, in any case and with any sign. */

@@ -47,7 +47,7 @@ static struct ArrowArrayStream orders_nested_as(size_t nesting)
                     (gs_read_options){
                         .schema = "{\"properties\": {\"L\": {\"type\": \"array\"}, \"F\": {\"type\": \"array\"}}}",
                         .parse_nested = nesting > 0,
-                        .habits = nesting == 2 ? GS_HABITS_POLARS : GS_HABITS_ARROW,
+                        .dialect = nesting == 2 ? GS_DIALECT_POLARS : GS_DIALECT_ARROW,
                     });
 }
 
@@ -93,7 +93,7 @@ static gs_status attempt_mapping(size_t variant, gs_error *error)
 static gs_status attempt_explode(size_t variant, gs_error *error)
 {
     struct ArrowArrayStream rows = orders_nested_as(variant % NESTING_COUNT), exploded, result;
-    gs_transform_options options = {.habits = variant % 2 ? GS_HABITS_POLARS : GS_HABITS_PANDAS,
+    gs_transform_options options = {.dialect = variant % 2 ? GS_DIALECT_POLARS : GS_DIALECT_PANDAS,
                                     .keep_values = variant % 2,
                                     .reduce_arrays = true,
                                     .key_field = "k",
@@ -125,7 +125,7 @@ static gs_status attempt_cast(size_t variant, gs_error *error)
     gs_read_options options = {.catalog_types = true,
                                .parse_nested = variant < NESTING_COUNT,
                                .on_bad_cell = GS_BAD_CELL_NULL,
-                               .habits = variant % 2 ? GS_HABITS_ARROW : GS_HABITS_POLARS};
+                               .dialect = variant % 2 ? GS_DIALECT_ARROW : GS_DIALECT_POLARS};
     start_faults();
     gs_status status = gs_cast(&typed, &rows, reader, "t", &options, true, error);
     gs_reader_free(reader);
@@ -317,23 +317,23 @@ static gs_status attempt_singer_input(size_t variant, gs_error *error)
     return status;
 }
 
-/* Has every partition surveyed, and opens the stream again with the findings. */
-static gs_status survey(gs_partitioned_stream **stream, const gs_reader *reader, const gs_read_options *options,
-                        const gs_partition *partitions, size_t count, gs_error *error)
+/* Has every partition's types inferred, and opens the stream again with the stats. */
+static gs_status infer(gs_partitioned_stream **stream, const gs_reader *reader, const gs_read_options *options,
+                       const gs_partition *partitions, size_t count, gs_error *error)
 {
-    char *surveys[MOST_PARTITIONS] = {0}, *findings = NULL;
+    char *parts[MOST_PARTITIONS] = {0}, *stats = NULL;
     gs_status status = GS_OK;
     for (size_t i = 0; i < count && status == GS_OK; i++)
-        status = gs_partitioned_survey(&surveys[i], *stream, partitions[i], error);
+        status = gs_partitioned_infer(&parts[i], *stream, partitions[i], error);
     if (status == GS_OK)
-        status = gs_partitioned_merge(&findings, *stream, (const char *const *)surveys, count, error);
+        status = gs_partitioned_merge(&stats, *stream, (const char *const *)parts, count, error);
     gs_partitioned_free(*stream);
     *stream = NULL;
     if (status == GS_OK)
-        status = gs_partitioned_open(stream, reader, "t", options, findings, error);
+        status = gs_partitioned_open(stream, reader, "t", options, stats, error);
     for (size_t i = 0; i < count; i++)
-        gs_free(surveys[i]);
-    gs_free(findings);
+        gs_free(parts[i]);
+    gs_free(stats);
     return status;
 }
 
@@ -371,7 +371,7 @@ static gs_status export_partitions(const gs_partitioned_stream *stream, const gs
 static gs_status attempt_partitions(size_t variant, gs_error *error)
 {
     gs_read_options options = {
-        .catalog_types = true, .parse_nested = true, .habits = variant ? GS_HABITS_ARROW : GS_HABITS_POLARS};
+        .catalog_types = true, .parse_nested = true, .dialect = variant ? GS_DIALECT_ARROW : GS_DIALECT_POLARS};
     gs_reader *reader;
     gs_partitioned_stream *stream = NULL;
     gs_partition *partitions = NULL;
@@ -385,7 +385,7 @@ static gs_status attempt_partitions(size_t variant, gs_error *error)
         status = gs_partitioned_split(&partitions, &count, stream, 0, 16, error);
     assert_true(count <= MOST_PARTITIONS);
     while (status == GS_OK && !gs_partitioned_is_settled(stream))
-        status = survey(&stream, reader, &options, partitions, count, error);
+        status = infer(&stream, reader, &options, partitions, count, error);
     if (status == GS_OK)
         status = export_partitions(stream, partitions, count, error);
     gs_free(partitions);

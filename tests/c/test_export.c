@@ -62,7 +62,7 @@ static gs_status attempt_declared(size_t variant, gs_error *error)
     struct ArrowArrayStream rows;
     assert_int_equal(gs_reader_open(&reader, NULL, NULL, NULL, error), GS_OK);
     gs_read_options options = {
-        .catalog_types = true, .parse_nested = true, .habits = variant ? GS_HABITS_POLARS : GS_HABITS_ARROW};
+        .catalog_types = true, .parse_nested = true, .dialect = variant ? GS_DIALECT_POLARS : GS_DIALECT_ARROW};
     if (has_faults)
         start_faults();
     gs_status status = gs_read(&rows, reader, "t", &options, error);

@@ -84,7 +84,7 @@ static void threads_and_chunks_change_no_byte(void **state)
         gs_read_options read = {.catalog_types = variant > 0,
                                 .parse_nested = variant > 2,
                                 .on_bad_cell = GS_BAD_CELL_NULL,
-                                .habits = (gs_habits)(variant / 2)};
+                                .dialect = (gs_dialect)(variant / 2)};
         char *reference = NULL;
         for (size_t i = 0; i < GS_COUNT(chunks); i++) {
             gs_error error;
@@ -130,7 +130,7 @@ static gs_status attempt_job(size_t variant, gs_error *error)
     gs_read_options read = {.catalog_types = variant != 1,
                             .parse_nested = variant > 1,
                             .on_bad_cell = GS_BAD_CELL_NULL,
-                            .habits = variant == 2 ? GS_HABITS_POLARS : GS_HABITS_ARROW};
+                            .dialect = variant == 2 ? GS_DIALECT_POLARS : GS_DIALECT_ARROW};
     gs_export_options export = {.format = format[0], .catalog_stream = variant ? NULL : "t", .prefix = ""};
     put_random_stream(12);
     put_file(format[1], "before\n");

@@ -99,7 +99,7 @@ static void malformed_text_is_invalid(void **state)
     }
 }
 
-static void integers_are_read_in_any_spelling(void **state)
+static void integers_are_read_in_any_notation(void **state)
 {
     (void)state;
     static const char *const sevens[] = {
@@ -313,7 +313,7 @@ static void check_and_free(gs_buffer *buffer, const char *expected)
     gs_buffer_free(buffer);
 }
 
-static void text_is_respelled_as_json(void **state)
+static void text_is_rewritten_as_json(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {{"+007.50", "7.50"},     {".5", "0.5"},     {"7.", "7.0"},    {"000", "0"},
@@ -375,7 +375,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(empty_text_does_not_borrow_a_sign_from_what_follows),
         cmocka_unit_test(malformed_text_is_invalid),
-        cmocka_unit_test(integers_are_read_in_any_spelling),
+        cmocka_unit_test(integers_are_read_in_any_notation),
         cmocka_unit_test(integers_match_libc),
         cmocka_unit_test(doubles_are_read_to_the_ends_of_their_range),
         cmocka_unit_test(random_digits_match_libc),
@@ -383,7 +383,7 @@ int main(void)
         cmocka_unit_test(near_ties_match_libc),
         cmocka_unit_test(floats_are_laid_out_as_in_python),
         cmocka_unit_test(floats_are_shortest_and_nearest),
-        cmocka_unit_test(text_is_respelled_as_json),
+        cmocka_unit_test(text_is_rewritten_as_json),
         cmocka_unit_test(decimals_keep_every_digit),
         cmocka_unit_test(a_double_keeps_just_the_number_that_it_is_written_as),
     };

@@ -5,7 +5,7 @@
 
 #define ROWS 40
 
-static const gs_read_options options = {.catalog_types = true, .parse_nested = true, .habits = GS_HABITS_POLARS};
+static const gs_read_options options = {.catalog_types = true, .parse_nested = true, .dialect = GS_DIALECT_POLARS};
 
 /* Only the last row shows that `n` holds integers that a double would round, and what `more` holds. */
 static gs_reader *open_job(void)
@@ -23,19 +23,19 @@ static gs_reader *open_job(void)
     return reader;
 }
 
-static void survey_round(gs_partitioned_stream **stream, const gs_reader *reader, const gs_partition *partitions,
-                         size_t count)
+static void infer_round(gs_partitioned_stream **stream, const gs_reader *reader, const gs_partition *partitions,
+                        size_t count)
 {
     gs_error error;
-    char *surveys[ROWS + 1], *findings;
+    char *parts[ROWS + 1], *stats;
     for (size_t i = 0; i < count; i++)
-        assert_ok(gs_partitioned_survey(&surveys[i], *stream, partitions[i], &error));
-    assert_ok(gs_partitioned_merge(&findings, *stream, (const char *const *)surveys, count, &error));
+        assert_ok(gs_partitioned_infer(&parts[i], *stream, partitions[i], &error));
+    assert_ok(gs_partitioned_merge(&stats, *stream, (const char *const *)parts, count, &error));
     gs_partitioned_free(*stream);
-    assert_ok(gs_partitioned_open(stream, reader, "s", &options, findings, &error));
-    gs_free(findings);
+    assert_ok(gs_partitioned_open(stream, reader, "s", &options, stats, &error));
+    gs_free(stats);
     for (size_t i = 0; i < count; i++)
-        gs_free(surveys[i]);
+        gs_free(parts[i]);
 }
 
 static struct ArrowArrayStream rows_of(const gs_partitioned_stream *stream, const gs_partition *partition)
@@ -62,7 +62,7 @@ static void partitions_written_twice_give_the_bytes_of_one_export(void **state)
     assert_true(count >= 5 && count <= ROWS);
     assert_int_equal(gs_partitioned_scan(&(gs_scan *){0}, stream, partitions, &error), GS_ERROR_ARGUMENT);
     for (; !gs_partitioned_is_settled(stream); rounds++)
-        survey_round(&stream, reader, partitions, count);
+        infer_round(&stream, reader, partitions, count);
     assert_int_equal(rounds, 1);
 
     gs_partitioned_export *begun;

@@ -70,7 +70,7 @@ static void compressing_undoes_exploding(void **state)
     }
     gs_buffer_append_char(&csv, '\0');
     gs_buffer_append_char(&expected, '\0');
-    gs_transform_options options = {.host = &(gs_host){.threads = 3}, .habits = GS_HABITS_POLARS};
+    gs_transform_options options = {.host = &(gs_host){.threads = 3}, .dialect = GS_DIALECT_POLARS};
     struct ArrowArrayStream rows = rows_of_csv(csv.data), parsed, exploded, result;
     assert_ok(gs_parse_column(&parsed, &rows, "L", &options, &error));
     assert_ok(gs_explode_to_rows(&exploded, &parsed, "L", &options, &error));

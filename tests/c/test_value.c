@@ -26,7 +26,7 @@ static gs_stats stats_of(const char *const *cells, const gs_declaration *declare
 static gs_value_type type_of(const char *const *cells, const gs_declaration *declared)
 {
     gs_stats stats = stats_of(cells, declared, false);
-    return gs_choose_type(&stats, declared, gs_dialect_of(GS_HABITS_POLARS));
+    return gs_choose_type(&stats, declared, gs_dialect_rules_of(GS_DIALECT_POLARS));
 }
 
 static void check_number(const char *text, gs_notation notation, gs_conversion expected, double expected_value)

@@ -194,7 +194,7 @@ def test_other_values_are_hashed_as_compact_json_and_nulls_stay(either):
 
 
 @pytest.mark.parametrize("neighbour", ["0.5", "1.123456789012345678"])
-def test_a_number_has_one_hash_however_it_is_spelled_or_stored(either, neighbour):
+def test_a_number_has_one_hash_however_it_is_written_or_stored(either, neighbour):
     numbers = ["80", "80.0", "8E+1", "1.50", "0.00001", neighbour + "00"]
     lines = [f'{{"type":"RECORD","stream":"users","record":{{"n":{n}}}}}' for n in numbers]
     tap = schema(keys=(), fields={"n": {"type": "number"}}), *lines
@@ -276,7 +276,7 @@ def test_stream_names_may_hold_dots(either):
     ],
 )
 @pytest.mark.parametrize("declared", [FIELDS, {"id": FIELDS["id"]}])
-def test_no_spelling_slips_a_secret_past(gluestick, line, declared):
+def test_no_notation_slips_a_secret_past(gluestick, line, declared):
     done = gluestick("map", "--drop", "*.tax_no", input=text_of([schema(fields=declared), line, '"secret"}}']))
     assert "secret" not in done.stdout + done.stderr and parse(done.stdout)[1]["record"] == {"id": 1}
 

@@ -48,7 +48,7 @@ test("Singer options reach the core", () => {
   assert.deepEqual([header.key_properties, header["x-hotglue"]], [["id"], { target_state_fields: ["id"] }]);
 });
 
-test("CSV spells date-times as Polars does, in their own zone", () => {
+test("CSV writes date-times as Polars does, in their own zone", () => {
   const at = pl.Series("at", [1_700_000_000_123]).cast(pl.Int64);
   const zones = [undefined, "UTC", "Asia/Tokyo"];
   const frame = pl.DataFrame(zones.map((zone) => at.cast(pl.Datetime("ms", zone)).alias(`${zone}`)));

@@ -20,7 +20,7 @@ test("parseObjs keeps every value exactly", () => {
   assertRefused(() => gs.parseObjs("[".repeat(1000)), "LIMIT", /256/);
 });
 
-test("deepConvertDatetimes copies, and refuses what it cannot spell", () => {
+test("deepConvertDatetimes copies, and refuses what it cannot write", () => {
   const value = { log: [{ at: new Date(-1) }], bytes: Buffer.from("a") };
   assert.deepEqual(gs.deepConvertDatetimes(value), {
     log: [{ at: "1969-12-31T23:59:59.999000Z" }],
@@ -35,8 +35,8 @@ test("deepConvertDatetimes copies, and refuses what it cannot spell", () => {
 test("schemas of values and frames", () => {
   assert.deepEqual(gs.toSingerSchema([2n ** 70n]).items.type, ["integer", "null"]);
   const frame = frameOf({ tags: ["a"], at: 5 }).withColumn(pl.col("at").cast(pl.Datetime("ms")));
-  const [spelled, header] = gs.genSingerHeader(frame, false);
-  assert.deepEqual(spelled.toRecords(), [{ tags: '["a"]', at: "1970-01-01T00:00:00.005000Z" }]);
+  const [formatted, header] = gs.genSingerHeader(frame, false);
+  assert.deepEqual(formatted.toRecords(), [{ tags: '["a"]', at: "1970-01-01T00:00:00.005000Z" }]);
   assert.deepEqual([header.properties.tags.type, header.properties.at.format], [["string", "null"], "date-time"]);
   assert.deepEqual(gs.genSingerHeader(frame, true)[0].toRecords()[0].tags, ["a"]);
 });

@@ -141,7 +141,7 @@ def test_hotglues_fingerprints_are_honoured_and_kept(job, values, pk):
     assert send(frame.assign(V=[7, 8]), pk)["V"].tolist() == [7, 8]
 
 
-def test_the_core_spells_plain_values_as_hotglues_package_did():
+def test_the_core_formats_plain_values_as_hotglues_package_did():
     frame = pd.DataFrame({"at": [MARCH], "day": [MARCH.date()], "id": [1], "ok": [True], "x": [1e-5]})
     prints = pd.DataFrame({"id": [1], "hash": [gs.get_row_hash(frame.iloc[0], frame.columns)]})
     gs.snapshot_records(prints, "t.hash", "snapshots")

@@ -56,7 +56,7 @@ def counts(result, stream="s"):
         ("[NaN]", "[null]"),
     ],
 )
-def test_spelling_is_no_difference(old, new):
+def test_formatting_is_no_difference(old, new):
     assert not compare([f'{{"id":1,"v":{old}}}'], [f'{{"v":{new},"id":1}}'])
 
 

@@ -18,13 +18,13 @@ LINES = [[{"ref": {"v": "x", "deep": {"z": "q"}}, "n": 1}, {"n": 2, "ok": True}]
 PAIRS = [{"Name": "crew", "Value": "north"}, {"Name": "site", "Value": "Oslo"}, {"Name": "crew", "Value": "south"}]
 
 
-def spelled(values, spell=repr):
-    return [None if value is None else spell(value) for value in values]
+def dumped(values, dump=repr):
+    return [None if value is None else dump(value) for value in values]
 
 
-@pytest.mark.parametrize("spell", [repr, json.dumps])
-def test_rows_keep_every_parent(kind, cells, spell):
-    frame = kind.frame({"L": spelled(LINES, spell), "id": [1, 2, 3, 4]})
+@pytest.mark.parametrize("dump", [repr, json.dumps])
+def test_rows_keep_every_parent(kind, cells, dump):
+    frame = kind.frame({"L": dumped(LINES, dump), "id": [1, 2, 3, 4]})
     exploded = gs.explode_json_to_rows(frame, "L")
     assert type(exploded) is type(frame)
     assert list(cells(exploded).items()) == [
@@ -34,7 +34,7 @@ def test_rows_keep_every_parent(kind, cells, spell):
         ("L.ref.deep", [{"z": "q"}, None, None, None, None]),
         ("L.ok", [None, True, None, None, None]),
     ]
-    assert cells(frame)["L"] == spelled(LINES, spell)
+    assert cells(frame)["L"] == dumped(LINES, dump)
 
 
 @pytest.mark.parametrize("level, names", [(0, ["L.ref", "L.n"]), (2, ["L.n", "L.ref.v", "L.ref.deep.z"])])
@@ -188,7 +188,7 @@ def test_in_place(make, cells):
 def test_the_core_reduces_as_python_does(kind, cells, fields, as_text):
     reducer = gs.array_to_dict_reducer(*fields)
     values = [PAIRS, [], None]
-    frame = kind.frame({"F": spelled(values) if as_text else values})
+    frame = kind.frame({"F": dumped(values) if as_text else values})
     expected = {f"F.{key}": [value, None, None] for key, value in functools.reduce(reducer, PAIRS, {}).items()}
     assert cells(gs.explode_json_to_cols(frame, "F", reducer=reducer)) == expected
     assert cells(gs.explode_json_to_cols(frame, "F", reducer=lambda into, item: reducer(into, item))) == expected
@@ -293,8 +293,8 @@ items = st.builds(lambda own, inner: own | inner, members, st.dictionaries(st.sa
 @given(
     st.lists(st.lists(items, max_size=3), min_size=1, max_size=4).filter(any), st.sampled_from([repr, json.dumps, list])
 )
-def test_compressing_undoes_exploding(lists, spell):
-    frame = pd.DataFrame({"id": range(len(lists)), "L": pd.Series(spelled(lists, spell), dtype=object)})
+def test_compressing_undoes_exploding(lists, dump):
+    frame = pd.DataFrame({"id": range(len(lists)), "L": pd.Series(dumped(lists, dump), dtype=object)})
     assert gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist() == lists
 
 

@@ -28,7 +28,7 @@ COLUMNS = {
 }
 
 
-def test_csv_is_spelled_as_the_frames_own_library_would(job, kind):
+def test_csv_is_written_as_the_frames_own_library_would(job, kind):
     gs.to_export(kind.frame(COLUMNS), "t", job.output, export_format="CSV")
     own = pd.DataFrame(COLUMNS).to_csv(index=False) if kind.name == "pandas" else pl.DataFrame(COLUMNS).write_csv()
     assert (job.output / "t.csv").read_text() == own

@@ -69,8 +69,8 @@ def test_json_is_read_as_json_reads_it(value, in_ascii, indent):
 
 @settings(max_examples=150)
 @given(python_values, st.sampled_from([repr, ascii, lambda value: pprint.pformat(value, width=10**6)]))
-def test_literals_are_read_as_ast_reads_them(value, spell):
-    text = spell(value)
+def test_literals_are_read_as_ast_reads_them(value, dump):
+    text = dump(value)
     assert repr(gs.parse_objs(text)) == repr(ast.literal_eval(text))
 
 

@@ -35,7 +35,7 @@ def test_any_column_is_looked_up_in_either_direction(find):
         find(["b"], on="Fer")
 
 
-def test_ids_are_never_respelled(find):
+def test_ids_are_never_reformatted(find):
     CSV.write_text("InputId,RemoteId\n1.1,12E3\n1.10,1.50\n")
     assert find(["1.10", "1.1"]) == ["1.50", "12E3"]
     assert find([1.1]) == ["12E3"]

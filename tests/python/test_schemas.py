@@ -46,18 +46,18 @@ def test_a_schema_describes_every_item():
 @given(st.lists(VALUES, max_size=4), st.booleans(), st.booleans())
 def test_a_header_is_the_schema_of_the_export(job, values, allow_objects, recursive_typing):
     frame = pd.DataFrame({"v": pd.Series(values, dtype=object), "n": range(len(values))})
-    spelled, header = gs.gen_singer_header(frame, allow_objects, recursive_typing=recursive_typing)
+    written, header = gs.gen_singer_header(frame, allow_objects, recursive_typing=recursive_typing)
     (job.output / "data.singer").unlink(missing_ok=True)
     gs.to_singer(frame, "t", job.output, allow_objects=allow_objects, recursive_typing=recursive_typing)
     assert header == job.lines()[0]["schema"]
-    assert spelled["v"].tolist() == [record.get("v") for record in job.records()]
+    assert written["v"].tolist() == [record.get("v") for record in job.records()]
 
 
 def test_a_header_comes_with_a_frame_that_fits_it(cells):
     frame = pd.DataFrame({"at": [OSLO_NOON, None], "day": [None, date(2024, 3, 1)], "o": [{"a": 1}, None]})
     before = frame.copy()
-    spelled, header = gs.gen_singer_header(frame, allow_objects=False)
-    assert cells(spelled) == {
+    written, header = gs.gen_singer_header(frame, allow_objects=False)
+    assert cells(written) == {
         "at": ["2024-03-01T11:00:00.000000Z", None],
         "day": [None, "2024-03-01"],
         "o": ['{"a":1}', None],
@@ -68,8 +68,8 @@ def test_a_header_comes_with_a_frame_that_fits_it(cells):
 
 def test_a_frame_without_objects_has_text_where_its_header_says_so():
     frame = pd.DataFrame({"v": [OSLO_NOON, Decimal("1.50"), b"hi", 7]})
-    spelled, _ = gs.gen_singer_header(frame, allow_objects=False)
-    assert spelled["v"].tolist() == ["2024-03-01T11:00:00.000000Z", "1.50", "aGk=", 7]
+    written, _ = gs.gen_singer_header(frame, allow_objects=False)
+    assert written["v"].tolist() == ["2024-03-01T11:00:00.000000Z", "1.50", "aGk=", 7]
 
 
 def test_a_given_schema_replaces_the_header_and_a_catalog_schema_overrides_it():

@@ -120,7 +120,7 @@ def test_parquet_keeps_as_text_what_its_types_would_change(kind, usual, value):
     assert pq.read_table(report.streams["s"].path)["v"].to_pylist() == [usual.strip('"'), value.strip('"')]
 
 
-def test_other_spellings_of_a_double_stay_numbers():
+def test_other_notations_of_a_double_stay_numbers():
     values = ["1.50000000000000000000", "15E-1", "0.30000000000000004", "-0.0", "100000000000000000000"]
     report = load(schema(v="number"), *(raw_record(f'"v":{v}') for v in values), form="parquet")
     assert pq.read_table(report.streams["s"].path)["v"].to_pylist() == [float(v) for v in values]

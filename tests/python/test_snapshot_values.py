@@ -28,7 +28,7 @@ def save(frame, **options):
 
 
 @pytest.mark.parametrize("value", [5, 0.5, True, "x", NOON, Decimal("1.50"), [1], None])
-def test_stored_csv_text_is_never_respelled(kind, value):
+def test_stored_csv_text_is_never_reformatted(kind, value):
     lines = ["id,v,w", "1.1,12E3,1.10", "1.10,1.50,TRUE", "1e3,7.0,2024-03-01", "7.50,NA,\"{'a': 1, 'b': None}\""]
     CSV.write_text("\n".join(lines) + "\n")
     save(kind.frame({"id": [1000], "v": [value], "w": [value]}), use_csv=True)

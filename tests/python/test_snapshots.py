@@ -32,13 +32,13 @@ def files(folder):
     return [name for name in os.listdir(folder) if not name.endswith(".csv-metadata")]
 
 
-def spell(value):
+def as_text(value):
     return str(value).removesuffix(".0").replace("1e+22", str(10**22))  # A decimal has no exponent.
 
 
 def model_merge(rows, batch, keys, replace_by, deleted, overwrite):
     def key_of(row, names):
-        return None if not names or any(row[name] is None for name in names) else [spell(row[name]) for name in names]
+        return None if not names or any(row[name] is None for name in names) else [as_text(row[name]) for name in names]
 
     if overwrite:
         return [row for row in batch if not (deleted and row["gone"])]
@@ -81,13 +81,13 @@ STEPS = st.tuples(
 @settings(max_examples=40, phases=[Phase.generate])
 @given(steps=st.lists(STEPS, min_size=1, max_size=5))
 def test_any_sequence_of_merges_matches_a_plain_model(cells, formats, steps):
-    def spelled(rows):
-        return [{name: spell(value) for name, value in row.items() if value is not None} for row in rows]
+    def rows_as_text(rows):
+        return [{name: as_text(value) for name, value in row.items() if value is not None} for row in rows]
 
     def rows_of(frame):
         columns = cells(frame)
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        return spelled(rows)
+        return rows_as_text(rows)
 
     expected = []
     with tempfile.TemporaryDirectory(dir=".") as folder:
@@ -106,8 +106,8 @@ def test_any_sequence_of_merges_matches_a_plain_model(cells, formats, steps):
                 deleted="gone" if deleted else None,
             )
             expected = model_merge(expected, batch, keys, replace_by, deleted, overwrite)
-            assert rows_of(gs.PolarsReader().read_snapshots("t", folder)) == spelled(expected)
-            assert rows_of(merged) == spelled(batch if just_new else expected)
+            assert rows_of(gs.PolarsReader().read_snapshots("t", folder)) == rows_as_text(expected)
+            assert rows_of(merged) == rows_as_text(batch if just_new else expected)
             assert len(files(folder)) == 1
 
 
@@ -343,7 +343,7 @@ def test_threads_take_turns_and_read_whole_files(use_csv):
     assert sorted(stored()["id"]) == list(range(24))
 
 
-def test_a_snapshot_written_by_hand_stays_in_place_until_it_is_finished(job):
+def test_a_manually_written_snapshot_stays_in_place_until_it_is_finished(job):
     save(pl.DataFrame({"id": [1]}), use_csv=True)
     path = "snapshots/t.snapshot.csv"
     draft = gs.prepare_snapshot_write(path)

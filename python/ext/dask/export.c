@@ -1,5 +1,5 @@
 /* PartitionedExport: the coordinator of an export, and the call that its workers make. */
-#include "../export.h"
+#include "calls/export.h"
 #include "dask/partition.h"
 
 typedef struct export_object {

@@ -7,7 +7,7 @@
 /* The host of a worker's calls. The scheduler keeps the cores busy with other partitions, so it has one thread. */
 static inline gs_host gs_py_worker_host(void)
 {
-    gs_host host = *gs_py_host(GS_HABITS_PANDAS);
+    gs_host host = *gs_py_host(GS_DIALECT_PANDAS);
     host.threads = 1;
     return host;
 }

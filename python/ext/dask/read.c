@@ -1,7 +1,7 @@
 /* PartitionedStream: a stream that is split, inferred and read a partition at a time. */
 #include "dask/partition.h"
 
-#include "folder.h"
+#include "calls/folder.h"
 
 typedef struct stream_object {
     PyObject_HEAD
@@ -92,7 +92,7 @@ static PyObject *stream_infer(stream_object *self, PyObject *arguments, PyObject
         return NULL;
     char *stats = NULL;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_partitioned_survey(&stats, self->stream, partition, &error));
+    gs_status status = GS_PY_CALL(gs_partitioned_infer(&stats, self->stream, partition, &error));
     return gs_py_string_result(status, stats, &error);
 }
 

@@ -132,7 +132,7 @@ PyObject *gs_py_call_lookups(const char *function, PyObject *arguments)
 {
     static PyObject *module;
     if (arguments && !module)
-        module = PyImport_ImportModule("gluestick._lookups");
+        module = PyImport_ImportModule("gluestick._transform.lookups");
     PyObject *callable = arguments && module ? PyObject_GetAttrString(module, function) : NULL;
     PyObject *result = callable ? PyObject_Call(callable, arguments, NULL) : NULL;
     Py_XDECREF(callable);
@@ -164,7 +164,7 @@ gs_status gs_py_match_pattern(bool *matches, void *context, const char *pattern,
     return status;
 }
 
-/* A gluestick._lookups.Wanted. */
+/* A gluestick._transform.lookups.Wanted. */
 static PyObject *wanted_columns(const gs_py_compiled *compiled, const gs_map_rule *pick)
 {
     PyObject **words = compiled->words;

@@ -31,7 +31,7 @@ PyObject *gs_py_constant(const gs_py_compiled *compiled, const gs_json *value);
 /* Puts the rule's path before the message of the current exception, if that is a ValueError. Returns NULL. */
 PyObject *gs_py_blame_rule(const gs_py_compiled *compiled, const gs_map_rule *rule);
 
-/* Calls a function of gluestick._lookups with a tuple, which it takes and which is NULL after a failure. */
+/* Calls a function of gluestick._transform.lookups with a tuple, which it takes and which is NULL after a failure. */
 PyObject *gs_py_call_lookups(const char *function, PyObject *arguments);
 
 /* The `match` of gs_map_options, by Python's `re`. Needs no GIL. */

@@ -235,7 +235,7 @@ static PyObject *map_objects(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OO!nOO!", &m.frame, &PyTuple_Type, &m.rows.names, &m.row_count, &mapping,
                           &PyDict_Type, &m.rows.tables))
         return NULL;
-    gs_map_options options = {.host = gs_py_host(GS_HABITS_PANDAS), .keep_columns = true};
+    gs_map_options options = {.host = gs_py_host(GS_DIALECT_PANDAS), .keep_columns = true};
     gs_py_compiled *compiled = gs_py_compile_for_table(mapping);
     m.rows.compiled = compiled;
     bool ok = compiled && bind(&bound, compiled, m.rows.names, m.rows.tables, options) && add_fields(&m, &bound);
@@ -277,7 +277,7 @@ static PyObject *map_table(PyObject *module, PyObject *arguments, PyObject *keyw
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO!|$ppp", names, &rows, &mapping, &PyTuple_Type, &tables,
                                      &logs, &infers, &refuses))
         return NULL;
-    gs_map_options options = {.host = logs ? gs_py_host(GS_HABITS_ARROW) : NULL,
+    gs_map_options options = {.host = logs ? gs_py_host(GS_DIALECT_ARROW) : NULL,
                               .keep_columns = true,
                               .match = gs_py_match_pattern,
                               .infer_types = infers,

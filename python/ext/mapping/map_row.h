@@ -26,7 +26,7 @@ typedef struct gs_py_row_mapper {
 /* Stores a new reference, or NULL where the row gives the rule no value. */
 bool gs_py_map_row(PyObject **value, const gs_py_row_mapper *mapper, const gs_map_rule *rule);
 
-/* The gluestick._lookups.Table for a pick, or None if it is absent or empty. */
+/* The gluestick._transform.lookups.Table for a pick, or None if it is absent or empty. */
 PyObject *gs_py_find_table(const gs_py_row_mapper *mapper, const gs_map_rule *pick);
 
 /* A dict itself, or the dict of a pandas row or any other mapping. */

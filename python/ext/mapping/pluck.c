@@ -1,6 +1,7 @@
 #include "mapping/pluck.h"
 
 #include "objects/per_row.h"
+#include "text/number/number.h"
 
 enum { TABLE_KEYS, TABLE_NAMES, TABLE_COLUMNS };
 
@@ -39,7 +40,7 @@ bool gs_py_key_append(gs_buffer *key, PyObject *value)
         bool ok = plain && gs_py_key_append(key, plain);
         Py_XDECREF(plain);
         if (ok && gs_py_is_a(value, "decimal.Decimal"))
-            gs_key_trim_decimal(key, start);
+            gs_trim_fraction(key, start);
         return ok;
     }
     gs_error error;
@@ -100,7 +101,7 @@ bool gs_py_index_table(gs_lookup *lookup, PyObject *table)
     gs_status status = gs_table_collect(&rows, &stream, &error);
     if (status == GS_OK)
         status = gs_lookup_add_table(lookup, &rows, 0, rows.type.child_count > 1 ? 1 : GS_NO_INDEX,
-                                     gs_py_host(GS_HABITS_ARROW), &error);
+                                     gs_py_host(GS_DIALECT_ARROW), &error);
     gs_table_free(&rows);
     return succeeded(status, &error);
 }

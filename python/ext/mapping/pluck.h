@@ -6,7 +6,7 @@
 
 #include "transform/mapping/mapping.h"
 
-/* `table` is a gluestick._lookups.Table in all of these, and `partition` is NULL if that has none. */
+/* `table` is a gluestick._transform.lookups.Table in all of these, and `partition` is NULL if that has none. */
 
 /* Fills a zeroed lookup for any number of searches. */
 bool gs_py_index_table(gs_lookup *lookup, PyObject *table);

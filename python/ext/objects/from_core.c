@@ -60,7 +60,7 @@ GS_ALWAYS_INLINE short_text load_short(const char *bytes, size_t size)
     return (short_text){load(bytes, 2), 0, load(bytes + size - 2, 2)};
 }
 
-GS_ALWAYS_INLINE bool spells(PyObject *ascii, short_text text, size_t size)
+GS_ALWAYS_INLINE bool has_text(PyObject *ascii, short_text text, size_t size)
 {
     if ((size_t)PyUnicode_GET_LENGTH(ascii) != size)
         return false;
@@ -89,7 +89,7 @@ PyObject *gs_py_from_text(gs_text text, gs_py_strings *strings)
     remembered *slot = &strings->slots[hash >> 48 & (strings->slot_count - 1)];
     uint32_t tag = (uint32_t)(hash >> 16);
     PyObject *string = slot->string;
-    if (slot->tag == tag && string && spells(string, words, text.size)) {
+    if (slot->tag == tag && string && has_text(string, words, text.size)) {
         strings->hit_count++;
         return Py_NewRef(string);
     }

@@ -149,7 +149,7 @@ PyMethodDef gs_py_helper_functions[] = {
                   "Copy dicts and lists without their nulls, at every depth. A pandas row becomes a dict.\n\n"
                   ">>> remove_nulls_deep({'a': None, 'b': [1, float('nan')]})\n{'b': [1]}"),
     GS_PY_PER_ROW(clean_obj_null_values, "obj",
-                  "Respell each `null` outside the strings of JSON text as `None`. A null cell gives {}.\n\n"
+                  "Rewrite each `null` outside the strings of JSON text as `None`. A null cell gives {}.\n\n"
                   ">>> clean_obj_null_values('[null, \"annulled\"]')\n'[None, \"annulled\"]'"),
     GS_PY_PER_ROW(
         process_custom_fields, "row",

@@ -9,7 +9,7 @@ def find_changes(
     name: str,
     dialect: Dialect,
     keys: Iterable[str],
-    respell: Callable[[], ArrowStream] | None,
+    legacy_rows: Callable[[], ArrowStream] | None,
     use_csv: bool = False,
     acknowledged: str | None = None,
     /,
@@ -22,7 +22,7 @@ def forget_rows(
     name: str,
     dialect: Dialect,
     keys: Iterable[str],
-    respell: Callable[[], ArrowStream] | None,
+    legacy_rows: Callable[[], ArrowStream] | None,
     /,
 ) -> None: ...
 def commit_fingerprints(dialect: Dialect, at_exit: bool, /) -> None: ...

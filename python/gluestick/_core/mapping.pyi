@@ -2,7 +2,7 @@ from collections.abc import Iterable, Mapping
 from re import Pattern
 from typing import Any
 
-from gluestick._lookups import Table, Wanted
+from gluestick._transform.lookups import Table, Wanted
 from gluestick._transform.map_pandas import Columns
 
 from .tables import ArrowStream, Rows

@@ -49,7 +49,7 @@ def find_dayfirst(given: bool | None, values: list[Any] = ..., /) -> bool | None
     """The given order, else GLUESTICK_DAYFIRST's, else the one that the values show. Raises if none reads them all."""
 
 def parse_datetime(text: str, bad_text_as_null: bool, dayfirst: bool | None, /) -> tuple[int, int, bool] | None:
-    """Seconds and nanoseconds since 1970, and whether the text has a zone. None for a spelling of null."""
+    """Seconds and nanoseconds since 1970, and whether the text has a zone. None for a word for null."""
 
 def parse_cells(cells: Iterable[object], column: str, keep_other_text: bool, /) -> list[Any]:
     """Parse the cells that are text or, with `keep_other_text`, only those that hold an object or an array."""

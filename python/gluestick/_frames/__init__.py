@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 Kind: TypeAlias = Literal["pandas", "polars", "lazy", "arrow"]
 
+DATE_TIME = {"type": "string", "format": "date-time"}
+
 
 def _is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))

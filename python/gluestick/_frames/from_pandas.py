@@ -13,7 +13,7 @@ from gluestick import _core
 from gluestick._frames.declarations import as_declared, declarations_of
 
 _NUMBER_FORMATS = {"i": "_cs_i___l", "u": "_CS_I___L", "f": "__e_f___g"}  # Indexed by the width in bytes.
-_MASKED_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
+MASKED_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
 
 
 def _bits(flags: Any) -> memoryview:
@@ -58,7 +58,7 @@ def to_column(series: pd.Series[Any]) -> object:
         return _times(values, None) if dtype.kind in "Mm" else np.ascontiguousarray(values, object)
     if isinstance(dtype, pd.DatetimeTZDtype):
         return _times(array.to_numpy(f"M8[{dtype.unit}]"), dtype.tz)
-    if isinstance(array, _MASKED_ARRAYS):
+    if isinstance(array, MASKED_ARRAYS):
         return _numbers(array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return array.__arrow_array__()
@@ -77,7 +77,7 @@ def to_rows(frame: pd.DataFrame) -> _core.Rows:
 
 def masked_columns(frame: pd.DataFrame) -> list[str]:
     """The numbers and booleans that have one of pandas' nullable dtypes."""
-    return [str(name) for name, series in frame.items() if isinstance(series.array, _MASKED_ARRAYS)]
+    return [str(name) for name, series in frame.items() if isinstance(series.array, MASKED_ARRAYS)]
 
 
 @cache

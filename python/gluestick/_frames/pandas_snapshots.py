@@ -13,7 +13,6 @@ import pandas as pd
 from gluestick import _core
 from gluestick._frames import declarations, from_pandas, to_pandas
 
-_NULLABLE_ARRAYS = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
 _PLAIN_OBJECTS = "string", "empty"
 
 
@@ -45,7 +44,7 @@ def nullable_columns(frame: pd.DataFrame, coerce_types: bool) -> list[str]:
     return [
         str(name)
         for name, series in frame.items()
-        if isinstance(series.array, _NULLABLE_ARRAYS)
+        if isinstance(series.array, from_pandas.MASKED_ARRAYS)
         or (isinstance(series.dtype, pd.StringDtype) and series.dtype.na_value is pd.NA)
         or (coerce_types and series.dtype.kind in "bi")
     ]
@@ -62,7 +61,7 @@ def hotglue_text(value: Any) -> str | None:
     return None if pd.api.types.is_scalar(value) and pd.isna(value) else str(value)
 
 
-def _respelled_column(series: pd.Series[Any]) -> object:
+def _legacy_column(series: pd.Series[Any]) -> object:
     dtype = series.dtype
     is_plain = str(dtype.tz) == "UTC" if isinstance(dtype, pd.DatetimeTZDtype) else dtype.kind in "biuf"
     if (
@@ -84,14 +83,14 @@ def _without_parquet_zones(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def respelled_rows(frame: pd.DataFrame) -> _core.Rows:
+def legacy_rows(frame: pd.DataFrame) -> _core.Rows:
     frame = _without_parquet_zones(frame)
     # hotglue's package takes a row as one Series, of the columns' common type. The core sees to that for plain numbers.
     common = frame.iloc[0].dtype if len(frame) else np.dtype(object)
     has_categories = any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
     if common.kind == "f" and (common.name.lower() != "float64" or has_categories):
         return _rows(frame.astype(common), lambda series: [hotglue_text(value) for value in series.array])
-    return _rows(frame, _respelled_column)
+    return _rows(frame, _legacy_column)
 
 
 def keep_changed(frame: pd.DataFrame, changes: bytes, updated: int, flag: str | None) -> pd.DataFrame:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _DEFAULTS = {name: parameter.default for name, parameter in inspect.signature(pd.read_csv).parameters.items()}
 _WITHOUT_EFFECT = {"low_memory", "memory_map", "float_precision", "cache_dates", "infer_datetime_format", "engine"}
-_SPELLING = {"na_values", "keep_default_na", "na_filter", "thousands", "decimal", "true_values", "false_values"}
+_NOTATION = {"na_values", "keep_default_na", "na_filter", "thousands", "decimal", "true_values", "false_values"}
 _OF_COLUMNS = {"usecols", "columns", "dtype", "converters", "parse_dates", "dayfirst", "date_format", "index_col"}
 _OTHERS = {"nrows", "encoding", "chunksize", "iterator", "dtype_backend"}
 _JSON_TYPES = {"i": "integer", "u": "integer", "f": "number", "b": "boolean"}
@@ -26,7 +26,7 @@ _JSON_TYPES = {"i": "integer", "u": "integer", "f": "number", "b": "boolean"}
 def _is_default(name: str, value: Any) -> bool:
     if name == "header":
         return value in ("infer", 0)
-    if name == "keep_default_na":  # True asks for pandas' null spellings in text too.
+    if name == "keep_default_na":  # True asks for pandas' words for null in text too.
         return False
     if value is None:
         return name != "sep"
@@ -64,13 +64,13 @@ def _with_dtype(column: pd.Series[Any], dtype: Any) -> pd.Series[Any]:
 
 
 class Options:
-    """`layout` holds those that only pandas can cut a file by, and `spelling` those that rewrite its cells."""
+    """`layout` holds those that only pandas can cut a file by, and `notation` those that rewrite its cells."""
 
     def __init__(self, options: dict[str, Any]) -> None:
         self.given = {name: value for name, value in options.items() if not _is_default(name, value)}
-        self.spelling = {name: value for name, value in self.given.items() if name in _SPELLING}
+        self.notation = {name: value for name, value in self.given.items() if name in _NOTATION}
         self.separator = self.given.get("sep", self.given.get("delimiter"))
-        served = _WITHOUT_EFFECT | _SPELLING | _OF_COLUMNS | _OTHERS
+        served = _WITHOUT_EFFECT | _NOTATION | _OF_COLUMNS | _OTHERS
         if is_separator(self.separator):
             served |= {"sep", "delimiter"}
         self.layout = {name: value for name, value in self.given.items() if name not in served}
@@ -90,7 +90,7 @@ class Options:
 
     @property
     def dialect(self) -> Dialect:
-        """pandas' habit is to make floats of integers with gaps, but not with a backend that has nulls."""
+        """pandas makes floats of integers with gaps, but not with a backend that has nulls."""
         return "arrow" if "dtype_backend" in self.given else "pandas"
 
     @property

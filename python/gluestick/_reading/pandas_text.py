@@ -57,35 +57,35 @@ def regroup(frames: Iterable[pd.DataFrame], size: int | None, limit: int | None)
         yield rest
 
 
-def with_nulls(cells: pd.Series[Any], spelling: dict[str, Any]) -> pd.Series[Any]:
+def with_nulls(cells: pd.Series[Any], notation: dict[str, Any]) -> pd.Series[Any]:
     """Null just where the options say."""
-    if not spelling.get("na_filter", True):
+    if not notation.get("na_filter", True):
         return cells.where(cells.notna(), "")
-    extra = spelling.get("na_values", [])
+    extra = notation.get("na_values", [])
     extra = extra.get(cells.name, []) if isinstance(extra, dict) else extra
     nulls = set(map(str, extra if pd.api.types.is_list_like(extra) else [extra]))
-    keep_default = spelling.get("keep_default_na")
+    keep_default = notation.get("keep_default_na")
     nulls |= {""} if keep_default is None else _NULLS if keep_default else set()
     cells = cells.where(cells.notna(), "")
     return cells.where(~cells.isin(nulls), None)
 
 
-def keeps_a_null_spelling(cells: pd.Series[Any], spelling: dict[str, Any]) -> bool:
+def keeps_a_null_word(cells: pd.Series[Any], notation: dict[str, Any]) -> bool:
     """Such a column is text to pandas, whatever else it holds."""
-    is_literal = not spelling.get("na_filter", True) or not spelling.get("keep_default_na", True)
+    is_literal = not notation.get("na_filter", True) or not notation.get("keep_default_na", True)
     return is_literal and bool(cells.isin(_NULLS).any())
 
 
-def respell(cells: pd.Series[Any], spelling: dict[str, Any], json_type: str | None) -> pd.Series[Any]:
-    """Numbers and booleans as the core spells them. A column without a type changes only if all of its cells do."""
+def to_core_notation(cells: pd.Series[Any], notation: dict[str, Any], json_type: str | None) -> pd.Series[Any]:
+    """Numbers and booleans as the core writes them. A column without a type changes only if all of its cells do."""
     filled = cells[cells.notna() & ~cells.isin(_NULLS)]
-    words = dict.fromkeys(spelling.get("true_values", ()), "true")
-    words |= dict.fromkeys(spelling.get("false_values", ()), "false")
+    words = dict.fromkeys(notation.get("true_values", ()), "true")
+    words |= dict.fromkeys(notation.get("false_values", ()), "false")
     if words and json_type in ("boolean", None):
         booleans = filled.map(lambda cell: words.get(cell, cell))
         if json_type or all(cell.lower() in ("true", "false") for cell in booleans):
             return cells.where(~cells.index.isin(filled.index), booleans)
-    marks = {spelling.get("thousands"): "", spelling.get("decimal"): "."}
+    marks = {notation.get("thousands"): "", notation.get("decimal"): "."}
     table = {ord(mark): plain for mark, plain in marks.items() if mark}
     if table and json_type in ("integer", "number", None):
         numbers = filled.map(lambda cell: cell.translate(table))

@@ -81,19 +81,19 @@ def _cast(source: Source, options: Options, text: pd.DataFrame, fields: dict[Any
 
 def _with_types(text: pd.DataFrame, source: Source, options: Options) -> pd.DataFrame:
     """Rewrites the cells as the options say, and has the core give them their types."""
-    fields, spelling, has_catalog = options.fields(), options.spelling, is_in_catalog(source)
+    fields, notation, has_catalog = options.fields(), options.notation, is_in_catalog(source)
     source = replace(source, catalog_types=has_catalog)
     kinds = [kind for _, kind, *_ in _cast(source, options, text[:0], fields).columns()]
     columns = []
     for (name, read), kind in zip(text.items(), kinds, strict=True):
         json_type = _JSON_TYPES.get(kind, "string") if has_catalog or name in fields else None
-        cells = pandas_text.with_nulls(read, spelling) if spelling and name not in options.converters else read
+        cells = pandas_text.with_nulls(read, notation) if notation and name not in options.converters else read
         if json_type == "date-time":
             cells = pandas_text.with_iso_dates(cells, options.date_hints)
-        elif json_type is None and pandas_text.keeps_a_null_spelling(cells, spelling):
+        elif json_type is None and pandas_text.keeps_a_null_word(cells, notation):
             fields[name] = {"type": "string"}
-        elif spelling:
-            cells = pandas_text.respell(cells, spelling, json_type)
+        elif notation:
+            cells = pandas_text.to_core_notation(cells, notation, json_type)
         columns.append(cells)
     try:
         table = _cast(source, options, pd.concat(columns, axis=1) if columns else text, fields)
@@ -112,7 +112,7 @@ def read(source: Source, given: dict[str, Any]) -> pd.DataFrame | Iterator[pd.Da
     if options.name_columns:
         options.resolve(_names(source, options), source.paths[0])
     frames: Iterator[pd.DataFrame]
-    if not source.is_parquet and (options.layout or options.spelling or options.date_hints):
+    if not source.is_parquet and (options.layout or options.notation or options.date_hints):
         frames = (_with_types(text, source, options) for text in _read_text(source, options, size))
     else:
         chosen = _core_options(source, options, _schema(options.fields()))

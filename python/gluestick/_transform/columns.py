@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
-from gluestick._frames import kind_of
-from gluestick._transform.library import DATE_TIME, AnyFrame, eager, library_of, like, logged, require_columns
+from gluestick._frames import DATE_TIME, kind_of
+from gluestick._transform.library import AnyFrame, eager, library_of, like, logged, require_columns
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:

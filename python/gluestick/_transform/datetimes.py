@@ -8,8 +8,8 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any, Literal
 
 from gluestick import _core
-from gluestick._frames import kind_of
-from gluestick._transform.library import DATE_TIME, library_of, logged, require_columns
+from gluestick._frames import DATE_TIME, kind_of
+from gluestick._transform.library import library_of, logged, require_columns
 from gluestick.errors import ArgumentError, CustomValidationError, DataError
 
 _EPOCH = datetime(1970, 1, 1)

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gluestick import _core
-from gluestick._frames import declarations, from_pandas, to_pandas
-from gluestick._transform.library import DATE_TIME
+from gluestick._frames import DATE_TIME, declarations, from_pandas, to_pandas
 
 DIALECT: _core.Dialect = "pandas"
 

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from gluestick import _core
-from gluestick._frames import polars_frames
-from gluestick._transform.library import DATE_TIME
+from gluestick._frames import DATE_TIME, polars_frames
 from gluestick.errors import DataError
 
 DIALECT: _core.Dialect = "polars"
@@ -147,7 +146,7 @@ def conversion(frame: pl.LazyFrame, name: str, field: object, coerce: bool, dayf
 
 
 def _field_for(source: pl.DataType, target: pl.DataType) -> object:
-    """The core's type where Polars' own cast would know fewer spellings, or change a value."""
+    """The core's type where Polars' own cast would know fewer forms, or change a value."""
     is_text = source == pl.String
     if target == pl.Boolean and source != pl.Boolean:
         return {"type": "boolean"}

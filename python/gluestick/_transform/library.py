@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     from gluestick import _core
 
-DATE_TIME = {"type": "string", "format": "date-time"}
 
 AnyFrame = TypeVar("AnyFrame", bound="pd.DataFrame | pl.DataFrame | pl.LazyFrame")
 _Arguments = ParamSpec("_Arguments")

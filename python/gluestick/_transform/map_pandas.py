@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gluestick import _core, _lookups
+from gluestick import _core
 from gluestick._frames import declarations, from_pandas
-from gluestick._transform import in_pandas
+from gluestick._transform import in_pandas, lookups
 from gluestick.errors import GluestickError
 
 _PLAIN_TEXT = {"type": ["string", "null"]}
@@ -32,8 +32,8 @@ class Columns:
 
     def _with_none(self, number: int) -> Any:
         if self._series[number] is None:
-            column = _lookups.column_of(self.frame, self.names[number])
-            values = _lookups.pandas_objects(column.array)
+            column = lookups.column_of(self.frame, self.names[number])
+            values = lookups.pandas_objects(column.array)
             # pandas copies a column that two frames share, once it is written to, only if it knows that they do.
             is_shared = column.dtype == object and np.may_share_memory(values, column.to_numpy())
             self._series[number] = column if is_shared else self._wrap(values)
@@ -46,7 +46,7 @@ class Columns:
     def read(self, number: int) -> object:
         """The extension knows every kind of null."""
         column = self._series[number]
-        column = _lookups.column_of(self.frame, self.names[number]) if column is None else column
+        column = lookups.column_of(self.frame, self.names[number]) if column is None else column
         return from_pandas.to_column(column if column.dtype == object else self._with_none(number))
 
     def add_copy(self, name: str, number: int) -> None:
@@ -79,7 +79,7 @@ def map_frame(frame: Any, mapping: dict[str, Any], tables: dict[str, Any], wante
     mapped = in_pandas.beside(frame, pd.DataFrame(columns.added, index=frame.index, copy=False))
     if empty := [name for name, column in columns.added.items() if not declarations.has_values(column.to_numpy())]:
         with suppress(GluestickError):  # A source holds objects that no export could write.
-            schemas = _field_schemas(columns, mapping, _lookups.as_arrow(tables, wanted))
+            schemas = _field_schemas(columns, mapping, lookups.as_arrow(tables, wanted))
             declarations.declare(mapped, {name: schemas[name] for name in empty})
     declarations.declare_like(mapped, columns.added, columns.added)
     return mapped

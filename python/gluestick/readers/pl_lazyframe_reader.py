@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from gluestick._reading import Source
-from gluestick._snapshots import finish_snapshot_write, prepare_snapshot_write
+from gluestick._state.snapshots import finish_snapshot_write, prepare_snapshot_write
 from gluestick._transform import cast_lf_from_schema, map_pd_type_to_polars
 from gluestick.reader import Reader
 from gluestick.readers.pl_reader import PolarsReader

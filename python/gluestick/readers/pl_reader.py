@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from gluestick import _snapshots
 from gluestick._frames import Kind
 from gluestick._reading import OnBadCell, Source
-from gluestick._snapshots import finish_snapshot_write, prepare_snapshot_write
+from gluestick._state import snapshots
+from gluestick._state.snapshots import finish_snapshot_write, prepare_snapshot_write
 from gluestick._transform import cast_df_from_schema, map_pd_type_to_polars
 from gluestick.errors import ArgumentError
 from gluestick.reader import Reader
@@ -71,28 +71,28 @@ class PolarsReader(Reader):
         kinds = self._column_kinds(catalog, stream, headers) or {}
         return {name: types.get(kind, pl.String) for name, kind in kinds.items() if kind != "timestamp"}
 
-    def read_snapshots(self, stream: str, snapshot_dir: _snapshots.Folder, **kwargs: Any) -> Any:
+    def read_snapshots(self, stream: str, snapshot_dir: snapshots.Folder, **kwargs: Any) -> Any:
         """Return a stream's snapshot, or None if it has none. Takes the reading options of Polars."""
-        return _snapshots.read(stream, snapshot_dir, self._kind, kwargs)
+        return snapshots.read(stream, snapshot_dir, self._kind, kwargs)
 
     def snapshot_records(
         self,
         stream_data: Any,
         stream: str,
-        snapshot_dir: _snapshots.Folder,
-        pk: _snapshots.Columns = "id",
+        snapshot_dir: snapshots.Folder,
+        pk: snapshots.Columns = "id",
         just_new: bool = False,
         use_csv: bool = False,
         overwrite: bool = False,
         row_group_size: int | None = None,
         *,
-        replace_by: _snapshots.Columns = None,
+        replace_by: snapshots.Columns = None,
         deleted: str | None = None,
     ) -> Any:
         """As `gluestick.snapshot_records`, but without a frame it always returns the snapshot."""
         if stream_data is None:
-            return _snapshots.read(stream, snapshot_dir, self._kind, {}, as_merged=True)
-        return _snapshots.snapshot_records(
+            return snapshots.read(stream, snapshot_dir, self._kind, {}, as_merged=True)
+        return snapshots.snapshot_records(
             stream_data,
             stream,
             snapshot_dir,

@@ -31,22 +31,22 @@ gs_status gs_path_absolute(char **path, const char *name, const char *base, gs_e
     return strcmp(name, ".") == 0 ? gs_string_copy(path, base, error) : gs_path_join(path, base, name, error);
 }
 
-static char spelled(char letter)
+static char in_file_name(char letter)
 {
     return letter == '/' ? (char)'_' : letter;
 }
 
-void gs_path_spell_name(char *name)
+void gs_path_to_file_name(char *name)
 {
     for (; *name; name++)
-        *name = spelled(*name);
+        *name = in_file_name(*name);
 }
 
 int gs_path_compare_names(gs_text a, gs_text b)
 {
     for (size_t i = 0; i < a.size && i < b.size; i++)
-        if (spelled(a.data[i]) != spelled(b.data[i]))
-            return (unsigned char)spelled(a.data[i]) - (unsigned char)spelled(b.data[i]);
+        if (in_file_name(a.data[i]) != in_file_name(b.data[i]))
+            return (unsigned char)in_file_name(a.data[i]) - (unsigned char)in_file_name(b.data[i]);
     return (a.size > b.size) - (a.size < b.size);
 }
 
@@ -64,7 +64,7 @@ gs_status gs_path_inside(char **path, const char *folder, const char *name, cons
     if (leads_out(name, suffix))
         return gs_fail(error, GS_ERROR_ARGUMENT, "the name %s would lead out of %s", GS_QUOTE_STRING(name), folder);
     GS_TRY(gs_string_printf(path, error, "%s%s%s%s", folder, slash_after(folder), name, suffix));
-    gs_path_spell_name(*path + strlen(folder) + strlen(slash_after(folder)));
+    gs_path_to_file_name(*path + strlen(folder) + strlen(slash_after(folder)));
     return GS_OK;
 }
 

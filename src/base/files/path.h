@@ -22,12 +22,12 @@ gs_status gs_path_join(char **path, const char *folder, const char *name, gs_err
 gs_status gs_path_absolute(char **path, const char *name, const char *base, gs_error *error);
 
 /* Turns a stream's name into its files': loaders write "_" for a slash. */
-void gs_path_spell_name(char *name);
+void gs_path_to_file_name(char *name);
 
 /* Orders two names as strcmp would order their files'. */
 int gs_path_compare_names(gs_text a, gs_text b);
 
-/* {folder}/{name}{suffix} for a name that comes from users or data, spelled as its file's. One that would lead out
+/* {folder}/{name}{suffix} for a name that comes from users or data, changed to its file's. One that would lead out
  * of the folder is refused. */
 gs_status gs_path_inside(char **path, const char *folder, const char *name, const char *suffix, gs_error *error);
 

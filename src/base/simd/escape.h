@@ -92,10 +92,10 @@ PRIMITIVE char *escape_vector(char *out, vector text, size_t start, size_t end)
 #if CAN_SHUFFLE
     vector controls = (vector)(text < ' ');
     vector letters = vector_look_up(lane_load(gs_escape_letters), text & 0xf) & (vector)(text < 0x10);
-    vector spelled = letters | (text & ~controls);
-    if (GS_UNLIKELY(vector_bits((vector)(spelled == 0)) & low_bits(end)))
+    vector escaped = letters | (text & ~controls);
+    if (GS_UNLIKELY(vector_bits((vector)(escaped == 0)) & low_bits(end)))
         return escape_one_by_one(out, text, start, end);
-    return insert_before(out, spelled, escapes, '\\', start, end);
+    return insert_before(out, escaped, escapes, '\\', start, end);
 #else
     if (escapes)
         return escape_one_by_one(out, text, start, end);

@@ -22,7 +22,7 @@ static bool is_passed_on(gs_text keyword, bool describes_records)
         "id",
         "prefixItems",
         "additionalItems",
-        /* The drafts spell these differently, and targets test multipleOf in binary floats. */
+        /* The drafts write these differently, and targets test multipleOf in binary floats. */
         "exclusiveMinimum",
         "exclusiveMaximum",
         "multipleOf",

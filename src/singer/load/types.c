@@ -95,7 +95,7 @@ static gs_status write_definition(gs_buffer *out, const gs_declaration *declared
 static gs_value_kind choose_storage(gs_declaration declared, const gs_stats *stats)
 {
     declared.prefers_digits = true;
-    gs_value_kind kind = gs_choose_type(stats, &declared, gs_dialect_of(GS_HABITS_ARROW)).kind;
+    gs_value_kind kind = gs_choose_type(stats, &declared, gs_dialect_rules_of(GS_DIALECT_ARROW)).kind;
     if (kind == GS_VALUE_DATETIME)
         return stats->facts & (GS_FACT_PAST_MICROS | GS_FACT_PAST_NANOS | GS_FACT_NULL_WORD) ? GS_VALUE_TEXT : kind;
     return kind == GS_VALUE_INTEGER || kind == GS_VALUE_DOUBLE || kind == GS_VALUE_BOOLEAN ? kind : GS_VALUE_TEXT;

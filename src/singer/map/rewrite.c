@@ -21,7 +21,7 @@ static void write_member_text(gs_buffer *out, gs_text text)
     gs_buffer_append_text(out, text);
 }
 
-/* Text is hashed without its quotes, so 42 and "42" agree, and any other value however it was spaced or spelled: a
+/* Text is hashed without its quotes, so 42 and "42" agree, and any other value however it was spaced or written: a
  * column of doubles makes 42.0 of 42. */
 static const char *write_hash(const gs_step_plan *plan, const char *at, int depth, gs_skimmer *skimmer)
 {

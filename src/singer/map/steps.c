@@ -205,7 +205,7 @@ void gs_steps_free(gs_steps *steps)
     gs_names_free(&steps->used_mappings);
 }
 
-/* The value under the stream's name, in the tap's spelling or its files', else under "*", else NULL. */
+/* The value under the stream's name, in the tap's form or its files', else under "*", else NULL. */
 static gs_status find_for_stream(const char **value, gs_names *used, const gs_assignments *list, const char *stream,
                                  gs_error *error)
 {

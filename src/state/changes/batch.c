@@ -29,7 +29,7 @@ gs_status gs_printed_batch_open(gs_printed_batch *b, const char *folder, const c
     gs_input input = {0};
     *b = (gs_printed_batch){.options = options ? options : &defaults};
     b->key = (gs_key){b->options->keys, b->options->key_count};
-    keeps_rows |= !b->options->respell;
+    keeps_rows |= !b->options->legacy_rows;
     gs_status status = keeps_rows ? gs_table_collect(&b->rows, rows, error) : gs_input_open_table(&input, rows, error);
     if (status == GS_OK && keeps_rows)
         status = gs_table_open(&input, &b->rows, error);
@@ -49,17 +49,17 @@ gs_status gs_printed_batch_legacy(gs_legacy_print **prints, const gs_printed_bat
 {
     const gs_snapshot_options *options = b->options;
     GS_TRY(gs_allocate(*prints, b->prints.count, error));
-    if (!options->respell)
+    if (!options->legacy_rows)
         return gs_legacy_fingerprints(*prints, &b->rows, wanted, options->host, error);
     struct ArrowArrayStream rows;
-    gs_table respelled = {0};
-    GS_TRY(options->respell(&rows, options->respell_context, error));
-    gs_status status = gs_table_collect(&respelled, &rows, error);
-    if (status == GS_OK && respelled.row_count != b->prints.count)
+    gs_table given = {0};
+    GS_TRY(options->legacy_rows(&rows, options->legacy_rows_context, error));
+    gs_status status = gs_table_collect(&given, &rows, error);
+    if (status == GS_OK && given.row_count != b->prints.count)
         status = gs_fail(error, GS_ERROR_ARGUMENT, "the batch changed while it was being read");
     if (status == GS_OK)
-        status = gs_legacy_fingerprints(*prints, &respelled, wanted, options->host, error);
-    gs_table_free(&respelled);
+        status = gs_legacy_fingerprints(*prints, &given, wanted, options->host, error);
+    gs_table_free(&given);
     return status;
 }
 

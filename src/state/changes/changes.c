@@ -75,12 +75,12 @@ static void compare(detector *d)
 }
 
 /* Such a row is not sent, but is kept, so that it gets our fingerprint too. */
-static void honour_legacy_print(detector *d, int64_t row, gs_mark known, size_t spelling)
+static void honour_legacy_print(detector *d, int64_t row, gs_mark known, size_t variant)
 {
-    gs_text print = {d->legacy[row].spellings[spelling], GS_DIGEST_HEX_SIZE};
+    gs_text print = {d->legacy[row].variants[variant], GS_DIGEST_HEX_SIZE};
     if (d->is_kept[row] && known & GS_MARK_IN_HASH && gs_marks_match(known, gs_mark_of(print))) {
         d->changes[row] = GS_ROW_REDUNDANT;
-        memmove(d->legacy[row].spellings[0], print.data, print.size);
+        memmove(d->legacy[row].variants[0], print.data, print.size);
     }
 }
 
@@ -104,7 +104,7 @@ static gs_status find_keyless(detector *d, const gs_prints *prints, gs_error *er
 static gs_status honour_keyless(detector *d, gs_prints *prints, gs_error *error)
 {
     const gs_printed_batch *b = &d->batch;
-    size_t spelling_count = d->legacy ? 1 : 0;
+    size_t variant_count = d->legacy ? 1 : 0;
     GS_TRY(gs_prints_read(prints, &b->table, &b->table.type, (gs_key){0}, b->options->host, error));
     if (b->key.count > 0)
         GS_TRY(find_keyless(d, prints, error));
@@ -112,12 +112,12 @@ static gs_status honour_keyless(detector *d, gs_prints *prints, gs_error *error)
         if (may_be_stored_keyless(d, row) && prints->marks[row] != GS_NO_MARK)
             d->changes[row] = GS_ROW_REDUNDANT;
 
-    for (size_t i = 0; i < spelling_count; i++) {
+    for (size_t i = 0; i < variant_count; i++) {
         for (int64_t row = 0; row < prints->count; row++) {
             const gs_legacy_print *print = &d->legacy[row];
-            prints->identities[row].digest = gs_siphash((gs_text){print->spellings[i], GS_DIGEST_HEX_SIZE});
-            if (memcmp(print->spellings[0], print->spellings[1], GS_DIGEST_HEX_SIZE) != 0)
-                spelling_count = GS_LEGACY_SPELLINGS;
+            prints->identities[row].digest = gs_siphash((gs_text){print->variants[i], GS_DIGEST_HEX_SIZE});
+            if (memcmp(print->variants[0], print->variants[1], GS_DIGEST_HEX_SIZE) != 0)
+                variant_count = GS_LEGACY_VARIANTS;
         }
         GS_TRY(find_keyless(d, prints, error));
         for (int64_t row = 0; row < prints->count; row++)
@@ -135,7 +135,7 @@ static gs_status honour_other_forms(detector *d, gs_error *error)
     if (history->is_shared && memchr(d->is_kept, 1, (size_t)count))
         GS_TRY(gs_printed_batch_legacy(&d->legacy, &d->batch, d->is_kept, error));
     for (int64_t row = 0; d->legacy && row < count; row++)
-        for (size_t i = 0; i < GS_LEGACY_SPELLINGS && d->known[row] != GS_NO_MARK; i++)
+        for (size_t i = 0; i < GS_LEGACY_VARIANTS && d->known[row] != GS_NO_MARK; i++)
             honour_legacy_print(d, row, d->known[row], i);
     if (!history->has_keyless || !(d->legacy || d->batch.key.count > 0) ||
         !memchr(d->changes, GS_ROW_NEW, (size_t)count))
@@ -193,7 +193,7 @@ static gs_status keep_both_prints(void *context, gs_slice *slice, gs_error *erro
             continue;
         for (size_t i = 0; i <= hash; i++)
             gs_builder_append_cell(&columns[i < hash ? i : own], gs_slice_cell(slice, i, row));
-        gs_builder_append_text(&columns[hash], (gs_text){d->legacy[at].spellings[0], GS_DIGEST_HEX_SIZE});
+        gs_builder_append_text(&columns[hash], (gs_text){d->legacy[at].variants[0], GS_DIGEST_HEX_SIZE});
         gs_builder_end_nested(&slice->other, 1);
     }
     return gs_slice_become_other(slice, error);

@@ -228,7 +228,7 @@ static gs_status take_due(gs_buffer *additions, gs_pending *p, occasion now, con
     addition *a = gs_buffer_append_zeros(additions, sizeof *a);
     if (!a)
         return gs_fail_memory(error);
-    a->place = (gs_pending){.use_csv = p->use_csv, .habits = p->habits, .history.lacks_keys = p->history.lacks_keys};
+    a->place = (gs_pending){.use_csv = p->use_csv, .dialect = p->dialect, .history.lacks_keys = p->history.lacks_keys};
     a->unmatched = unmatched;
     GS_TRY(gs_string_copy(&a->place.folder, p->folder, error));
     GS_TRY(gs_string_copy(&a->place.name, p->name, error));

@@ -74,7 +74,7 @@ gs_status gs_pending_replace(const char *folder, const char *name, const gs_tabl
     uint8_t *is_final;
     gs_table final = {0};
     gs_snapshot_options writing = {
-        .host = options->host, .habits = options->habits, .use_csv = options->use_csv, .overwrite = true};
+        .host = options->host, .dialect = options->dialect, .use_csv = options->use_csv, .overwrite = true};
     GS_TRY(gs_allocate(is_final, rows->row_count, error));
     gs_pending_lock();
     gs_pending *p = gs_pending_find(folder, name);

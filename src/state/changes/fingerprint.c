@@ -4,7 +4,7 @@
 #include "base/simd/siphash.h"
 #include "text/json/write.h"
 
-/* Rows are spelled side by side, a column at a time, so that the type is looked at once for all of them. */
+/* Rows are written side by side, a column at a time, so that the type is looked at once for all of them. */
 #define BLOCK_ROWS ((int64_t)4 * GS_SIPHASH_TEXTS)
 
 typedef struct printer {
@@ -14,18 +14,18 @@ typedef struct printer {
     gs_buffer *labels; /* ,"name": for each column. */
 } printer;
 
-static gs_status format_rows(gs_speller *rows, size_t count, const printer *p, const gs_slice *slice, int64_t first,
+static gs_status format_rows(gs_formatter *rows, size_t count, const printer *p, const gs_slice *slice, int64_t first,
                              gs_error *error)
 {
     for (size_t i = 0; i < count; i++)
         rows[i].text.size = 0;
     for (const size_t *column = p->order; column < p->order + slice->type->child_count; column++) {
-        gs_status status = gs_spell_column(rows, &count, gs_buffer_text(&p->labels[*column]),
-                                           gs_slice_cell(slice, *column, first), error);
+        gs_status status = gs_canonical_write_column(rows, &count, gs_buffer_text(&p->labels[*column]),
+                                                     gs_slice_cell(slice, *column, first), error);
         if (status != GS_OK)
             return gs_slice_locate(error, status, slice, *column, first + (int64_t)count);
     }
-    for (gs_speller *row = rows; row < rows + count; row++) {
+    for (gs_formatter *row = rows; row < rows + count; row++) {
         if (row->text.size == 0)
             gs_buffer_append_char(&row->text, ',');
         gs_buffer_append_char(&row->text, '}');
@@ -36,7 +36,7 @@ static gs_status format_rows(gs_speller *rows, size_t count, const printer *p, c
 }
 
 /* Sets GS_SIPHASH_TEXTS digests, even if fewer rows are left. */
-static void digest_rows(gs_digest *digests, const gs_speller *rows, size_t left)
+static void digest_rows(gs_digest *digests, const gs_formatter *rows, size_t left)
 {
     gs_siphash_kernel *kernel = *gs_siphash_kernels();
     gs_text texts[GS_SIPHASH_TEXTS];
@@ -51,7 +51,7 @@ static void digest_rows(gs_digest *digests, const gs_speller *rows, size_t left)
         gs_siphash_pair(&digests[i], texts[i], texts[i + 1]);
 }
 
-static gs_status build_prints(gs_builder *prints, gs_speller *rows, const printer *p, const gs_slice *slice,
+static gs_status build_prints(gs_builder *prints, gs_formatter *rows, const printer *p, const gs_slice *slice,
                               gs_error *error)
 {
     for (int64_t first = 0; first < slice->count; first += BLOCK_ROWS) {
@@ -76,10 +76,10 @@ static gs_status print_slice(void *context, gs_slice *slice, gs_error *error)
     size_t key_count = p->prints->type.child_count - 1;
     if (!builder->type)
         GS_TRY(gs_builder_init(builder, &p->prints->type, error));
-    gs_speller rows[BLOCK_ROWS] = {0};
+    gs_formatter rows[BLOCK_ROWS] = {0};
     gs_status status = build_prints(&builder->children[key_count], rows, p, slice, error);
     for (size_t i = 0; i < BLOCK_ROWS; i++)
-        gs_speller_free(&rows[i]);
+        gs_formatter_free(&rows[i]);
     GS_TRY(status);
     for (size_t i = 0; i < key_count; i++)
         for (int64_t row = 0; row < slice->count; row++)

@@ -28,7 +28,7 @@ static gs_status forget_prints(const char *folder, const gs_printed_batch *b, co
                                gs_error *error)
 {
     gs_snapshot_options options = {
-        .host = b->options->host, .habits = b->options->habits, .keys = key.names, .key_count = key.count};
+        .host = b->options->host, .dialect = b->options->dialect, .keys = key.names, .key_count = key.count};
     gs_digest_map wanted = {0};
     gs_status status = gs_index_rows(&wanted, NULL, rows, &rows->type, key, options.host, error);
     gs_pending_lock();
@@ -59,9 +59,9 @@ static gs_status list_prints(void *context, gs_slice *slice, gs_error *error)
         if (l->batch->prints.identities[at].is_set)
             continue;
         gs_builder_append_cell(slice->other.children, gs_slice_cell(slice, 0, row));
-        for (size_t i = 0; i < GS_LEGACY_SPELLINGS; i++)
-            gs_builder_append_text(slice->other.children, (gs_text){l->legacy[at].spellings[i], GS_DIGEST_HEX_SIZE});
-        gs_builder_end_nested(&slice->other, 1 + GS_LEGACY_SPELLINGS);
+        for (size_t i = 0; i < GS_LEGACY_VARIANTS; i++)
+            gs_builder_append_text(slice->other.children, (gs_text){l->legacy[at].variants[i], GS_DIGEST_HEX_SIZE});
+        gs_builder_end_nested(&slice->other, 1 + GS_LEGACY_VARIANTS);
     }
     return gs_slice_become_other(slice, error);
 }

@@ -175,7 +175,7 @@ static gs_status check_columns(const gs_stored *stored, gs_key key, gs_error *er
 static gs_status open_stored(gs_history *h, gs_stored *stored, gs_history_query query, gs_key key, gs_error *error)
 {
     gs_snapshot_options options = {
-        .host = query.options->host, .habits = query.options->habits, .keys = key.names, .key_count = key.count};
+        .host = query.options->host, .dialect = query.options->dialect, .keys = key.names, .key_count = key.count};
     GS_TRY(gs_stored_open(stored, query.table, &options, error));
     gs_type_free(&h->asked);
     gs_type_free(&h->united);

@@ -12,10 +12,10 @@ static void format_float(gs_buffer *out, double value)
         gs_buffer_commit(out, isinf(value) ? stpcpy(room, value < 0 ? "-inf" : "inf") : gs_double_format(room, value));
 }
 
-/* What the two spellings differ in. */
-typedef struct spelling {
+/* What the two variants differ in. */
+typedef struct variant {
     bool as_float, swaps_zone;
-} spelling;
+} variant;
 
 static void format_timestamp(gs_buffer *out, gs_cell cell, bool has_zone)
 {
@@ -33,9 +33,9 @@ static void format_timestamp(gs_buffer *out, gs_cell cell, bool has_zone)
         gs_buffer_append_string(out, "+00:00");
 }
 
-static gs_status format_cell(gs_speller *speller, gs_cell cell, spelling how, gs_error *error)
+static gs_status format_cell(gs_formatter *formatter, gs_cell cell, variant how, gs_error *error)
 {
-    gs_buffer *out = &speller->text;
+    gs_buffer *out = &formatter->text;
     gs_kind kind = cell.type->kind;
     if (kind == GS_KIND_FLOAT)
         format_float(out, gs_cell_double(cell));
@@ -46,7 +46,8 @@ static gs_status format_cell(gs_speller *speller, gs_cell cell, spelling how, gs
     else if (kind == GS_KIND_TIMESTAMP)
         format_timestamp(out, cell, (cell.type->zone != NULL) != how.swaps_zone);
     else
-        return kind == GS_KIND_DECIMAL ? gs_cell_write_text(out, cell, error) : gs_spell_plain(speller, cell, error);
+        return kind == GS_KIND_DECIMAL ? gs_cell_write_text(out, cell, error)
+                                       : gs_canonical_write_text(formatter, cell, error);
     return GS_OK;
 }
 
@@ -62,31 +63,31 @@ typedef struct printer {
     gs_legacy_print *prints;
     const uint8_t *wanted;
     size_t *order;
-    size_t spelling_count;
-    spelling spellings[GS_LEGACY_SPELLINGS];
+    size_t variant_count;
+    variant variants[GS_LEGACY_VARIANTS];
 } printer;
 
-static gs_status print_row(char hex[GS_DIGEST_HEX_SIZE], gs_slice *slice, const size_t *order, int64_t row,
-                           spelling how, gs_error *error)
+static gs_status print_row(char hex[GS_DIGEST_HEX_SIZE], gs_slice *slice, const size_t *order, int64_t row, variant how,
+                           gs_error *error)
 {
-    slice->speller.text.size = 0;
+    slice->formatter.text.size = 0;
     for (size_t i = 0; i < slice->type->child_count; i++) {
         gs_cell cell = gs_slice_cell(slice, order[i], row);
         if (!gs_cell_is_missing(cell))
-            GS_TRY(format_cell(&slice->speller, cell, how, error));
+            GS_TRY(format_cell(&slice->formatter, cell, how, error));
     }
-    gs_digest_to_hex(hex, gs_md5(gs_buffer_text(&slice->speller.text)), false);
-    return gs_buffer_check(&slice->speller.text, error);
+    gs_digest_to_hex(hex, gs_md5(gs_buffer_text(&slice->formatter.text)), false);
+    return gs_buffer_check(&slice->formatter.text, error);
 }
 
 static gs_status print_slice(void *context, gs_slice *slice, gs_error *error)
 {
     const printer *p = context;
     for (int64_t row = 0, at = slice->first_row; row < slice->count; row++, at++) {
-        char (*hex)[GS_DIGEST_HEX_SIZE] = p->prints[at].spellings;
-        for (size_t i = 0; p->wanted[at] && i < p->spelling_count; i++)
-            GS_TRY(print_row(hex[i], slice, p->order, row, p->spellings[i], error));
-        if (p->spelling_count == 1)
+        char (*hex)[GS_DIGEST_HEX_SIZE] = p->prints[at].variants;
+        for (size_t i = 0; p->wanted[at] && i < p->variant_count; i++)
+            GS_TRY(print_row(hex[i], slice, p->order, row, p->variants[i], error));
+        if (p->variant_count == 1)
             memcpy(hex[1], hex[0], sizeof *hex);
     }
     return GS_OK;
@@ -102,9 +103,9 @@ gs_status gs_legacy_fingerprints(gs_legacy_print *prints, const gs_table *rows, 
         status = gs_sort_fields(&p.order, &type, error);
     if (status == GS_OK) {
         if (has_only_numbers(&type))
-            p.spellings[gs_type_holds(&type, GS_KIND_FLOAT) ? 0 : 1].as_float = true;
-        p.spellings[1].swaps_zone = gs_type_holds(&type, GS_KIND_TIMESTAMP);
-        p.spelling_count = has_only_numbers(&type) || p.spellings[1].swaps_zone ? GS_LEGACY_SPELLINGS : 1;
+            p.variants[gs_type_holds(&type, GS_KIND_FLOAT) ? 0 : 1].as_float = true;
+        p.variants[1].swaps_zone = gs_type_holds(&type, GS_KIND_TIMESTAMP);
+        p.variant_count = has_only_numbers(&type) || p.variants[1].swaps_zone ? GS_LEGACY_VARIANTS : 1;
         status = gs_walk_table((gs_walk){.host = host, .type = &type, .context = &p, .work = print_slice}, rows, error);
     }
     free(p.order);

@@ -197,7 +197,7 @@ static gs_status insert_entry(gs_pending **place, const char *real_folder, const
         free_entry(p);
         return GS_ERROR_MEMORY;
     }
-    gs_path_spell_name(p->name);
+    gs_path_to_file_name(p->name);
     p->next = *place;
     *place = p;
     return GS_OK;
@@ -233,7 +233,7 @@ gs_status gs_pending_open(gs_pending **pending, const char *folder, const char *
         GS_TRY(insert_entry(place, real, name, error));
     gs_pending *p = *pending = *place;
     p->use_csv = options->use_csv;
-    p->habits = options->habits;
+    p->dialect = options->dialect;
     if (!gs_pending_has_batches(p))
         GS_TRY(report_lost(p, options->host, error));
     return set_keys(p, options, error);
@@ -287,7 +287,7 @@ gs_snapshot_options gs_pending_options(const gs_pending *p, const gs_table *rows
     bool is_by_print = p->keys.count == 0 && gs_type_find(&rows->type, GS_OWN_HASH_COLUMN) == SIZE_MAX;
     size_t key_count = p->history.lacks_keys ? 0 : p->keys.count;
     return (gs_snapshot_options){.host = host,
-                                 .habits = p->habits,
+                                 .dialect = p->dialect,
                                  .keys = is_by_print ? by_print : (const char *const *)p->keys.items,
                                  .key_count = is_by_print ? 1 : key_count,
                                  .use_csv = p->use_csv};

@@ -30,10 +30,10 @@ typedef struct gs_pending_batch {
 typedef struct gs_pending {
     struct gs_pending *next; /* In the order of their files, which commits lock them in. */
     char *folder;            /* Its real path. */
-    char *name;              /* Of the snapshot, as its file spells it. */
+    char *name;              /* Of the snapshot, as its file has it. */
     gs_strings keys;
     bool use_csv;
-    gs_habits habits;
+    gs_dialect dialect;
     gs_history history;
 
     gs_pending_batch *first, *last;

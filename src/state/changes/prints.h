@@ -37,7 +37,7 @@ gs_status gs_slice_read_prints(gs_prints *prints, gs_slice *slice, gs_key key, g
 /* The same for a slice that has had that call. */
 gs_prints gs_slice_prints(const gs_slice *slice);
 
-/* Fills zeroed prints from a table's rows, as `type` spells them. Free them also after a failure. */
+/* Fills zeroed prints from a table's rows, as `type` writes them. Free them also after a failure. */
 gs_status gs_prints_read(gs_prints *prints, const gs_table *table, const gs_type *type, gs_key key, const gs_host *host,
                          gs_error *error);
 

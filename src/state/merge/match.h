@@ -10,7 +10,7 @@ typedef struct gs_batch_keys {
     gs_digest_map rows;          /* The last of each key. */
     const gs_digest_map *spared; /* Unless NULL, keys that match no stored row. */
 
-    /* The same without padding, and a type by which to spell inherited rows for it. Empty if that changes no key. */
+    /* The same without padding, and a type by which to write inherited rows for it. Empty if that changes no key. */
     gs_digest_map unpadded_rows;
     gs_type inherited_type;
 } gs_batch_keys;
@@ -20,7 +20,7 @@ gs_status gs_batch_keys_fill(gs_batch_keys *index, uint8_t *keep, const gs_table
                              const gs_stored *stored, gs_error *error);
 void gs_batch_keys_free(gs_batch_keys *index);
 
-/* Fills a zeroed type with that of a table, in which the text of the key's unpadded columns is spelled as `text` says.
+/* Fills a zeroed type with that of a table, in which the text of the key's unpadded columns is written as `text` says.
  * Leaves it zeroed if there is no such column. */
 gs_status gs_unpadded_type(gs_type *marked, const gs_type *type, gs_key key, const gs_snapshot_metadata *metadata,
                            gs_key_text text, gs_error *error);

@@ -200,7 +200,7 @@ static gs_status fold_into_csv(const update *outer, gs_error *error)
     update u = {.folder = outer->folder,
                 .name = outer->name,
                 .options = {.host = given->host,
-                            .habits = given->habits,
+                            .dialect = given->dialect,
                             .keys = given->keys,
                             .key_count = given->key_count,
                             .use_csv = true,

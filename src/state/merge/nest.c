@@ -46,7 +46,7 @@ static gs_status choose_type(gs_type *type, bool *unites, const gs_stats *stats,
             type->children[i].is_optional = !(field->kinds & GS_HAS(GS_JSON_NULL));
         }
     } else if (kinds) {
-        *type = gs_type_of_values(gs_choose_type(stats, NULL, gs_dialect_of(GS_HABITS_ARROW)), &GS_TYPE_JSON);
+        *type = gs_type_of_values(gs_choose_type(stats, NULL, gs_dialect_rules_of(GS_DIALECT_ARROW)), &GS_TYPE_JSON);
         /* A decimal would come back as no JSON number does. */
         *unites &= type->kind != GS_KIND_JSON && type->kind != GS_KIND_DECIMAL;
     }

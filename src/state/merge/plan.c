@@ -28,14 +28,14 @@ static gs_status check_columns(bool *can_match, const gs_merge_plan *plan, const
 }
 
 /* A date counts as true, since taps report when a row was deleted. */
-static gs_status read_flag(bool *is_set, gs_cell cell, gs_speller *speller, gs_error *error)
+static gs_status read_flag(bool *is_set, gs_cell cell, gs_formatter *formatter, gs_error *error)
 {
     *is_set = false;
     if (gs_cell_is_missing(cell))
         return GS_OK;
-    speller->text.size = 0;
-    GS_TRY(gs_spell_plain(speller, cell, error));
-    gs_text text = gs_buffer_text(&speller->text);
+    formatter->text.size = 0;
+    GS_TRY(gs_canonical_write_text(formatter, cell, error));
+    gs_text text = gs_buffer_text(&formatter->text);
     if (gs_text_to_boolean(is_set, text) != GS_NOT_A_BOOLEAN)
         return GS_OK;
     gs_conversion result = gs_text_to_instant(&(gs_instant){0}, text, (gs_notation){0});
@@ -49,7 +49,7 @@ static gs_status drop_flagged(void *keep, gs_slice *slice, gs_error *error)
 {
     for (int64_t row = 0; row < slice->count; row++) {
         bool is_deleted;
-        gs_status status = read_flag(&is_deleted, gs_slice_cell(slice, 0, row), &slice->speller, error);
+        gs_status status = read_flag(&is_deleted, gs_slice_cell(slice, 0, row), &slice->formatter, error);
         if (status != GS_OK)
             return gs_slice_locate(error, status, slice, 0, row);
         if (is_deleted)

@@ -34,7 +34,7 @@ typedef struct widener {
     drift *drifts;
     size_t drift_count;
     const char **names; /* Of the stored columns on trial. */
-    gs_speller speller;
+    gs_formatter formatter;
     bool is_counting; /* The rows are read for their stats, before any trial. */
 } widener;
 
@@ -117,8 +117,8 @@ static gs_status common_type(gs_type *common, bool *exists, const gs_type *a, co
     a = gs_type_values(a);
     b = gs_type_values(b);
     /* JSON has these as strings. */
-    bool is_spelled = is_part && b->kind == GS_KIND_TEXT && (gs_is_moment(a) || a->kind == GS_KIND_DECIMAL);
-    if (a->kind == GS_KIND_NULL || b->kind == GS_KIND_NULL || is_spelled ||
+    bool is_in_text = is_part && b->kind == GS_KIND_TEXT && (gs_is_moment(a) || a->kind == GS_KIND_DECIMAL);
+    if (a->kind == GS_KIND_NULL || b->kind == GS_KIND_NULL || is_in_text ||
         (!gs_kind_is_nested(a->kind) && gs_type_equal(a, b)))
         return gs_type_copy_plain(common, a->kind == GS_KIND_NULL ? b : a, name, error);
     if (a->kind != b->kind || !gs_kind_is_nested(a->kind)) {
@@ -194,13 +194,13 @@ static bool may_convert(const widener *w, const drift *d)
 
 static gs_status count_cell(widener *w, drift *d, gs_cell cell, gs_error *error)
 {
-    w->speller.text.size = 0;
-    GS_TRY(gs_spell_plain(&w->speller, cell, error));
+    w->formatter.text.size = 0;
+    GS_TRY(gs_canonical_write_text(&w->formatter, cell, error));
     if (d->stored->kind == GS_KIND_TEXT)
-        gs_stats_add_datetime(&d->stats, gs_buffer_text(&w->speller.text));
+        gs_stats_add_datetime(&d->stats, gs_buffer_text(&w->formatter.text));
     else
-        gs_stats_add_number(&d->stats, gs_buffer_text(&w->speller.text), GS_ALL_PLACES);
-    return gs_buffer_check(&w->speller.text, error);
+        gs_stats_add_number(&d->stats, gs_buffer_text(&w->formatter.text), GS_ALL_PLACES);
+    return gs_buffer_check(&w->formatter.text, error);
 }
 
 static gs_status try_column(widener *w, drift *d, const gs_type *type, const struct ArrowArray *cells,
@@ -212,8 +212,8 @@ static gs_status try_column(widener *w, drift *d, const gs_type *type, const str
         if (gs_cell_is_missing(cell))
             continue;
         gs_status status = w->is_counting ? count_cell(w, d, cell, error)
-                           : converts     ? gs_convert_cell(&d->builder, cell, w->stored->notation, &w->speller, error)
-                                          : GS_ERROR_DATA;
+                           : converts ? gs_convert_cell(&d->builder, cell, w->stored->notation, &w->formatter, error)
+                                      : GS_ERROR_DATA;
         if (status != GS_OK && (status != GS_ERROR_DATA || must_fit(w, d)))
             return gs_error_locate_cell(error, status, first_row + row, gs_type_name(type));
         d->has_failed = status != GS_OK;
@@ -372,7 +372,7 @@ gs_status gs_widen(gs_type *united, gs_stored *stored, const gs_table *batch, co
         gs_builder_free(&w.drifts[i].builder);
     free(w.drifts);
     free(w.names);
-    gs_speller_free(&w.speller);
+    gs_formatter_free(&w.formatter);
     gs_names_free(&names);
     return status;
 }

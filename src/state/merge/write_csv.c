@@ -4,7 +4,7 @@
 #include "write/formats.h"
 
 /* Fills a zeroed type with the result's columns, as the stored rows or the batch have them. The rows of each then keep
- * their spelling, whatever the other's types. */
+ * their form, whatever the other's types. */
 static gs_status take_own_types(gs_type *type, const gs_type *own, const gs_merge_plan *plan, gs_error *error)
 {
     gs_names names = {0};
@@ -66,7 +66,7 @@ static gs_status write_added(const gs_draft *draft, const char *target, const gs
 
 gs_status gs_write_merged_csv(const gs_draft *draft, const char *target, const gs_merge_plan *plan, gs_error *error)
 {
-    gs_export_options options = {.host = plan->options->host, .habits = plan->options->habits};
+    gs_export_options options = {.host = plan->options->host, .dialect = plan->options->dialect};
     GS_TRY(write_stored(draft, target, plan, &options, error));
     return write_added(draft, target, plan, &options, error);
 }

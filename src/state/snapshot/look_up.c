@@ -53,7 +53,7 @@ static gs_status note_rows(void *context, gs_slice *slice, gs_error *error)
     return GS_OK;
 }
 
-/* Each side's keys are spelled as its type says. */
+/* Each side's keys are written as its type says. */
 static gs_status find_rows(search *s, const gs_type *stored_type, const gs_type *wanted_type, gs_error *error)
 {
     gs_type projected = {0};
@@ -113,8 +113,11 @@ gs_status gs_look_up_rows(gs_look_up *found, const char *folder, const char *nam
                           const gs_table *wanted, const gs_snapshot_options *options, gs_error *error)
 {
     search s = {.key = {&key, 1}, .found = found, .is_exact = true};
-    s.options = (gs_snapshot_options){
-        .host = options->host, .habits = options->habits, .keys = &key, .key_count = 1, .encoding = options->encoding};
+    s.options = (gs_snapshot_options){.host = options->host,
+                                      .dialect = options->dialect,
+                                      .keys = &key,
+                                      .key_count = 1,
+                                      .encoding = options->encoding};
     *found = (gs_look_up){0};
     gs_status status = run_search(&s, folder, name, wanted, error);
     gs_table_free(&s.wanted);

@@ -30,7 +30,7 @@ gs_status gs_result_from_stored(gs_snapshot *result, const gs_stored *stored, co
 {
     const gs_type *type = &stored->table.type;
     *result = (gs_snapshot){.is_csv = stored->is_csv};
-    gs_status status = !gs_dialect_of(options->habits)->has_object_columns && gs_type_holds(type, GS_KIND_JSON)
+    gs_status status = !gs_dialect_rules_of(options->dialect)->has_object_columns && gs_type_holds(type, GS_KIND_JSON)
                            ? stream_without_json(&result->rows, stored, options->host, error)
                            : gs_table_stream(&result->rows, &stored->table, error);
     if (status == GS_OK)

@@ -60,7 +60,7 @@ static gs_status read_metadata(gs_stored *stored, gs_error *error)
 static gs_status scan(gs_stored *stored, const char *schema, const gs_snapshot_options *options, gs_error *error)
 {
     gs_reader reader = {.host = stored->host ? *stored->host : (gs_host){0}};
-    gs_read_options reading = {.habits = options->habits,
+    gs_read_options reading = {.dialect = options->dialect,
                                .schema = schema,
                                .paths = (const char *const *)&stored->path,
                                .path_count = 1,
@@ -171,7 +171,7 @@ static gs_status infer_slice(void *context, gs_slice *slice, gs_error *error)
             if (column->as_integer_keys && !gs_cell_is_null(cell))
                 add_key(stats, column, gs_cell_text(cell));
             if (!is_text && !gs_cell_is_null(cell))
-                GS_TRY(add_cell(stats, column, gs_cell_text(cell), &slice->speller.parser, error));
+                GS_TRY(add_cell(stats, column, gs_cell_text(cell), &slice->formatter.parser, error));
         }
     }
     return GS_OK;
@@ -223,7 +223,7 @@ static candidate list_candidates(gs_type *column, const gs_type *given, const gs
     return c;
 }
 
-static gs_status choose_type(const candidate *c, gs_stored *stored, gs_habits habits, gs_error *error)
+static gs_status choose_type(const candidate *c, gs_stored *stored, gs_dialect dialect, gs_error *error)
 {
     static const gs_declaration datetimes = {.kinds = GS_HAS(GS_JSON_STRING), .format = GS_FORMAT_DATE_TIME};
     gs_text name = gs_text_of(gs_type_name(c->type));
@@ -237,10 +237,10 @@ static gs_status choose_type(const candidate *c, gs_stored *stored, gs_habits ha
         return gs_names_add(NULL, &stored->metadata.json, name, error);
     }
     /* Gaps stay nulls until a frame is made. */
-    gs_dialect dialect = {.most_decimal_digits = gs_dialect_of(habits)->most_decimal_digits};
+    gs_dialect_rules rules = {.most_decimal_digits = gs_dialect_rules_of(dialect)->most_decimal_digits};
     bool is_datetime = c->as_datetimes && !c->stats.values.kinds;
     gs_type chosen =
-        gs_type_of_values(gs_choose_type(&c->stats.values, is_datetime ? &datetimes : NULL, &dialect), c->type);
+        gs_type_of_values(gs_choose_type(&c->stats.values, is_datetime ? &datetimes : NULL, &rules), c->type);
     chosen.zone = c->stats.has_zone ? "UTC" : NULL;
     if (c->is_in_batch && !c->stats.has_values) /* The batch's type then holds, even if it has no values either. */
         chosen = (gs_type){0};
@@ -285,7 +285,7 @@ static gs_status infer_types(inference *all, gs_stored *stored, const gs_table *
     status = gs_walk_finish(&walk, status, error);
     gs_type_free(&projected);
     for (size_t i = 0; i < all->count && status == GS_OK; i++)
-        status = choose_type(&all->columns[i], stored, options->habits, error);
+        status = choose_type(&all->columns[i], stored, options->dialect, error);
     return status;
 }
 

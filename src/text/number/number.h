@@ -58,4 +58,8 @@ bool gs_double_is_written_as(double value, gs_text text);
 /* Appends an Arrow decimal of 4, 8, 16 or 32 bytes with all of its digits and no exponent: 1.50, -0.05, 1200. */
 void gs_decimal_write(gs_buffer *out, const void *value, size_t width, int scale);
 
+/* Takes the trailing zeros, and then a bare point, off a number that ends the buffer and begins at `start`. One with an
+ * exponent stays as it is. */
+void gs_trim_fraction(gs_buffer *out, size_t start);
+
 #endif

@@ -115,3 +115,13 @@ void gs_decimal_write(gs_buffer *out, const void *value, size_t width, int scale
     append_zero_digits(out, (size_t)scale - fraction.size);
     gs_buffer_append_text(out, fraction);
 }
+
+void gs_trim_fraction(gs_buffer *out, size_t start)
+{
+    gs_text number = gs_text_from(gs_buffer_text(out), start);
+    if (out->failed || !memchr(number.data, '.', number.size) || memchr(number.data, 'E', number.size))
+        return;
+    while (out->data[out->size - 1] == '0')
+        out->size--;
+    out->size -= out->data[out->size - 1] == '.';
+}

@@ -132,8 +132,8 @@ static gs_status make_result_type(compression *c, gs_error *error)
     return make_type(list->children, &c->item, "item", &c->source.type, error);
 }
 
-/* Spells a row's key. One with a null gets the row's own number, which no other can equal. */
-static gs_status spell_key(gs_buffer *key, const compression *c, int64_t row, const size_t *columns, size_t count,
+/* Writes a row's key. One with a null gets the row's own number, which no other can equal. */
+static gs_status write_key(gs_buffer *key, const compression *c, int64_t row, const size_t *columns, size_t count,
                            gs_error *error)
 {
     key->size = 0;
@@ -144,7 +144,7 @@ static gs_status spell_key(gs_buffer *key, const compression *c, int64_t row, co
             return gs_error_locate_cell(error, status, row, gs_type_name(&c->source.type.children[columns[i]]));
         if (gs_cell_is_missing(cell))
             gs_buffer_printf(key, "%" PRId64, row);
-        else if (cell.type->ticks_per_second == GS_NANOS_PER_SECOND) /* JSON's spelling stops at microseconds. */
+        else if (cell.type->ticks_per_second == GS_NANOS_PER_SECOND) /* JSON's form stops at microseconds. */
             gs_buffer_printf(key, "%" PRId64, gs_cell_int(cell));
         gs_buffer_append_char(key, ',');
     }
@@ -179,7 +179,7 @@ static gs_status group_rows(compression *c, const char *const *keys, size_t key_
     for (size_t i = 0; i < key_count && status == GS_OK; i++)
         status = gs_type_find_column(&columns[i], &c->source.type, keys[i], error);
     for (int64_t row = 0; row < c->source.row_count && status == GS_OK; row++) {
-        status = spell_key(&key, c, row, columns, key_count, error);
+        status = write_key(&key, c, row, columns, key_count, error);
         if (status == GS_OK)
             status = join_group(c, row, &known, gs_buffer_text(&key), error);
         if (status == GS_OK && row % GS_ROWS_BETWEEN_CHECKS == 0)

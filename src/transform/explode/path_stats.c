@@ -15,12 +15,13 @@ static gs_status add_stored(gs_path_stats *found, const gs_type *type, gs_error 
 }
 
 /* Whether more than a value's kind decides a type. Only structs and lists need the types inside them. */
-static bool needs_a_closer_look(gs_json_kind kind, const gs_dialect *dialect)
+static bool needs_a_closer_look(gs_json_kind kind, const gs_dialect_rules *dialect)
 {
     return GS_HAS(kind) & GS_HAS_NUMBERS || (!dialect->has_json_columns && GS_HAS(kind) & GS_HAS_CONTAINERS);
 }
 
-gs_status gs_path_stats_add(gs_path_stats *found, const gs_node *value, const gs_dialect *dialect, gs_error *error)
+gs_status gs_path_stats_add(gs_path_stats *found, const gs_node *value, const gs_dialect_rules *dialect,
+                            gs_error *error)
 {
     gs_json_kind kind = value->json ? value->json->kind : GS_JSON_NULL;
     if (needs_a_closer_look(kind, dialect))
@@ -63,7 +64,7 @@ static bool covers(const gs_stats *stats, const gs_json *value)
     return true;
 }
 
-bool gs_path_stats_cover_any(const gs_path_stats *found, const gs_node *value, const gs_dialect *dialect)
+bool gs_path_stats_cover_any(const gs_path_stats *found, const gs_node *value, const gs_dialect_rules *dialect)
 {
     gs_json_kind kind = value->json ? value->json->kind : GS_JSON_NULL;
     if (needs_a_closer_look(kind, dialect))
@@ -71,7 +72,7 @@ bool gs_path_stats_cover_any(const gs_path_stats *found, const gs_node *value, c
     return has_kind(&found->parsed, kind) && (!value->cell.type || value->cell.type == found->stored);
 }
 
-gs_status gs_path_stats_choose_type(gs_type *type, const gs_path_stats *found, const gs_dialect *dialect,
+gs_status gs_path_stats_choose_type(gs_type *type, const gs_path_stats *found, const gs_dialect_rules *dialect,
                                     bool nulls_are_nan, gs_error *error)
 {
     if (found->stored) {

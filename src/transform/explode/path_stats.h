@@ -13,9 +13,10 @@ typedef struct gs_path_stats {
     const gs_type *stored; /* Of the values that lay in Arrow. */
 } gs_path_stats;
 
-gs_status gs_path_stats_add(gs_path_stats *found, const gs_node *value, const gs_dialect *dialect, gs_error *error);
+gs_status gs_path_stats_add(gs_path_stats *found, const gs_node *value, const gs_dialect_rules *dialect,
+                            gs_error *error);
 
-bool gs_path_stats_cover_any(const gs_path_stats *found, const gs_node *value, const gs_dialect *dialect);
+bool gs_path_stats_cover_any(const gs_path_stats *found, const gs_node *value, const gs_dialect_rules *dialect);
 
 /* A double keeps any DBL_DIG digits, so only a decimal's type depends on such a number. */
 static inline bool gs_stats_covers_short_number(const gs_stats *stats, const gs_json *value)
@@ -25,7 +26,8 @@ static inline bool gs_stats_covers_short_number(const gs_stats *stats, const gs_
 }
 
 /* Whether adding the value would leave the column's type as it is. May be false when it would. */
-static inline bool gs_path_stats_cover(const gs_path_stats *found, const gs_node *value, const gs_dialect *dialect)
+static inline bool gs_path_stats_cover(const gs_path_stats *found, const gs_node *value,
+                                       const gs_dialect_rules *dialect)
 {
     const unsigned plain = GS_HAS(GS_JSON_BOOLEAN) | GS_HAS(GS_JSON_STRING);
     return (value->json && (GS_HAS(value->json->kind) & found->parsed.kinds & plain ||
@@ -34,7 +36,7 @@ static inline bool gs_path_stats_cover(const gs_path_stats *found, const gs_node
 }
 
 /* Leaves the type without a name. With `nulls_are_nan`, pandas gets floats for a column of nothing but nulls. */
-gs_status gs_path_stats_choose_type(gs_type *type, const gs_path_stats *found, const gs_dialect *dialect,
+gs_status gs_path_stats_choose_type(gs_type *type, const gs_path_stats *found, const gs_dialect_rules *dialect,
                                     bool nulls_are_nan, gs_error *error);
 
 /* The stats of all the new columns. Zeroed is empty. */

@@ -13,7 +13,7 @@
 
 typedef struct spreading {
     const gs_spread *spread;
-    const gs_dialect *dialect;
+    const gs_dialect_rules *dialect;
     gs_replay *source;
     size_t column;
     int64_t started;
@@ -117,7 +117,7 @@ void gs_spread_keep(gs_spread_task *task, const gs_node *value)
 gs_status gs_spread_end_row(gs_spread_task *task, gs_error *error)
 {
     const spreading *whole = task->whole;
-    const gs_dialect *dialect = whole->dialect;
+    const gs_dialect_rules *dialect = whole->dialect;
     gs_builder *rows = task->rows;
     GS_TRY(gs_buffer_check(&task->set, error));
     if (task->kept.is_set)
@@ -225,7 +225,7 @@ static gs_status choose_types(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
     const gs_paths *found = &whole->found;
-    const gs_dialect *dialect = whole->dialect;
+    const gs_dialect_rules *dialect = whole->dialect;
     bool has_kept = spread->options->keep_values || found->kept.parsed.count > 0;
     whole->first_path = (size_t)spread->adds_rows + has_kept;
     GS_TRY(gs_type_nest(&whole->result.type, GS_KIND_STRUCT, whole->first_path + found->paths.count, error));
@@ -263,7 +263,7 @@ static gs_status infer_and_build(spreading *whole, gs_error *error)
 {
     const gs_spread *spread = whole->spread;
     GS_TRY(gs_type_find_column(&whole->column, &whole->source->input.type, spread->column, error));
-    whole->dialect = gs_dialect_of(spread->options->habits);
+    whole->dialect = gs_dialect_rules_of(spread->options->dialect);
     GS_TRY(add_picks(whole, error));
     gs_driver driver = {.host = spread->options->host,
                         .row_limit = whole->is_guess ? SAMPLE_ROWS : 0,

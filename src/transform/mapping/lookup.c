@@ -18,16 +18,6 @@ void gs_key_append_double(gs_buffer *key, double value)
         gs_buffer_append_text(key, gs_text_between(text, gs_double_format(text, value)));
 }
 
-void gs_key_trim_decimal(gs_buffer *key, size_t start)
-{
-    if (key->size == start || !memchr(key->data + start, '.', key->size - start) ||
-        memchr(key->data + start, 'E', key->size - start))
-        return;
-    while (key->data[key->size - 1] == '0')
-        key->size--;
-    key->size -= key->data[key->size - 1] == '.';
-}
-
 void gs_key_append_json(gs_buffer *key, const gs_json *value)
 {
     double number;
@@ -63,7 +53,7 @@ gs_status gs_key_append_cell(gs_buffer *key, gs_cell cell, gs_error *error)
     else
         GS_TRY(gs_cell_write_text(key, cell, error));
     if (kind == GS_KIND_DECIMAL)
-        gs_key_trim_decimal(key, start);
+        gs_trim_fraction(key, start);
     return GS_OK;
 }
 

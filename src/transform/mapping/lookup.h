@@ -19,9 +19,6 @@ void gs_key_append_double(gs_buffer *key, double value);
 gs_status gs_key_append_cell(gs_buffer *key, gs_cell cell, gs_error *error);
 void gs_key_append_json(gs_buffer *key, const gs_json *value);
 
-/* Drops the zeros that end the fraction of the decimal from `start` on, and then a bare point. */
-void gs_key_trim_decimal(gs_buffer *key, size_t start);
-
 /* Either the table's rows are added first, to an index that serves any number of searches. Or, if it `scans`, the ids
  * of one search come first, and the table's rows are only compared with them. Zeroed is an empty index. */
 typedef struct gs_lookup {

@@ -31,7 +31,7 @@ static double copies_at(const char *at)
     return copies;
 }
 
-/* Spells out \d, \w and \s, and refuses what POSIX would read otherwise than Python does. */
+/* Expands \d, \w and \s, and refuses what POSIX would read otherwise than Python does. */
 static gs_status to_posix(gs_buffer *out, const char *pattern, gs_error *error)
 {
     double expansion = (double)strlen(pattern);

@@ -15,7 +15,7 @@
 typedef struct writer {
     const gs_draft *draft;
     const char *path;
-    const gs_dialect *dialect;
+    const gs_dialect_rules *dialect;
     bool escape_formulas;
     gs_csv_widths widths;
     char *(*quote)(char *out, const char *bytes, size_t size);
@@ -65,7 +65,7 @@ static int digits_of_unit(int64_t ticks_per_second)
 }
 
 /* The unit gives the digits of the fraction, unless the dialect trims them. */
-GS_ALWAYS_INLINE char *format_timestamp(char *out, const gs_type *type, gs_instant at, const gs_dialect *dialect)
+GS_ALWAYS_INLINE char *format_timestamp(char *out, const gs_type *type, gs_instant at, const gs_dialect_rules *dialect)
 {
     bool by_value = dialect->trims_zoned_nanos && type->zone && type->ticks_per_second == GS_NANOS_PER_SECOND;
     int digits = !by_value ? digits_of_unit(type->ticks_per_second) : at.nanos % 1000 ? 9 : at.nanos ? 6 : 0;
@@ -79,7 +79,7 @@ GS_ALWAYS_INLINE char *format_timestamp(char *out, const gs_type *type, gs_insta
     return type->zone ? stpcpy(out, dialect->utc_suffix) : out;
 }
 
-static gs_text boolean_text(bool value, const gs_dialect *dialect)
+static gs_text boolean_text(bool value, const gs_dialect_rules *dialect)
 {
     return (gs_text){dialect->booleans[value], 5 - (size_t)value};
 }
@@ -104,7 +104,7 @@ static gs_status write_mixed(gs_buffer *out, gs_text json, const writer *w, stat
 }
 
 /* Writes a value that needs no more than CELL_ROOM and cannot fail, or returns NULL. */
-GS_ALWAYS_INLINE char *format_fixed(char *out, gs_encoding encoding, gs_cell cell, const gs_dialect *dialect)
+GS_ALWAYS_INLINE char *format_fixed(char *out, gs_encoding encoding, gs_cell cell, const gs_dialect_rules *dialect)
 {
     switch (encoding) {
     case GS_ENCODING_INT64:
@@ -283,7 +283,7 @@ static gs_status write_chunks(writer *w, gs_buffer *header, gs_export_rows *rows
 
 static writer start_writer(const gs_draft *draft, const char *path, const gs_export_options *options)
 {
-    return (writer){draft, path, gs_dialect_of(options->habits), options->escape_formulas,
+    return (writer){draft, path, gs_dialect_rules_of(options->dialect), options->escape_formulas,
                     .quote = gs_simd_best()->quote_csv};
 }
 

@@ -88,9 +88,9 @@ static gs_status read_chunks(struct ArrowArrayStream *stream, const gs_parquet_c
     GS_TRY(gs_allocate(paths, draft_count(c), error));
     for (size_t i = 0; i < draft_count(c); i++)
         paths[i] = draft_at(c, i)->path;
-    /* These habits give nested values a struct type without holding them in memory. */
+    /* This dialect gives nested values a struct type without holding them in memory. */
     gs_read_options options = {
-        .habits = GS_HABITS_POLARS, .paths = paths, .path_count = draft_count(c), .paths_are_parquet = true};
+        .dialect = GS_DIALECT_POLARS, .paths = paths, .path_count = draft_count(c), .paths_are_parquet = true};
     gs_reader *reader = NULL;
     gs_scan *scan = NULL;
     gs_status status = gs_reader_open(&reader, "", NULL, host, error);

@@ -136,11 +136,11 @@ static gs_status prepare_envelope(writer *w, gs_error *error)
 gs_status gs_singer_prepare(writer *w, gs_type *type, gs_error *error)
 {
     const gs_export_options *options = w->options;
-    const gs_dialect *dialect = gs_dialect_of(options->habits);
-    bool uses_catalog = w->settings.uses_catalog, by_habit = options->nulls == GS_NULLS_BY_HABIT;
-    bool keeps_by_habit =
+    const gs_dialect_rules *dialect = gs_dialect_rules_of(options->dialect);
+    bool uses_catalog = w->settings.uses_catalog, by_dialect = options->nulls == GS_NULLS_BY_DIALECT;
+    bool keeps_by_dialect =
         dialect->keeps_nulls || uses_catalog || (options->schema_is_model && w->settings.includes_all_unified_fields);
-    bool keep_nulls = by_habit ? keeps_by_habit : options->nulls == GS_NULLS_KEEP;
+    bool keep_nulls = by_dialect ? keeps_by_dialect : options->nulls == GS_NULLS_KEEP;
 
     GS_TRY(prepare_envelope(w, error));
     gs_output_name name = {w->stream.name, w->stream.source};
@@ -156,7 +156,7 @@ gs_status gs_singer_prepare(writer *w, gs_type *type, gs_error *error)
         .keep_nulls = keep_nulls,
         .objects_as_text =
             options->objects_as_text && !dialect->always_allows_objects && !uses_catalog && !options->catalog_stream,
-        .trim_nulls = options->trim_nested_nulls && (!keep_nulls || (dialect->keeps_nulls && by_habit)),
+        .trim_nulls = options->trim_nested_nulls && (!keep_nulls || (dialect->keeps_nulls && by_dialect)),
         .null_booleans_as_false = options->null_booleans_as_false,
         .omit_point_zero = options->omit_point_zero,
         .collects_stats = true,

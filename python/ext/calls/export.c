@@ -1,4 +1,4 @@
-#include "export.h"
+#include "calls/export.h"
 
 static gs_status next_chunk(struct ArrowArrayStream *rows, void *chunks, gs_error *error)
 {
@@ -50,17 +50,17 @@ PyObject *gs_py_export_with(gs_py_exporter *exporter, PyObject *arguments, PyObj
     gs_export_options o = {0};
     if (!PyArg_ParseTupleAndKeywords(
             arguments, keywords, "OO&O&|$O&O&O&zpO&OppppzO&O&zppLO&O&O&O", names, &table, gs_py_to_path, &folder,
-            gs_py_to_name, &name, gs_py_to_path, &filename, gs_py_to_dialect, &o.habits, gs_py_to_strings, &keys,
+            gs_py_to_name, &name, gs_py_to_path, &filename, gs_py_to_dialect, &o.dialect, gs_py_to_strings, &keys,
             &o.schema, &is_model, gs_py_to_optional_name, &o.catalog_stream, &keep_nulls, &as_text, &trim, &as_false,
             &loose, &o.x_hotglue, gs_py_to_optional_name, &o.format, gs_py_to_optional_name, &o.prefix, &o.variables,
             &stringify, &escape, &group_rows, gs_py_to_strings, &nullable, gs_py_to_optional_name, &on_bad_row,
             gs_py_to_date_order, &o.date_order, &chunks))
         return NULL;
-    o.host = gs_py_host(o.habits);
+    o.host = gs_py_host(o.dialect);
     o.keys = (const char *const *)keys.items;
     o.key_count = keys.count;
     o.schema_is_model = is_model;
-    o.nulls = keep_nulls == Py_None ? GS_NULLS_BY_HABIT : keep_nulls == Py_True ? GS_NULLS_KEEP : GS_NULLS_OMIT;
+    o.nulls = keep_nulls == Py_None ? GS_NULLS_BY_DIALECT : keep_nulls == Py_True ? GS_NULLS_KEEP : GS_NULLS_OMIT;
     o.objects_as_text = as_text;
     o.trim_nested_nulls = trim;
     o.null_booleans_as_false = as_false;

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from gluestick import _core
 from gluestick._frames import dialect_of, is_chunked, is_dask, to_rows
-from gluestick._jobs import reporting_failure
-from gluestick._plugins import execute_custom_plugins, has_plugin
+from gluestick._state.jobs import reporting_failure
+from gluestick._writing.plugins import execute_custom_plugins, has_plugin
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ static PyObject *diff(PyObject *module, PyObject *arguments, PyObject *keywords)
     if (!PyArg_ParseTuple(arguments, "O&O&O&O&pL", gs_py_to_path, &old, gs_py_to_path, &new, gs_py_to_strings, &ignored,
                           gs_py_to_strings, &keys, &null_is_absent, &examples))
         return NULL;
-    gs_diff_options options = {.host = gs_py_host(GS_HABITS_ARROW),
+    gs_diff_options options = {.host = gs_py_host(GS_DIALECT_ARROW),
                                .ignored = (const char *const *)ignored.items,
                                .ignored_count = ignored.count,
                                .keys = (const char *const *)keys.items,

@@ -19,10 +19,10 @@ static PyObject *read_snapshot(PyObject *module, PyObject *arguments, PyObject *
     gs_snapshot_options o = {0};
     int as_merged = 0;
     if (!PyArg_ParseTuple(arguments, "O&O&O&|p", gs_py_to_required_path, &folder, gs_py_to_name, &name,
-                          gs_py_to_dialect, &o.habits, &as_merged))
+                          gs_py_to_dialect, &o.dialect, &as_merged))
         return NULL;
     o.as_merged = as_merged;
-    o.host = gs_py_host(o.habits);
+    o.host = gs_py_host(o.dialect);
     gs_snapshot snapshot = {0};
     gs_error error;
     gs_status status = GS_PY_CALL(gs_snapshot_read(&snapshot, folder, name, &o, &error));
@@ -34,12 +34,12 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
 {
     char *folder, *path = NULL;
     const char *name;
-    gs_habits habits;
+    gs_dialect dialect;
     if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
-                          &habits))
+                          &dialect))
         return NULL;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_snapshot_path(&path, folder, name, gs_py_host(habits), &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_path(&path, folder, name, gs_py_host(dialect), &error));
     free(folder);
     return gs_py_path_result(status, path, &error);
 }
@@ -57,13 +57,13 @@ static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject 
     long long group_rows = 0;
     gs_snapshot_options o = {0};
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OO&O&|$O&O&O&zppppO&zpLO&", names, &table,
-                                     gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect, &o.habits,
-                                     gs_py_to_strings, &keys, gs_py_to_strings, &parents, &o.deleted, &use_csv,
-                                     &overwrite, &coerce, &localize, gs_py_to_strings, &nullable, &o.encoding,
+                                     gs_py_to_required_path, &folder, gs_py_to_name, &name, gs_py_to_dialect,
+                                     &o.dialect, gs_py_to_strings, &keys, gs_py_to_strings, &parents, &o.deleted,
+                                     &use_csv, &overwrite, &coerce, &localize, gs_py_to_strings, &nullable, &o.encoding,
                                      &wants_rows, &group_rows, gs_py_to_date_order, &o.date_order))
         return NULL;
     o.row_group_size = group_rows;
-    o.host = gs_py_host(o.habits);
+    o.host = gs_py_host(o.dialect);
     o.keys = (const char *const *)keys.items;
     o.key_count = keys.count;
     o.replace_by = (const char *const *)parents.items;
@@ -97,9 +97,9 @@ static PyObject *look_up(PyObject *module, PyObject *arguments, PyObject *keywor
     const char *name, *key, *value;
     gs_snapshot_options o = {0};
     if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O&", &table, gs_py_to_required_path, &folder, gs_py_to_name, &name,
-                          gs_py_to_name, &key, gs_py_to_name, &value, gs_py_to_dialect, &o.habits))
+                          gs_py_to_name, &key, gs_py_to_name, &value, gs_py_to_dialect, &o.dialect))
         return NULL;
-    o.host = gs_py_host(o.habits);
+    o.host = gs_py_host(o.dialect);
     struct ArrowArrayStream rows;
     if (gs_py_take_stream(&rows, table)) {
         gs_snapshot found;
@@ -117,7 +117,7 @@ static PyObject *prepare_write(PyObject *module, PyObject *arguments, PyObject *
     if (!PyArg_ParseTuple(arguments, "O&", gs_py_to_required_path, &path))
         return NULL;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_snapshot_prepare_write(&draft, path, gs_py_host(GS_HABITS_ARROW), &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_prepare_write(&draft, path, gs_py_host(GS_DIALECT_ARROW), &error));
     free(path);
     return gs_py_path_result(status, draft, &error);
 }
@@ -128,7 +128,7 @@ static PyObject *finish_write(PyObject *module, PyObject *arguments, PyObject *k
     if (!PyArg_ParseTuple(arguments, "O&O&", gs_py_to_required_path, &draft, gs_py_to_required_path, &path))
         return NULL;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_snapshot_finish_write(draft, path, gs_py_host(GS_HABITS_ARROW), &error));
+    gs_status status = GS_PY_CALL(gs_snapshot_finish_write(draft, path, gs_py_host(GS_DIALECT_ARROW), &error));
     free(draft);
     free(path);
     return gs_py_none_result(status, &error);

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from gluestick import _core
 from gluestick._frames import dialect_of, kind_of
-from gluestick._jobs import prepare_for_fingerprints
-from gluestick._snapshots import Columns, Folder, in_memory, names_of, snapshot_rows
+from gluestick._state.jobs import prepare_for_fingerprints
+from gluestick._state.snapshots import Columns, Folder, in_memory, names_of, snapshot_rows
 
 if TYPE_CHECKING:
     from gluestick._frames import Frame
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 _REDUNDANT, _NEW, _UPDATED = range(3)  # Of gs_change.
 
 
-def _respeller(frame: Any) -> Callable[[], _core.ArrowStream] | None:
+def _legacy_rows(frame: Any) -> Callable[[], _core.ArrowStream] | None:
     if kind_of(frame) != "pandas":
         return None
     from gluestick._frames import pandas_snapshots
 
-    return partial(pandas_snapshots.respelled_rows, frame)
+    return partial(pandas_snapshots.legacy_rows, frame)
 
 
 def _changed_rows(frame: Any, changes: bytes, flag: str | None) -> Any:
@@ -68,7 +68,7 @@ def drop_redundant(
     frame, keys = in_memory(df), names_of(pk)
     dialect, rows = dialect_of(frame), snapshot_rows(frame)
     prepare_for_fingerprints(dialect)
-    changes = _core.find_changes(rows, output_dir, name, dialect, keys, _respeller(frame), use_csv, acknowledged)
+    changes = _core.find_changes(rows, output_dir, name, dialect, keys, _legacy_rows(frame), use_csv, acknowledged)
     try:
         changed = _changed_rows(frame, changes, "_updated" if updated_flag and keys else None)
     except BaseException:
@@ -83,7 +83,7 @@ def forget_rows(frame: Frame, name: str, output_dir: Folder, pk: Columns) -> Non
     The frame needs only the key's columns. With an empty `pk`, it holds the whole rows.
     """
     rows = in_memory(frame)
-    _core.forget_rows(snapshot_rows(rows), output_dir, name, dialect_of(rows), names_of(pk), _respeller(rows))
+    _core.forget_rows(snapshot_rows(rows), output_dir, name, dialect_of(rows), names_of(pk), _legacy_rows(rows))
 
 
 def get_row_hash(row: Any, columns: Iterable[str]) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gluestick import _core, _lookups
+from gluestick import _core
 from gluestick._core import map_fields, pluck_fields_by_regex
 from gluestick._frames import kind_of, to_rows
+from gluestick._transform import lookups
 from gluestick.errors import ArgumentError, DataError
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def pluck_fields(
     if not isinstance(target_fields, str | list):
         raise ArgumentError(f"target_fields must be a name or a list of names, not {type(target_fields).__name__}")
     fields = target_fields if isinstance(target_fields, str) else tuple(target_fields)
-    table = _lookups.table_of(objects, (id_field, partition_key, fields))
+    table = lookups.table_of(objects, (id_field, partition_key, fields))
     if table is None:
         return None
     return _core.pluck(table, filter_ids, partition_key_value) if partition_key else _core.pluck(table, filter_ids)
@@ -63,7 +64,7 @@ def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str
         raise ArgumentError(f"expected a pandas or Polars frame, not {type(df).__name__}")
     wanted: dict[str, dict[str, None]] = {}
     for name, columns in _core.mapping_picks(mapping):
-        wanted.setdefault(name, {}).update(dict.fromkeys(_lookups.names_of(columns)))
+        wanted.setdefault(name, {}).update(dict.fromkeys(lookups.names_of(columns)))
     given = {name: _collected((other_data or {}).get(name)) for name in wanted}
     tables = {name: table for name, table in given.items() if table is not None}
     if kind == "pandas":
@@ -71,7 +72,7 @@ def map_fields_df(df: AnyFrame, mapping: dict[str, Any], other_data: Mapping[str
 
         mapped: AnyFrame = map_frame(df, mapping, tables, wanted)
     else:
-        mapped = _map_polars(df, mapping, _lookups.as_arrow(tables, wanted))
+        mapped = _map_polars(df, mapping, lookups.as_arrow(tables, wanted))
     return mapped
 
 

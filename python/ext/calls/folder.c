@@ -1,5 +1,5 @@
 /* Folder: the streams of a job, and the calls that read them. */
-#include "folder.h"
+#include "calls/folder.h"
 
 bool gs_py_request_parse(gs_py_request *r, PyObject *arguments, PyObject *keywords)
 {
@@ -12,11 +12,11 @@ bool gs_py_request_parse(gs_py_request *r, PyObject *arguments, PyObject *keywor
     *r = (gs_py_request){0};
     gs_read_options *o = &r->options;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "z|O$O&pppzO&O&OzzpO&", names, &r->stream, &r->table,
-                                     gs_py_to_dialect, &o->habits, &catalog_types, &parse_nested, &sets_aside,
+                                     gs_py_to_dialect, &o->dialect, &catalog_types, &parse_nested, &sets_aside,
                                      &o->schema, gs_py_to_paths, &r->paths, gs_py_to_strings, &r->columns, &row_limit,
                                      &separator, &o->encoding, &r->infer_text, gs_py_to_date_order, &o->date_order))
         return false;
-    o->host = gs_py_host(o->habits); /* With the Parquet port of the library that the rows are for. */
+    o->host = gs_py_host(o->dialect); /* With the Parquet port of the library that the rows are for. */
     o->catalog_types = catalog_types;
     o->parse_nested = parse_nested;
     o->on_bad_cell = sets_aside ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
@@ -40,12 +40,12 @@ PyObject *gs_py_request_end(gs_py_request *r, PyObject *result)
 static PyObject *folder_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords)
 {
     char *input, *root;
-    gs_habits habits;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_path, &input, gs_py_to_path, &root, gs_py_to_dialect, &habits))
+    gs_dialect dialect;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", gs_py_to_path, &input, gs_py_to_path, &root, gs_py_to_dialect, &dialect))
         return NULL;
     gs_reader *reader;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_reader_open(&reader, input, root, gs_py_host(habits), &error));
+    gs_status status = GS_PY_CALL(gs_reader_open(&reader, input, root, gs_py_host(dialect), &error));
     free(input);
     free(root);
     if (status != GS_OK)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from gluestick._export import to_export, to_singer
-from gluestick._jobs import reporting_failure
+from gluestick._state.jobs import reporting_failure
+from gluestick._writing.export import to_export, to_singer
 
 if TYPE_CHECKING:
     import os

@@ -18,7 +18,7 @@ static PyObject *begin_job(PyObject *module, PyObject *unused)
 {
     gs_job *job;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_job_begin(&job, NULL, gs_py_host(GS_HABITS_ARROW), &error));
+    gs_status status = GS_PY_CALL(gs_job_begin(&job, NULL, gs_py_host(GS_DIALECT_ARROW), &error));
     if (status != GS_OK)
         return gs_py_raise(&error);
     PyObject *capsule = PyCapsule_New(job, GS_PY_JOB_CAPSULE, free_job);
@@ -33,11 +33,11 @@ static PyObject *begin_job(PyObject *module, PyObject *unused)
 static PyObject *commit_job(PyObject *module, PyObject *arguments)
 {
     gs_job *job;
-    gs_habits habits;
+    gs_dialect dialect;
     gs_error error;
-    if (!PyArg_ParseTuple(arguments, "O&O&", to_job, &job, gs_py_to_dialect, &habits))
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_job, &job, gs_py_to_dialect, &dialect))
         return NULL;
-    gs_status status = GS_PY_CALL(gs_job_commit(job, gs_py_host(habits), &error));
+    gs_status status = GS_PY_CALL(gs_job_commit(job, gs_py_host(dialect), &error));
     return gs_py_none_result(status, &error);
 }
 

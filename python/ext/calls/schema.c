@@ -31,7 +31,7 @@ static PyObject *schema_of_rows(PyObject *module, PyObject *arguments, PyObject 
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O|$pp", names, &table, &as_text, &loose) ||
         !gs_py_take_stream(&rows, table))
         return NULL;
-    gs_schema_options options = {gs_py_host(GS_HABITS_ARROW), as_text, loose};
+    gs_schema_options options = {gs_py_host(GS_DIALECT_ARROW), as_text, loose};
     char *schema = NULL;
     gs_error error;
     gs_status status = GS_PY_CALL(gs_schema_of_rows(&schema, &rows, &options, &error));

@@ -49,7 +49,7 @@ static PyObject *read_singer(PyObject *module, PyObject *arguments, PyObject *ke
                                      &options.descriptor, &limit, gs_py_to_path, &root, &options.format, &replace))
         return NULL;
     PyObject *problems = PyList_New(0), *result = NULL;
-    options.host = gs_py_host(GS_HABITS_ARROW);
+    options.host = gs_py_host(GS_DIALECT_ARROW);
     options.context = (void *)&problems;
     options.problem_limit = limit;
     options.root = root;

@@ -23,10 +23,10 @@ static PyObject *reshape(reshape_fn call, PyObject *arguments, PyObject *keyword
     struct ArrowArrayStream same_rows = {0};
     int keeps = 0, reduces = 0;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "OsO&|$pipzzO&O&O", names, &table, &r.column,
-                                     gs_py_to_dialect, &o->habits, &keeps, &o->max_level, &reduces, &o->key_field,
+                                     gs_py_to_dialect, &o->dialect, &keeps, &o->max_level, &reduces, &o->key_field,
                                      &o->value_field, gs_py_to_strings, &r.keys, gs_py_to_strings, &r.names, &again))
         return NULL;
-    o->host = gs_py_host(o->habits);
+    o->host = gs_py_host(o->dialect);
     o->keep_values = keeps;
     o->reduce_arrays = reduces;
     o->same_rows = again ? &same_rows : NULL;
@@ -97,13 +97,13 @@ static PyObject *cast_columns(PyObject *module, PyObject *arguments)
     gs_read_options options = {.parse_nested = true};
     int coerces;
     struct ArrowArrayStream given, rows;
-    if (!PyArg_ParseTuple(arguments, "OsO&pO&", &table, &options.schema, gs_py_to_dialect, &options.habits, &coerces,
+    if (!PyArg_ParseTuple(arguments, "OsO&pO&", &table, &options.schema, gs_py_to_dialect, &options.dialect, &coerces,
                           gs_py_to_date_order, &options.date_order) ||
         !gs_py_take_stream(&given, table))
         return NULL;
     options.on_bad_cell = coerces ? GS_BAD_CELL_NULL : GS_BAD_CELL_ERROR;
     gs_error error;
-    gs_status status = GS_PY_CALL(gs_convert_columns(&rows, &given, gs_py_host(options.habits), &options, &error));
+    gs_status status = GS_PY_CALL(gs_convert_columns(&rows, &given, gs_py_host(options.dialect), &options, &error));
     return gs_py_rows_result(status, &rows, &error);
 }
 

@@ -57,21 +57,21 @@ def _as_exported(value: object) -> object:
     return text if text[0] in "[{" else json.loads(text) if text[0] == '"' else value
 
 
-def _spell_columns(frame: pd.DataFrame, fields: Mapping[str, Schema], allow_objects: bool) -> pd.DataFrame:
+def _convert_columns(frame: pd.DataFrame, fields: Mapping[str, Schema], allow_objects: bool) -> pd.DataFrame:
     import pandas as pd
 
-    spelled = frame.copy(deep=False)
+    converted = frame.copy(deep=False)
     for name, column in frame.items():
         field = fields[str(name)]
         if field.get("format") in ("date-time", "date"):
-            spell = deep_convert_datetimes
+            convert = deep_convert_datetimes
         elif not allow_objects and "string" in field["type"] and not pd.api.types.is_string_dtype(column):
-            spell = _as_exported
+            convert = _as_exported
         else:
             continue
         cells = column.astype(object).where(column.notna(), None)
-        spelled[name] = pd.Series([spell(cell) for cell in cells], frame.index, object)
-    return spelled
+        converted[name] = pd.Series([convert(cell) for cell in cells], frame.index, object)
+    return converted
 
 
 def gen_singer_header(
@@ -91,9 +91,9 @@ def gen_singer_header(
     header = _parse(
         _core.schema_of_rows(to_rows(df), objects_as_text=not allow_objects, loose_arrays=not recursive_typing)
     )
-    spelled = _spell_columns(df, header["properties"], allow_objects)
+    converted = _convert_columns(df, header["properties"], allow_objects)
     header["properties"].update((schema or {}).get("properties", {}))
-    return spelled, header
+    return converted, header
 
 
 def gen_singer_header_from_polars_schema(schema: Mapping[str, pl.DataType]) -> Schema:

@@ -9,7 +9,7 @@ typedef struct request {
     gs_snapshot_options options;
 } request;
 
-static gs_status respell(struct ArrowArrayStream *rows, void *function, gs_error *error)
+static gs_status call_legacy_rows(struct ArrowArrayStream *rows, void *function, gs_error *error)
 {
     PyGILState_STATE gil = PyGILState_Ensure();
     PyObject *table = PyObject_CallNoArgs(function);
@@ -27,20 +27,20 @@ static void free_request(request *r)
 
 static bool parse_request(request *r, PyObject *arguments)
 {
-    PyObject *table, *respeller;
+    PyObject *table, *legacy_rows;
     gs_snapshot_options *o = &r->options;
     int use_csv = 0;
     *r = (request){0};
     if (!PyArg_ParseTuple(arguments, "OO&O&O&O&O|pO&", &table, gs_py_to_required_path, &r->folder, gs_py_to_name,
-                          &r->name, gs_py_to_dialect, &o->habits, gs_py_to_strings, &r->keys, &respeller, &use_csv,
+                          &r->name, gs_py_to_dialect, &o->dialect, gs_py_to_strings, &r->keys, &legacy_rows, &use_csv,
                           gs_py_to_optional_name, &o->acknowledged))
         return false;
-    o->host = gs_py_host(o->habits);
+    o->host = gs_py_host(o->dialect);
     o->keys = (const char *const *)r->keys.items;
     o->key_count = r->keys.count;
     o->use_csv = use_csv;
-    o->respell = respeller == Py_None ? NULL : respell;
-    o->respell_context = respeller;
+    o->legacy_rows = legacy_rows == Py_None ? NULL : call_legacy_rows;
+    o->legacy_rows_context = legacy_rows;
     if (gs_py_take_stream(&r->rows, table))
         return true;
     free_request(r);
@@ -75,12 +75,12 @@ static PyObject *forget_rows(PyObject *module, PyObject *arguments)
 
 static PyObject *commit_fingerprints(PyObject *module, PyObject *arguments)
 {
-    gs_habits habits;
+    gs_dialect dialect;
     int at_exit;
     gs_error error;
-    if (!PyArg_ParseTuple(arguments, "O&p", gs_py_to_dialect, &habits, &at_exit))
+    if (!PyArg_ParseTuple(arguments, "O&p", gs_py_to_dialect, &dialect, &at_exit))
         return NULL;
-    const gs_host *host = gs_py_host(habits);
+    const gs_host *host = gs_py_host(dialect);
     gs_status status = GS_PY_CALL((at_exit ? gs_fingerprints_commit_at_exit : gs_fingerprints_commit)(host, &error));
     return gs_py_none_result(status, &error);
 }
@@ -92,7 +92,7 @@ static PyObject *withdraw_fingerprints(PyObject *module, PyObject *arguments, Py
     int everything = 0;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "s|$zp", names, &cause, &name, &everything))
         return NULL;
-    const gs_host *host = gs_py_host(GS_HABITS_ARROW);
+    const gs_host *host = gs_py_host(GS_DIALECT_ARROW);
     gs_py_scope scope = gs_py_enter_core();
     gs_fingerprints_withdraw(everything ? GS_WITHDRAW_ALL : GS_WITHDRAW_UNEXPORTED, name, cause, host);
     gs_py_leave_core(scope);

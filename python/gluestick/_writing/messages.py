@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 from gluestick import _core
-from gluestick._export import X_HOTGLUE_KEY
+from gluestick._writing.export import X_HOTGLUE_KEY
 from gluestick.errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def write_record(
     time_extracted: datetime | None = None,
     fp: TextIO | None = None,
 ) -> None:
-    """Write a RECORD message to `fp`, or to standard output. Values are spelled as in exports.
+    """Write a RECORD message to `fp`, or to standard output. Values are written as in exports.
 
     >>> write_record("users", {"id": 1, "score": float("nan")})
     {"type":"RECORD","stream":"users","record":{"id":1,"score":null}}
