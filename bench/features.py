@@ -73,7 +73,7 @@ class Job:
         return pd.DataFrame({name: pd.Series(self.cells(name, spell, rows), dtype=t) for name, t in types.items()})
 
     def polars(self, spell: Callable[[Any], str] | None = None, rows: list[Row] | None = None) -> pl.DataFrame:
-        schema = {name: pl.String if spell and name in NESTED else t for name, t in self.schema.items()}
+        schema: Any = {name: pl.String if spell and name in NESTED else t for name, t in self.schema.items()}
         return pl.DataFrame(pyarrow.table({name: self.cells(name, spell, rows) for name in schema})).cast(schema)
 
     def objects(self) -> list[Row]:

@@ -25,7 +25,8 @@ def kind(schema: dict[str, Any]) -> str:
 
 
 def with_polars(stream: str, kinds: dict[str, str], sources: list[str], target: Path) -> None:
-    types = {"integer": pl.Int64, "number": pl.Float64, "boolean": pl.Boolean, "date-time": pl.Datetime("us", "UTC")}
+    types: dict[str, Any] = {"integer": pl.Int64, "number": pl.Float64, "boolean": pl.Boolean}
+    types["date-time"] = pl.Datetime("us", "UTC")
     if sources[0].endswith(".csv"):
         frame = pl.scan_csv(sources, schema={name: types.get(k, pl.String) for name, k in kinds.items()})
     else:

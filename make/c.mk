@@ -2,12 +2,15 @@ C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp')
 TIDY_FILES ?= $(shell git ls-files 'src/*.c' 'cli/*.c' 'python/ext/*.c')
 SCRIPTS = $(shell git grep -lE '^.!/.*[/ ](ba)?sh$$')
 
+# The tests of faults sync thousands of small files, which takes minutes on a disk.
+IN_MEMORY := $(if $(wildcard /dev/shm/.),TMPDIR=/dev/shm)
+
 # $(call c_tests,folder,cmake options,ctest options) builds and runs the C tests.
 define c_tests
 	cmake -S . -B build/$(1) -DGLUESTICK_TESTS=ON -DGLUESTICK_WERROR=ON -DGLUESTICK_PARQUET=OFF \
 		-DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_RULE_MESSAGES=OFF $(2)
 	MAKEFLAGS=--no-print-directory cmake --build build/$(1) --target c_tests --parallel $(JOBS)
-	ctest --test-dir build/$(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(3)
+	$(IN_MEMORY) ctest --test-dir build/$(1) --output-on-failure --no-tests=error --parallel $(JOBS) $(3)
 endef
 
 .PHONY: c-libraries test-c test-thread test-aarch64 lint-c lint-shell format-c

@@ -54,8 +54,16 @@ static gs_status run(counter *c, unsigned threads, bool calls_host, const gs_hos
 {
     int slots[64];
     c->caller = pthread_self();
-    return gs_pipeline_run(&(gs_pipeline){host, threads, c, slots, sizeof *slots, produce, work, consume, calls_host},
-                           error);
+    gs_pipeline pipeline = {.host = host,
+                            .threads = threads,
+                            .context = c,
+                            .slots = slots,
+                            .slot_size = sizeof *slots,
+                            .produce = produce,
+                            .work = work,
+                            .consume = consume,
+                            .produce_calls_host = calls_host};
+    return gs_pipeline_run(&pipeline, error);
 }
 
 static void tasks_are_consumed_in_order_and_few_at_a_time(void **state)

@@ -39,6 +39,7 @@ async function leaks(call) {
 }
 
 const frame = frameOf({ id: 1, text: LONG, lines: JSON.stringify([{ sku: LONG }]), at: "2024-03-01" });
+const INTEGER = { type: "integer" };
 const fails = (call) => () => assert.throws(call, gs.GluestickError);
 const giveUp = () => {
   gs.toExport(frame, "items", "out");
@@ -62,14 +63,14 @@ const CASES = {
   "parse a value": () => gs.parseObjs(`{'text': '${LONG}', 'id': 9007199254740993}`),
   "fill variables": () => gs.formatStrSafely("{name}", { name: LONG }),
   "fail on a cell": fails(() => gs.localizeDatetime(frame, "text")),
-  "fail on a key": fails(() => gs.toExport(frame, "items", "out", { keys: "none" })),
+  "fail on a row": fails(() => gs.toExport(frame, "items", "out", { schema: { properties: { text: INTEGER } } })),
   "fail on an argument": fails(() => gs.toExport(frame, LONG, "out", { keys: [LONG, 1] })),
   "fail on a file": fails(() => new gs.Reader().get("broken")),
   "fail in a job": fails(() => gs.job(giveUp)),
   "leak on purpose": () => kept.push([new Array(1000).fill(0), Buffer.from(LONG), fs.openSync(".")]),
 };
 
-writeCatalog("items", { id: { type: "integer" } });
+writeCatalog("items", { id: INTEGER });
 write("sync-output/items.csv", `id,text\n1,${LONG}\n`);
 write("sync-output/stored.parquet", frame.writeParquet());
 write("sync-output/broken.parquet", LONG);

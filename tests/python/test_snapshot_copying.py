@@ -2,6 +2,7 @@
 
 import os
 import random
+import time
 from pathlib import Path
 
 import duckdb
@@ -139,3 +140,23 @@ def test_nullable_dtypes_outlast_a_join():
     merge(frame, row_group_size=10)
     merge(frame[-1:], row_group_size=10)
     pd.testing.assert_frame_equal(pd.read_parquet(PATH), frame)
+
+
+@pytest.mark.parametrize(
+    ("chunks", "is_reordered"),
+    [([[199_999]], False), ([[200_000]], False), ([[199_999], [70_000], [200_000]], False), ([[199_999]], True)],
+)
+def test_fingerprints_are_replaced_in_whichever_group_they_lie(chunks, is_reordered):
+    path, stored = Path("snapshots/t.hash.snapshot.parquet"), pl.select(id=pl.int_range(200_000), total=0)
+    gs.drop_redundant(stored, "t", "snapshots", "id")
+    gs.commit()
+    time.sleep(0.05)  # What is known of a file is kept only once its time can no longer repeat.
+    assert len(group_rows(path)) > 2
+    changed = [pl.DataFrame({"id": ids, "total": 1}) for ids in chunks]
+    assert [len(gs.drop_redundant(chunk, "t", "snapshots", "id")) for chunk in changed] == [1] * len(chunks)
+    if is_reordered:
+        pq.write_table(pq.read_table(path).sort_by([("id", "descending")]), path, row_group_size=50_000)
+    gs.commit()
+    expected = sorted({*range(200_000), *(key for ids in chunks for key in ids)})
+    assert pl.read_parquet(path)["id"].sort().to_list() == expected
+    assert gs.drop_redundant(pl.concat(changed), "t", "snapshots", "id").is_empty()
