@@ -330,3 +330,11 @@ def test_a_key_that_is_no_column_is_declared_and_warned_of(job, kind, caplog):
     schema = job.lines()[0]
     assert schema["key_properties"] == ["id"] and schema["schema"]["properties"]["id"] == nullable("string")
     assert '"id"' in caplog.text and "2 of 2 rows" in caplog.text
+
+
+@pytest.mark.parametrize("cell", ['{"city": "Oslo"}', '{"city": null}', "{}"])
+@pytest.mark.parametrize("explode", [gs.explode_json_to_rows, gs.explode_json_to_cols])
+def test_an_exploded_column_without_values_is_not_declared_a_number(job, kind, explode, cell):
+    cells = [cell] if explode is gs.explode_json_to_cols else [f'[{cell}, {{"city": null}}]']
+    frame = explode(kind.frame({"o": cells}), "o", expected_keys=["city"])
+    assert declared(job, frame)["o.city"] == nullable("string")

@@ -52,7 +52,7 @@ def test_pandas_index_and_dtypes():
     exploded = gs.explode_json_to_rows(pd.DataFrame({"L": items}, index=pd.Index(["a", "a"], name="key")), "L")
     assert exploded.index.tolist() == ["a"] * 3
     assert exploded.index.name == "key"
-    assert [str(dtype) for dtype in exploded.dtypes] == ["int64", "float64", "boolean", "float64", "Int64", "object"]
+    assert [str(dtype) for dtype in exploded.dtypes] == ["int64", "float64", "boolean", "object", "Int64", "object"]
     assert exploded["L.big"].iloc[0] == 9007199254740993
     assert exploded["L.m"].tolist() == [1, "x", None]
 

@@ -82,7 +82,10 @@ def without_float_gaps(column: pd.Series[Any]) -> pd.Series[Any]:
 
 def to_frame(rows: _core.Rows) -> pd.DataFrame:
     # As from Parquet: gaps among objects are None.
-    return to_pandas.to_frame(rows.take(), to_pandas.Style(from_parquet=True))
+    frame = to_pandas.to_frame(rows.take(), to_pandas.Style(from_parquet=True))
+    # Scripts can calculate with NaN as objects too, and an export does not declare those as numbers.
+    empty = [name for name, s in frame.items() if s.dtype == np.float64 and not declarations.has_values(s.to_numpy())]
+    return frame.astype(dict.fromkeys(empty, object)) if empty else frame
 
 
 def _series_of(cells: list[Any]) -> pd.Series[Any]:
