@@ -60,3 +60,14 @@ void gs_draft_close(gs_draft *draft)
         unlink(draft->path);
     let_go(draft);
 }
+
+gs_status gs_publish_text(const char *path, gs_text text, gs_error *error)
+{
+    gs_draft draft;
+    GS_TRY(gs_draft_open(&draft, path, error));
+    gs_status status = gs_file_write(draft.fd, text, path, error);
+    if (status == GS_OK)
+        status = gs_draft_publish(&draft, path, error);
+    gs_draft_close(&draft);
+    return status;
+}

@@ -24,4 +24,7 @@ gs_status gs_draft_publish(gs_draft *draft, const char *target, gs_error *error)
 /* Removes the draft unless it was published. */
 void gs_draft_close(gs_draft *draft);
 
+/* Replaces a small file in one step. */
+gs_status gs_publish_text(const char *path, gs_text text, gs_error *error);
+
 #endif

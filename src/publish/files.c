@@ -199,8 +199,8 @@ static gs_status list(gs_strings *paths, const gs_transaction *t, const char *fo
     gs_status status = gs_path_list(&names, folder, error);
     if (status == GS_OK && stage != SIZE_MAX)
         status = gs_path_list(&names, staged_path(t, stage, GS_STAGE_NEW, "").text, error);
-    for (size_t i = 0; i < names.count && status == GS_OK; i++)
-        status = gs_names_add(NULL, &distinct, gs_text_of(names.items[i]), error);
+    if (status == GS_OK)
+        status = gs_names_add_all(&distinct, (const char *const *)names.items, names.count, error);
     for (size_t i = 0; i < distinct.count && status == GS_OK; i++)
         status = add_resolved(paths, t, stage, folder, distinct.items[i].data, error);
     gs_names_free(&distinct);

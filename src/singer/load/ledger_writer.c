@@ -65,17 +65,6 @@ void gs_ledger_copy_entry(gs_ledger_writer *writer, const gs_ledger *old, const 
         copy_shared(writer, old, section, "schema");
 }
 
-gs_status gs_publish_text(const char *path, gs_text text, gs_error *error)
-{
-    gs_draft draft;
-    GS_TRY(gs_draft_open(&draft, path, error));
-    gs_status status = gs_file_write(draft.fd, text, path, error);
-    if (status == GS_OK)
-        status = gs_draft_publish(&draft, path, error);
-    gs_draft_close(&draft);
-    return status;
-}
-
 gs_status gs_ledger_publish(gs_ledger_writer *writer, const char *folder, gs_error *error)
 {
     gs_buffer text = {.failed = writer->entries.failed || writer->shared.failed};

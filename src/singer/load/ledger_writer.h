@@ -35,7 +35,4 @@ bool gs_ledger_has_sent(const gs_ledger *ledger, const char *path);
 /* Whether the entry names a file that the folder no longer has. */
 gs_status gs_ledger_lacks_file(bool *is_missing, const gs_json *entry, const char *folder, gs_error *error);
 
-/* Replaces a small file in one step. */
-gs_status gs_publish_text(const char *path, gs_text text, gs_error *error);
-
 #endif

@@ -12,8 +12,7 @@ typedef struct settling {
     gs_loaded_stream *stream;
     gs_loaded_column *column;
     const char *name;
-    gs_document document;
-    gs_shape shape;
+    gs_schema schema;
 } settling;
 
 unsigned gs_string_bits(gs_text text, unsigned known)
@@ -112,8 +111,7 @@ static gs_status read_definition(settling *s, const gs_shape *in_catalog, gs_err
     GS_TRY(gs_buffer_check(definition, error));
     if (definition->size == 0)
         return GS_OK;
-    GS_TRY(gs_document_parse(&s->document, gs_buffer_text(definition), "a field's schema", error));
-    return gs_shape_compile(&s->shape, s->document.root, error);
+    return gs_schema_parse(&s->schema, gs_buffer_text(definition), "a field's schema", error);
 }
 
 static gs_status settle_column(settling *s, const gs_shape *in_catalog, gs_error *error)
@@ -123,7 +121,7 @@ static gs_status settle_column(settling *s, const gs_shape *in_catalog, gs_error
         warn(s, GS_KIND_BITS, "the SCHEMA lacks this field, so it is added to the catalog");
     GS_TRY(read_definition(s, in_catalog, error));
 
-    gs_declaration declared = gs_shape_declaration(&s->shape);
+    gs_declaration declared = gs_shape_declaration(&s->schema.shape);
     unsigned earlier = s->stream->has_earlier_files ? bits_allowed_by(in_catalog) : 0;
     if (s->stream->has_others_files && in_catalog && gs_shape_is_open(in_catalog))
         earlier = STRINGS | GS_FACT_BITS(GS_FACT_NOT_DATETIME);
@@ -135,7 +133,7 @@ static gs_status settle_column(settling *s, const gs_shape *in_catalog, gs_error
                  : "earlier files have another type for the field, so the catalog gets one that fits both");
     gs_stats all = stats_of(column->shown | earlier), own = stats_of(column->shown);
     /* Earlier values were never meant to meet the later bounds, or the later types of what they hold. */
-    bool is_outdated = column->was_redefined && (s->shape.has_limits || own.kinds & GS_HAS_CONTAINERS);
+    bool is_outdated = column->was_redefined && (s->schema.shape.has_limits || own.kinds & GS_HAS_CONTAINERS);
     if (gs_declaration_widen(&declared, &all) || is_outdated || column->definition.size == 0)
         GS_TRY(write_definition(&column->definition, &declared, error));
 
@@ -155,8 +153,7 @@ gs_status gs_load_settle_types(gs_load *load, gs_loaded_stream *stream, const gs
         gs_text name = stream->names.items[i];
         settling s = {.load = load, .stream = stream, .column = gs_loaded_column_at(stream, i), .name = name.data};
         status = settle_column(&s, gs_shape_property(&listed, name), error);
-        gs_shape_free(&s.shape);
-        gs_document_free(&s.document);
+        gs_schema_free(&s.schema);
     }
     gs_shape_free(&listed);
     return status;

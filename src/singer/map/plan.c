@@ -24,8 +24,7 @@ static void free_plan(gs_step_plan *plan)
     gs_buffer_free(&plan->sources);
     gs_names_free(&plan->outputs);
     gs_names_free(&plan->applied);
-    gs_shape_free(&plan->shape);
-    gs_document_free(&plan->schema);
+    gs_schema_free(&plan->schema);
     *plan = (gs_step_plan){0};
 }
 
@@ -284,9 +283,8 @@ static gs_status bind(gs_step_plan *plan, gs_stream_steps *stream, gs_text schem
 {
     free_plan(plan);
     plan->steps = stream->steps;
-    GS_TRY(gs_document_parse(&plan->schema, schema, "the schema", error));
-    GS_TRY(gs_shape_compile(&plan->shape, plan->schema.root, error));
-    plan->record.shape = &plan->shape;
+    GS_TRY(gs_schema_parse(&plan->schema, schema, "the schema", error));
+    plan->record.shape = &plan->schema.shape;
     GS_TRY(add_declared_members(&plan->record, error));
     if (plan == &stream->last) {
         GS_TRY(set_constants(plan, error));

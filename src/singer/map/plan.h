@@ -37,8 +37,7 @@ typedef struct gs_field {
 /* Zeroed is safe to free. */
 typedef struct gs_step_plan {
     const gs_steps *steps;
-    gs_document schema;
-    gs_shape shape;
+    gs_schema schema;
     gs_field record;
     bool flattens;
     gs_buffer constants; /* The indexes of the record's members that have one. */

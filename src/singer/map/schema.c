@@ -150,17 +150,17 @@ static void write_field(gs_buffer *out, const gs_field *field, const gs_shape *s
 gs_status gs_step_plan_write_schema(gs_buffer *out, const gs_step_plan *plan, gs_error *error)
 {
     if (!gs_step_plan_changes_schema(plan)) {
-        gs_json_write(out, plan->schema.root);
+        gs_json_write(out, plan->schema.document.root);
         return gs_buffer_check(out, error);
     }
     gs_buffer_append_text(out, GS_TEXT("{\"type\":\"object\""));
-    write_lasting_keywords(out, &plan->record, &plan->shape);
+    write_lasting_keywords(out, &plan->record, &plan->schema.shape);
     gs_json_write_key(out, GS_TEXT("properties"));
     gs_buffer_append_char(out, '{');
     for (size_t i = 0; i < plan->outputs.count; i++) {
         const gs_field *field = gs_step_plan_output(plan, i);
         gs_json_write_key(out, plan->outputs.items[i]);
-        write_field(out, field, field->shape, !gs_shape_property(&plan->shape, plan->outputs.items[i]));
+        write_field(out, field, field->shape, !gs_shape_property(&plan->schema.shape, plan->outputs.items[i]));
     }
     gs_buffer_append_text(out, GS_TEXT("}}"));
     return gs_buffer_check(out, error);
