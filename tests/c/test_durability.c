@@ -15,6 +15,7 @@
 
 #include "base/files/file.h"
 #include "base/files/path.h"
+#include "parquet/footer.h"
 #include "write/formats.h"
 
 typedef enum fault { NO_FAULT, FAILS_ONCE, FAILS_FROM_THEN_ON, KILLS } fault;
@@ -261,6 +262,13 @@ static void a_snapshot_is_old_or_new(void **state)
     (void)state;
     check_every_operation(merge_in_place, 15, false);
     check_every_operation(merge_by_copying, 30, false);
+
+    /* The last run met no fault. A whole rewrite would have filled the second group. */
+    gs_error error;
+    gs_footer footer;
+    assert_ok(gs_footer_read(&footer, "snapshots/groups.snapshot.parquet", &error));
+    assert_int_equal(footer.groups[1].row_count, 1);
+    gs_footer_free(&footer);
 }
 
 static void a_snapshot_that_changes_format_is_old_or_new(void **state)

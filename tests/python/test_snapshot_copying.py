@@ -160,3 +160,22 @@ def test_fingerprints_are_replaced_in_whichever_group_they_lie(chunks, is_reorde
     expected = sorted({*range(200_000), *(key for ids in chunks for key in ids)})
     assert pl.read_parquet(path)["id"].sort().to_list() == expected
     assert gs.drop_redundant(pl.concat(changed), "t", "snapshots", "id").is_empty()
+
+
+def test_fingerprints_of_a_long_history_follow_random_syncs():
+    rng, count, changed = random.Random(1), 270_000, {}
+    path = "snapshots/t.hash.snapshot.parquet"
+    gs.drop_redundant(pl.DataFrame({"id": pl.int_range(count, eager=True), "v": 0}), "t", "snapshots", "id")
+    gs.commit()
+    for _ in range(8):
+        time.sleep(0.03)  # What a search found is reused only for a file that has settled.
+        for _ in range(rng.randint(1, 3)):
+            start = rng.choice([0, count // 2, count - 20, count])
+            rows = [(id, rng.randrange(2)) for id in rng.sample(range(start, start + 40), 8)]
+            sent = gs.drop_redundant(pl.DataFrame(rows, ["id", "v"], orient="row"), "t", "snapshots", "id")
+            assert sent.rows() == [(id, v) for id, v in rows if changed.get(id, 0 if id < count else None) != v]
+            changed.update(rows)
+        gs.commit()
+        ids = pl.read_parquet(path, columns=["id"])["id"]
+        assert len(ids) == ids.n_unique() == count + sum(id >= count for id in changed)
+    assert len(group_rows(path)) > 3
