@@ -261,6 +261,7 @@ static gs_status attempt_steps(size_t variant, gs_error *error)
              "{\"type\":\"SCHEMA\",\"stream\":\"t\",\"key_properties\":[\"id\"],\"schema\":{\"properties\":{"
              "\"id\":{},\"o\":{\"type\":\"object\",\"properties\":{\"e\":{},\"f\":{\"type\":\"string\"}}}}}}\n"
              "{\"type\":\"RECORD\",\"stream\":\"t\",\"record\":{\"id\":[\"a\\n\"],\"o\":{\"e\":3,\"new\":1}}}\n"
+             "{\"type\":\"RECORD\",\"stream\":\"t\",\"record\":{\"id\":1.50,\"o\":\"{'e':3,'f':4}\"}}\n"
              "{\"type\":\"SCHEMA\",\"stream\":\"u\",\"key_properties\":[\"id\"],\"schema\":{\"properties\":{"
              "\"id\":{},\"v\":{},\"_sdc_deleted_at\":{}}}}\n"
              "{\"type\":\"RECORD\",\"stream\":\"u\",\"record\":{\"id\":1,\"v\":[1],\"new\":2}}\n");
@@ -282,6 +283,14 @@ static gs_status attempt_steps(size_t variant, gs_error *error)
     assert_true(pread(fileno(output), text, sizeof text - 1, 0) >= 0);
     fclose(output);
     GS_TRY(status);
+    if (variant > 0) {
+        /* Not in a file, which an export that fails after its commit would lack. */
+        static char first_export[sizeof text];
+        if (!*first_export)
+            memcpy(first_export, text, sizeof text);
+        assert_string_equal(text, first_export);
+        return GS_OK;
+    }
     GS_TRY(gs_string_copy(&copy, text, error));
     save_text(copy);
     return GS_OK;

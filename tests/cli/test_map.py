@@ -5,9 +5,12 @@ import hashlib
 import hmac
 import json
 import random
+import re
 import select
 import subprocess
+import sys
 from decimal import Decimal
+from pathlib import Path
 
 import jsonschema
 import polars as pl
@@ -473,3 +476,13 @@ def test_long_interleaved_streams_keep_their_order_on_any_threads(gluestick):
     outputs = {gluestick(*steps, "--threads", threads, input=text_of(tap)).stdout for threads in (1, 5)}
     assert len(outputs) == 1
     assert [m["record"] for m in parse(outputs.pop()) if m["type"] == "RECORD"] == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_does_not_grow_with_the_input(gluestick):
+    steps = "--drop", "users.tax_no", "--hash", "users.mail", "--set", "tenant=acme", "--threads", "4"
+    megabyte = text_of([record(USER | {"note": "x" * 800})] * 1000).encode()
+    with gluestick.start("map", *steps, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+        process.stdin.writelines([text_of([schema()]).encode(), *[megabyte] * 150])
+        peak_kilobytes = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+    assert process.returncode == 0 and peak_kilobytes < 64_000
