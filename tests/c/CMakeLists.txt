@@ -34,5 +34,8 @@ if(NOT APPLE)
   foreach(test test_main_job test_diff test_export test_job test_allocations)
     wrap_calls(${test} malloc calloc realloc aligned_alloc strdup vasprintf fsync)
   endforeach()
+  # These repeat a call thousands of times, and forking takes as long as the sanitizer's heap is large.
+  set_tests_properties(test_allocations test_durability test_job test_main_job
+                       PROPERTIES ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=2:malloc_context_size=0 COST 10)
   wrap_calls(test_durability open64 write fsync ftruncate64 rename unlink mkdir rmdir flock opendir)
 endif()
