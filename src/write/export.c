@@ -135,11 +135,13 @@ static uint64_t hash_of_path(const char *path)
     return hash;
 }
 
-/* Whether this process has exported to the file before, which it remembers for some thousands of files. */
-static bool is_own_export(uint64_t hash)
+/* Whether this process replaces its own export of the file for the first time. It remembers some thousands of files. */
+static bool replaces_own_export(const gs_export_outcome *outcome)
 {
-    static _Atomic uint64_t hashes[4096];
-    return atomic_exchange(&hashes[hash % GS_COUNT(hashes)], hash) == hash;
+    static _Atomic uint64_t exported[4096], replaced[GS_COUNT(exported)];
+    uint64_t hash = outcome->file, slot = hash % GS_COUNT(exported);
+    return atomic_exchange(&exported[slot], hash) == hash && outcome->has_replaced &&
+           atomic_exchange(&replaced[slot], hash) != hash;
 }
 
 static gs_status replace_file(gs_export_outcome *outcome, const gs_export_target *target, gs_export_rows *rows,
@@ -162,7 +164,7 @@ static gs_status replace_file(gs_export_outcome *outcome, const gs_export_target
     GS_TRY(status);
     outcome->file = hash_of_path(target->path);
     outcome->has_replaced = exists && outcome->file != 0;
-    if (is_own_export(outcome->file) && outcome->has_replaced)
+    if (replaces_own_export(outcome))
         gs_host_warn(host,
                      "%s has replaced the file that this process exported earlier; to keep the rows of several frames, "
                      "pass them to one export as an iterable",

@@ -101,6 +101,7 @@ def test_a_skipped_row_comes_again(job, kind, cells):
         ("t", {"id": [1.0, 2.0]}, [2]),
         ("t", {"id": [1, None]}, [1, 2]),
         ("t", {"externalId": [1, 2]}, [1, 2]),
+        ("t", {"externalId": [1, 2], "id": [7, 1]}, [1, 2]),
         ("lines", {"id": [5, 1]}, [1, 2]),
     ],
 )

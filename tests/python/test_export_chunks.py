@@ -134,6 +134,7 @@ def test_replacing_an_own_export_is_warned_of(job, caplog):
     gs.to_export(frame, "t", job.output)
     gs.to_export(frame, "t", job.output)
     assert not caplog.records
-    gs.to_export(frame, "t", "etl-output", export_format="csv")
+    for _ in range(2):
+        gs.to_export(frame, "t", "etl-output", export_format="csv")
     assert [record.levelno for record in caplog.records] == [logging.WARNING]
     assert "t.csv" in caplog.text and "iterable" in caplog.text

@@ -11,6 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import gluestick as gs
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -139,19 +140,49 @@ def fail():
     raise KeyError
 
 
-def test_a_name_is_exported_only_once_all_its_rows_are():
-    changed = send(ids(1, 2))
-    with gs.job():
-        gs.to_export(changed[:1], "t", "etl-output")
-    with pytest.raises(SystemExit), gs.job():
-        sys.exit(0)
-    changed = send(ids(1, 2))
-    assert len(changed) == 2
-    with pytest.raises(SystemExit), gs.job():
-        for part in changed.iter_slices(1):
-            gs.to_export(part, "t", "etl-output")
-        sys.exit(0)
-    assert send(ids(1, 2)).is_empty()
+@pytest.mark.parametrize(
+    ("trouble", "comes_again"),
+    [
+        (lambda: gs.to_export(send(ids(1), "other"), "other", "etl-output", export_format="unknown"), False),
+        (lambda: ThreadPoolExecutor(1).submit(fail).result(), False),
+        (lambda: gs.job()(sys.exit)(0), False),
+        (lambda: gs.to_export(ids(2), "rest", "etl-output", export_format="unknown"), True),
+        (lambda: gs.to_export(ids(2), "t", "etl-output", export_format="unknown"), True),
+        (lambda: gs.job()(fail)(), True),
+    ],
+)
+def test_a_filtered_export_stays_sent_unless_its_rest_may_have_failed(trouble, comes_again):
+    for chunk in ids(1, 2), ids(3, 4):
+        gs.to_export(send(chunk)[:1], "t", "etl-output")
+    with pytest.raises((gs.ArgumentError, KeyError, SystemExit)):
+        trouble()
+    assert len(send(ids(1, 2, 3, 4))) == 4 * comes_again
+
+
+def test_a_part_does_not_stand_for_several_calls_or_for_rows_that_were_handed_out():
+    send(ids(1))
+    gs.to_export(send(ids(2)), "t", "etl-output")
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(gs.to_export, send(ids(1, 2), "u")[:1], "u", "etl-output").result()
+        pool.submit(fail)
+    assert len(send(ids(1))) == len(send(ids(2), "u")) == 1
+
+
+def test_an_empty_file_that_is_replaced_held_no_rows():
+    changed = send(ids(1))
+    for frame in changed[:0], changed:
+        gs.to_export(frame, "t", "etl-output", export_format="csv")
+    assert send(ids(1)).is_empty()
+
+
+def test_withdrawn_fingerprints_are_text_to_pandas(job):
+    for value in "ab":
+        gs.commit()
+        changed = gs.drop_redundant(pl.DataFrame({"id": [1], "v": [value]}), "t", "snapshots", "id", use_csv=True)
+    with pytest.raises(gs.ArgumentError):
+        gs.to_export(changed, "t", "etl-output", export_format="unknown")
+    gs.commit()
+    assert isinstance(pd.read_csv(job.snapshots / "t.hash.snapshot.csv")["hash"][0], str)
 
 
 def test_rows_come_again_if_their_file_is_replaced(job):

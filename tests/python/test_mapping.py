@@ -350,6 +350,7 @@ def test_what_a_whole_frame_lacks_is_logged_once(make, caplog):
         'mapping, at "at.town": no row has "place.cty"',
     ]
     assert sum("2 of 4 fields have a source" in record.message for record in caplog.records) == 1
+    assert " 0 rows" not in caplog.text
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])

@@ -42,22 +42,36 @@ static void warn_of_repeat(const gs_pending *p, const char *cause, const gs_host
     gs_host_warn(host, "%s, so the changed rows of %s will be sent again", cause, GS_QUOTE(user_name(p)));
 }
 
-static void withdraw_from(gs_pending *p, bool takes_all, const void *job, const char *cause, const gs_host *host)
+typedef enum extent { UNEXPORTED, NOT_WHOLLY_EXPORTED, EVERY_BATCH } extent;
+
+static void withdraw_from(gs_pending *p, extent which, const void *job, const char *cause, const gs_host *host)
 {
     bool has_withdrawn = false;
     GS_EACH_BATCH (batch, p)
-        if (concerns(batch, job) && (takes_all || !batch->is_exported))
+        if (concerns(batch, job) && which >= (batch->is_exported    ? EVERY_BATCH
+                                              : batch->was_filtered ? NOT_WHOLLY_EXPORTED
+                                                                    : UNEXPORTED))
             has_withdrawn |= withdraw(p, batch);
     if (has_withdrawn)
         warn_of_repeat(p, cause, host);
+}
+
+static bool is_known(const char *name)
+{
+    const gs_pending *p = gs_pending_first();
+    while (p && !has_name(p, name))
+        p = p->next;
+    return p != NULL;
 }
 
 void gs_fingerprints_withdraw(gs_withdrawal which, const char *name, const char *cause, const gs_host *host)
 {
     gs_pending_lock();
     const void *job = gs_job_identity();
+    /* Rows that go out under a name of their own may be the rest of a frame that was split. */
+    extent others = name && !is_known(name) ? NOT_WHOLLY_EXPORTED : UNEXPORTED;
     for (gs_pending *p = gs_pending_first(); p; p = p->next)
-        withdraw_from(p, which == GS_WITHDRAW_ALL || has_name(p, name), job, cause, host);
+        withdraw_from(p, which == GS_WITHDRAW_ALL || has_name(p, name) ? EVERY_BATCH : others, job, cause, host);
     gs_pending_unlock();
 }
 
@@ -79,15 +93,18 @@ static void count_exported(const gs_export_outcome *sent)
     int64_t row_count = sent->row_count;
     const void *job = gs_job_identity();
     distance nearest = OTHER_THREAD;
-    int64_t unsent_counts[OUT_OF_REACH + 1] = {0};
+    int64_t unsent_counts[OUT_OF_REACH + 1] = {0}, waiting_counts[OUT_OF_REACH + 1] = {0};
     for (gs_pending *p = gs_pending_first(); p; p = p->next) {
         GS_EACH_BATCH (batch, p) {
             distance d = distance_of(p, batch, name, job);
             nearest = d < nearest ? d : nearest;
             unsent_counts[d] += batch->is_exported ? 0 : batch->unsent_count;
+            waiting_counts[d] += !batch->is_exported && !batch->was_filtered;
         }
     }
     bool is_enough = row_count >= unsent_counts[nearest];
+    /* With several batches, or rows that were handed out, a short export may just be the first of several. */
+    bool is_filtered = row_count > 0 && nearest != OTHER_THREAD && waiting_counts[nearest] == 1;
     for (gs_pending *p = gs_pending_first(); p; p = p->next) {
         GS_EACH_BATCH (batch, p) {
             if (batch->is_exported || distance_of(p, batch, name, job) != nearest)
@@ -96,7 +113,8 @@ static void count_exported(const gs_export_outcome *sent)
             batch->unsent_count -= share;
             row_count -= share;
             batch->is_exported = is_enough;
-            batch->file = batch->file ? batch->file : sent->file;
+            batch->was_filtered |= is_filtered;
+            batch->file = batch->file || sent->row_count == 0 ? batch->file : sent->file;
             /* An export in a job has sent nothing until that commits, so the batch becomes the job's. */
             if (is_enough && job)
                 batch->job = job;
@@ -129,11 +147,10 @@ static void note_export(const gs_export_outcome *sent, gs_status status, const g
     gs_pending_unlock();
 }
 
-/* Withdraws the rows that have these rows' keys. False unless it finds each. */
-static bool withdraw_keys(gs_pending *p, const gs_table *rows, const void *job, const gs_host *host)
+/* Withdraws the rows whose keys these rows have in the columns of `key`. False unless it finds each. */
+static bool withdraw_keys(gs_pending *p, const gs_table *rows, gs_key key, const void *job, const gs_host *host)
 {
     gs_error ignored;
-    gs_key key = {(const char *const *)p->keys.items, p->keys.count};
     gs_type type = {0};
     gs_prints skipped = {0};
     gs_digest_map wanted = {0}, found = {0};
@@ -162,17 +179,17 @@ static void note_skipped(const char *name, const gs_table *rows, const gs_host *
     static const char cause[] = "an export left out a row whose key was not found";
     gs_pending_lock();
     const void *job = gs_job_identity();
-    bool is_known = false;
     for (gs_pending *p = gs_pending_first(); p; p = p->next) {
         if (!has_name(p, name))
             continue;
-        is_known = true;
-        if (!rows || !withdraw_keys(p, rows, job, host))
-            withdraw_from(p, true, job, cause, host);
+        if (!rows || !withdraw_keys(p, rows, (gs_key){(const char *const *)p->keys.items, p->keys.count}, job, host))
+            withdraw_from(p, EVERY_BATCH, job, cause, host);
+        else /* For hotglue's targets the key moves here, and its column may then hold their ids. */
+            withdraw_keys(p, rows, (gs_key){&(const char *){"externalId"}, 1}, job, host);
     }
     /* Rows that go out under a name of their own may come from any other, whose `id` need not be theirs. */
-    if (!is_known)
-        gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, NULL, cause, host);
+    if (!is_known(name))
+        gs_fingerprints_withdraw(GS_WITHDRAW_UNEXPORTED, name, cause, host);
     gs_pending_unlock();
 }
 

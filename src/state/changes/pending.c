@@ -9,7 +9,7 @@
 #include "state/merge/merge.h"
 
 #define MARKER_WORD ".pending-"
-#define WITHDRAWN_PRINT GS_TEXT("00000000000000000000000000000000")
+#define WITHDRAWN_PRINT GS_TEXT("FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFF") /* Digits would be a number in a CSV file. */
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned lock_depth;

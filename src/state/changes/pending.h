@@ -22,6 +22,7 @@ typedef struct gs_pending_batch {
     int64_t unsent_count; /* Of the rows that the call passed, so many have yet to be exported. */
     uint64_t file;        /* The first that was written whole with some of its rows, or 0. */
     bool is_exported;     /* Or withdrawn: either way, it is safe to store. */
+    bool was_filtered;    /* It seems so: its thread has exported fewer rows under its name. */
     bool has_withdrawn_rows;
     bool is_removed;
 } gs_pending_batch;

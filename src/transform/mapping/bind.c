@@ -1,5 +1,6 @@
 /* Which columns a mapping's rules read, and which fields they add. Only names count here. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/host.h"
 #include "base/memory.h"
@@ -166,6 +167,9 @@ void gs_bound_mapping_report(const gs_bound_mapping *bound, int64_t row_count, c
                          run->misses, run->hits + run->misses);
         warn_at(host, &problem, mapping, rule);
     }
-    gs_host_info(host, bound->started, "mapping: %" PRId64 " rows, %zu of %zu fields have a source", row_count,
-                 bound->field_count, mapping->rules->size);
+    char rows[32] = "";
+    if (row_count > 0) /* A lazy frame is bound before it has any. */
+        snprintf(rows, sizeof rows, "%" PRId64 " rows, ", row_count);
+    gs_host_info(host, bound->started, "mapping: %s%zu of %zu fields have a source", rows, bound->field_count,
+                 mapping->rules->size);
 }
