@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 JOBS := $(shell getconf _NPROCESSORS_ONLN)
+PYTEST := $(BIN)/pytest --quiet --numprocesses $(JOBS) --maxprocesses 8 --dist loadfile
 export PATH := $(BIN):$(PATH)
 
 .PHONY: example test lint format bench clean

@@ -49,7 +49,7 @@ lint-c: $(VENV)/.extra-lint $(VENV)/.extra-test
 	$(BIN)/python tools/check_includes.py
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	cmake -S . -B build/tidy -DSKBUILD=ON -DCMAKE_BUILD_TYPE=Debug -DPython_EXECUTABLE=$(BIN)/python \
-		'-DCMAKE_C_FLAGS=-DPARQUET_LIBRARY=\"\"'
+		'-DCMAKE_C_FLAGS=-DHAS_PARQUET=1 -DPARQUET_LIBRARY=\"\"'
 	@printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -n 4 $(BIN)/clang-tidy --quiet -p build/tidy
 
 lint-shell:

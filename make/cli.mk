@@ -21,4 +21,4 @@ test-install: $(VENV)/.installed $(VENV)/.extra-test
 		-DCMAKE_INSTALL_LIBDIR=lib
 	cmake --build build/install --parallel $(JOBS)
 	cmake --install build/install --prefix $(SCRATCH)
-	GLUESTICK_PREFIX=$(SCRATCH) $(BIN)/pytest --quiet tests/cli
+	GLUESTICK_PREFIX=$(SCRATCH) $(PYTEST) tests/cli

@@ -18,7 +18,7 @@ coverage: $(VENV)/.extra-test c-libraries build/gcovr/.installed
 	MAKEFLAGS=--no-print-directory cmake --build $(COVERAGE) --target _core --parallel $(JOBS)
 	cp -R python/gluestick python/_gluestick_command $(COVERAGE)/site
 	cmake --install $(COVERAGE) --prefix $(COVERAGE)/site
-	PYTHONPATH=$(COVERAGE)/site $(BIN)/pytest --quiet --ignore tests/python/test_limits.py
+	PYTHONPATH=$(COVERAGE)/site $(PYTEST) --ignore tests/python/test_limits.py
 	build/gcovr/bin/gcovr -j $(JOBS) --filter src/ --txt --html-details $(COVERAGE)/report/index.html \
 		--merge-mode-functions separate --gcov-suspicious-hits-threshold 0 --print-summary --fail-under-line 90 \
 		$(COVERAGE)/CMakeFiles/gluestick_core.dir

@@ -32,7 +32,7 @@ test-dist: dist
 
 CROSS_TARGETS := aarch64-macos x86_64-linux-musl
 CROSS_FLAGS := -std=c11 -Wall -Wextra -Werror -Wno-unused-parameter -Iinclude -Isrc -Icli -Inode/addon \
-	-isystem node_modules/node-api-headers/include -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DPARQUET_LIBRARY='""'
+	-isystem node_modules/node-api-headers/include -D_GNU_SOURCE -D_DARWIN_C_SOURCE -DHAS_PARQUET=1 -DPARQUET_LIBRARY='""'
 
 # The core, the command and the addon, for platforms that CI cannot run.
 cross-compile: $(DIST_TOOLS)/.installed node_modules/.installed

@@ -14,7 +14,7 @@ example: $(VENV)/.installed
 .PHONY: test-python lint-python format-python
 test: test-python
 test-python: $(VENV)/.installed $(VENV)/.extra-test
-	$(BIN)/pytest --quiet
+	$(PYTEST)
 
 lint: lint-python
 lint-python: $(VENV)/.extra-test $(VENV)/.extra-lint $(VENV)/.extra-bench

@@ -290,12 +290,22 @@ members = st.dictionaries(st.sampled_from("abc"), scalars | st.lists(scalars, ma
 items = st.builds(lambda own, inner: own | inner, members, st.dictionaries(st.sampled_from("xy"), members))
 
 
+def by_digits(value):
+    """A float beside an integer past 64 bits becomes the decimal that it is printed as."""
+    if isinstance(value, dict):
+        return {key: by_digits(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [by_digits(item) for item in value]
+    return Decimal(repr(value)) if isinstance(value, float) else value
+
+
 @given(
     st.lists(st.lists(items, max_size=3), min_size=1, max_size=4).filter(any), st.sampled_from([repr, json.dumps, list])
 )
 def test_compressing_undoes_exploding(lists, dump):
     frame = pd.DataFrame({"id": range(len(lists)), "L": pd.Series(dumped(lists, dump), dtype=object)})
-    assert gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist() == lists
+    compressed = gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist()
+    assert by_digits(compressed) == by_digits(lists)
 
 
 LATE_CHANGES = [

@@ -115,8 +115,9 @@ static gs_status choose_type(column *c, const char *declaration, gs_error *error
     free(name);
     GS_TRY(status);
     c->type.holds_decimals = found.kinds == KIND(STR) && !found.has_other_than_decimals;
-    if (c->was_json || (if_empty && !found.kinds))
-        GS_TRY(gs_type_declare(&c->type, gs_text_of(if_empty ? if_empty : declaration), error));
+    const char *schema = c->was_json ? declaration : found.kinds ? NULL : if_empty;
+    if (schema)
+        GS_TRY(gs_type_declare(&c->type, gs_text_of(schema), error));
     return gs_builder_init(&c->builder, &c->type, error);
 }
 

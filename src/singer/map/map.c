@@ -149,13 +149,14 @@ static gs_status take_message(void *context, const gs_message *message, gs_error
         *error = message->fault;
         return error->status;
     }
-    if (stream)
+    if (stream) {
         GS_TRY(open_stream(mapper, stream, error));
+        if (message->kind == GS_MESSAGE_SCHEMA)
+            return take_schema(mapper, stream, message, error);
+        if (message->kind == GS_MESSAGE_RECORD)
+            return take_record(mapper, stream, message, error);
+    }
     switch (message->kind) {
-    case GS_MESSAGE_SCHEMA:
-        return take_schema(mapper, stream, message, error);
-    case GS_MESSAGE_RECORD:
-        return take_record(mapper, stream, message, error);
     case GS_MESSAGE_TEXT:
         /* It is not quoted, since it may be the rest of a broken record, with a secret in it. */
         gs_problem(&mapper->reader, GS_PROBLEM_WARNING, NULL, NULL, "skipped a line of text");
