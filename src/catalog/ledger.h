@@ -3,11 +3,12 @@
  *
  *   {"format": 1, "entries": [ENTRY, ...], "shared": {DIGEST: VALUE, ...}}
  *
- * Entries are in the order of their loads. Any of them gains "sent": true, and then the next load retires it.
+ * Entries are in the order of their loads. Once sent, one gains "sent": true, and the next load retires it.
  *
  *   A stream's load  {"id", "stream", "sections": [SECTION, ...]}, and with records also "file" and "columns"
  *   A tap's STATE    {"id", "state": true}
  *   Another's file   {"file", "mark"}, which is listed only once it is sent
+ *   A stream's last  {"last_of", "schema"}, which is never sent, and stands in where a sync has no SCHEMA for it
  *
  * "columns" is {"text": [NAME, ...], "json": [NAME, ...]}: those that hold only text, and those in which text is a JSON
  * string because it stands among other values.

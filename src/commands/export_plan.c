@@ -226,6 +226,16 @@ static gs_status add_load(planner *p, const gs_json *entry, gs_error *error)
                : GS_OK;
 }
 
+/* The catalog would not do, as it keeps the fields that the tap has stopped sending. A target erases those. */
+static void recall_schema(gs_section *section, const gs_ledger *ledger, const char *stream)
+{
+    if (section->schema_message || section->path_count > 0)
+        return;
+    GS_JSON_EACH_ITEM (entry, ledger->entries)
+        if (gs_json_is_string(gs_json_get(entry, "last_of"), stream))
+            section->schema_message = gs_ledger_shared(ledger, entry, "schema");
+}
+
 gs_status gs_sync_plan_stream(gs_strings *keys, gs_sync_stream *stream, gs_error *error)
 {
     const gs_reader *reader = stream->run->reader;
@@ -251,10 +261,12 @@ gs_status gs_sync_plan_stream(gs_strings *keys, gs_sync_stream *stream, gs_error
     if (gs_section_count(stream) == 0)
         gs_buffer_append_zeros(&stream->sections, sizeof(gs_section));
     GS_TRY(gs_buffer_check(&stream->sections, error));
-    gs_outgoing last = {0};
-    gs_status status = gs_section_describe(&last, stream, gs_section_at(stream, gs_section_count(stream) - 1), error);
-    *keys = last.keys;
-    free(last.schema);
+    gs_section *last = gs_section_at(stream, gs_section_count(stream) - 1);
+    recall_schema(last, p.ledger, stream->tally->stream);
+    gs_outgoing described = {0};
+    gs_status status = gs_section_describe(&described, stream, last, error);
+    *keys = described.keys;
+    free(described.schema);
     return status;
 }
 

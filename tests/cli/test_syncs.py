@@ -153,7 +153,7 @@ def test_the_ledger_does_not_grow_where_scripts_clear_the_folder(job, load):
             path.unlink()
         load(schema(), activate(1), schema("u"), record(number, "u"), state(number))
         sizes.add(len(json.loads((job.input / ".loads.json").read_text())["entries"]))
-    assert max(sizes) == 4
+    assert max(sizes) == 6
 
 
 def test_full_syncs_of_an_empty_table_do_not_pile_up(job, load, export):
@@ -317,6 +317,17 @@ def test_a_snapshot_honours_versions_and_deletes(load, export):
     assert story(export("--snapshot")) == "S 4v2 3v2 A2"
     load(state(1))
     assert story(export("--snapshot")) == story(export("--snapshot", "t")) == "S 4 3 @1"
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("quiet", [state(1), activate(1)], ids=["unmentioned", "activated"])
+def test_a_sync_without_a_schema_brings_no_dropped_field_back(load, export, quiet, replace):
+    for declared in schema(name=TEXT, tax_no=TEXT), schema(name=TEXT):
+        load(declared, record(1, version=1, name="a"))
+        export("--snapshot")
+    for _ in range(2):
+        load(quiet, replace=replace)
+        assert fields(export("--snapshot")) == fields(export("t")) == fields([declared])
 
 
 def test_rows_of_an_earlier_release_outlast_the_same_version_but_not_a_new_one(job, load, export):

@@ -60,6 +60,7 @@ void gs_ledger_copy_entry(gs_ledger_writer *writer, const gs_ledger *old, const 
         gs_buffer_append_text(&writer->entries, GS_TEXT(",\"sent\":true"));
     gs_buffer_append_char(&writer->entries, '}');
     copy_shared(writer, old, entry, "columns");
+    copy_shared(writer, old, entry, "schema");
     const gs_json *sections = gs_json_get(entry, "sections");
     GS_JSON_EACH_ITEM (section, sections)
         copy_shared(writer, old, section, "schema");

@@ -103,6 +103,10 @@ gs_status gs_load_end_section(gs_load *load, gs_loaded_stream *stream, const gs_
 /* Adds the members of the ledger's entry for a stream whose types are settled and whose file has its name. */
 gs_status gs_load_write_entry(gs_ledger_writer *ledger, gs_load *load, const gs_loaded_stream *stream, gs_error *error);
 
+/* Adds a whole entry for the stream's last schema, unless this load gave it no fields. */
+gs_status gs_load_write_last_schema(gs_ledger_writer *ledger, gs_load *load, const gs_loaded_stream *stream,
+                                    gs_error *error);
+
 /* types.c */
 
 /* Gives each column a definition and a storage that all of its values fit, and warns of what a reader will notice.

@@ -36,10 +36,17 @@ static gs_status retire_files(publishing *p, gs_error *error)
     return GS_OK;
 }
 
-/* Whether an entry without rows says nothing that this load does not. Otherwise they would pile up in a folder that
- * only scripts read. */
+/* Whether this load takes the place of an entry. Those without rows would otherwise pile up in a folder that only
+ * scripts read. */
 static bool is_superseded(const gs_load *load, const gs_json *entry)
 {
+    const gs_json *last_of = gs_json_get(entry, "last_of");
+    if (gs_json_is(last_of, GS_JSON_STRING)) {
+        size_t index = gs_names_find(&load->reader.names, gs_json_text(last_of));
+        return index != GS_NO_INDEX && gs_load_stream(load, index)->names.count > 0;
+    }
+    if (load->reader.options.replace)
+        return true;
     const gs_json *name = gs_json_get(entry, "stream"), *sections = gs_json_get(entry, "sections");
     if (!gs_json_is(name, GS_JSON_STRING))
         return gs_json_get(entry, "state") && load->state.size > 0;
@@ -72,8 +79,7 @@ static gs_status keep_unsent_entries(publishing *p, gs_error *error)
     GS_JSON_EACH_ITEM (entry, old->entries) {
         bool is_missing;
         GS_TRY(gs_ledger_lacks_file(&is_missing, entry, p->load->folder, error));
-        if (is_missing || p->load->reader.options.replace || gs_json_get(entry, "sent") ||
-            is_superseded(p->load, entry))
+        if (is_missing || gs_json_get(entry, "sent") || is_superseded(p->load, entry))
             continue;
         const gs_json *name = gs_json_get(entry, "stream");
         if (gs_json_is(name, GS_JSON_STRING))
@@ -124,7 +130,7 @@ static gs_status publish_stream(publishing *p, size_t index, gs_error *error)
     open_entry(p, index);
     GS_TRY(gs_load_write_entry(&p->ledger, p->load, stream, error));
     gs_buffer_append_char(&p->ledger.entries, '}');
-    return GS_OK;
+    return gs_load_write_last_schema(&p->ledger, p->load, stream, error);
 }
 
 static gs_status publish_catalog(gs_load *load, const char *path, gs_error *error)

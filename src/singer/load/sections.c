@@ -155,3 +155,17 @@ gs_status gs_load_write_entry(gs_ledger_writer *ledger, gs_load *load, const gs_
     gs_buffer_append_char(out, ']');
     return gs_buffer_check(columns, error);
 }
+
+gs_status gs_load_write_last_schema(gs_ledger_writer *ledger, gs_load *load, const gs_loaded_stream *stream,
+                                    gs_error *error)
+{
+    if (stream->names.count == 0 || stream->sections.size == 0)
+        return GS_OK;
+    const section *end = (const section *)(const void *)(stream->sections.data + stream->sections.size);
+    gs_ledger_open_entry(ledger);
+    gs_json_write_key(&ledger->entries, GS_TEXT("last_of"));
+    gs_json_write_string(&ledger->entries, gs_text_of(stream->stream.tally.name));
+    GS_TRY(write_schema(ledger, load, stream, end - 1, error));
+    gs_buffer_append_char(&ledger->entries, '}');
+    return GS_OK;
+}
