@@ -110,9 +110,7 @@ class Writer:
         lines = [f"{rows} = {choice(['take', 'take_singly'])}({name!r}, {ids})"] + ["await asyncio.sleep(0)"] * is_async
         output = repr(choice([name, name, "renamed"]))
         if self.random.random() < 0.3:
-            # Under its own name, a thread's first part would pass for a filtered whole.
-            may_pass = self.has_trouble and output == repr(name)
-            lines.append(choice(SENDERS[4:5] if may_pass else SENDERS).format(f"send({rows}[:1], {output})"))
+            lines.append(choice(SENDERS).format(f"send({rows}[:1], {output})"))
             rows += "[1:]"
         if depth < 3 and self.random.random() < 0.6:
             lines += self.block(depth, busy | {name}, in_job, is_async)

@@ -144,8 +144,8 @@ def fail():
     ("trouble", "comes_again"),
     [
         (lambda: gs.to_export(send(ids(1), "other"), "other", "etl-output", export_format="unknown"), False),
-        (lambda: ThreadPoolExecutor(1).submit(fail).result(), False),
-        (lambda: gs.job()(sys.exit)(0), False),
+        (lambda: ThreadPoolExecutor(1).submit(fail).result(), True),
+        (lambda: gs.job()(sys.exit)(0), True),
         (lambda: gs.to_export(ids(2), "rest", "etl-output", export_format="unknown"), True),
         (lambda: gs.to_export(ids(2), "t", "etl-output", export_format="unknown"), True),
         (lambda: gs.job()(fail)(), True),

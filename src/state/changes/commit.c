@@ -68,8 +68,8 @@ void gs_fingerprints_withdraw(gs_withdrawal which, const char *name, const char 
 {
     gs_pending_lock();
     const void *job = gs_job_identity();
-    /* Rows that go out under a name of their own may be the rest of a frame that was split. */
-    extent others = name && !is_known(name) ? NOT_WHOLLY_EXPORTED : UNEXPORTED;
+    /* Unless it is another stream's, the trouble may have stopped the rest of a frame that was split. */
+    extent others = is_known(name) ? UNEXPORTED : NOT_WHOLLY_EXPORTED;
     for (gs_pending *p = gs_pending_first(); p; p = p->next)
         withdraw_from(p, which == GS_WITHDRAW_ALL || has_name(p, name) ? EVERY_BATCH : others, job, cause, host);
     gs_pending_unlock();
