@@ -139,6 +139,10 @@ static void mark_for_frame(gs_type *type, bool keeps_extensions)
 {
     if ((type->kind == GS_KIND_DECIMAL && type->width > 16) || (type->kind == GS_KIND_EXTENSION && !keeps_extensions))
         type->foreign = GS_FOREIGN_AS_TEXT;
+    /* Polars knows no offset such as +05:30. The values are in UTC whatever the zone. */
+    const char *minutes = type->zone ? strchr(type->zone, ':') : NULL;
+    if (minutes && strlen(minutes) == strlen(":00") && strcmp(minutes, ":00") != 0)
+        memcpy(type->zone, "UTC", sizeof "UTC");
     for (size_t i = 0; i < type->child_count && !type->foreign; i++)
         mark_for_frame(&type->children[i], keeps_extensions);
 }

@@ -53,8 +53,8 @@ gs_status gs_input_take(struct ArrowArray *batch, gs_input *input, int64_t most,
 /* From here on, gives ordinary values for the parts of `input->type` that the caller has marked as foreign. */
 gs_status gs_input_adapt(gs_input *input, gs_error *error);
 
-/* The same for what some frame libraries have no type for: decimals of 256 bits, and perhaps extensions, become text.
- */
+/* The same for what some frame libraries have no type for: decimals of 256 bits, and perhaps extensions, become text,
+ * and a zone such as +05:30 becomes UTC. */
 gs_status gs_input_adapt_to_frame(gs_input *input, bool keeps_extensions, gs_error *error);
 
 void gs_input_close(gs_input *input);

@@ -41,6 +41,9 @@ COLUMNS = {
         ["P1M-2DT0.5S", "PT0S", "P14M", "P3DT-0.000000001S", None],
     ),
     "wide decimals": (pa.array([Decimal(WIDE), None], pa.decimal256(50, 2)), [WIDE, None]),
+    "decimals in lists": (pa.array([[Decimal("1.50")], []]), [["1.50"], []]),
+    "decimals in structs": (pa.array([{"d": Decimal("1.50")}, None]), [{"d": "1.50"}, None]),
+    "half-hour zone": (pa.array([0, None], pa.timestamp("ms", "+05:30")), ["1970-01-01T00:00:00.000000Z", None]),
 }
 
 
@@ -54,12 +57,27 @@ def test_a_column_is_exported_by_its_meaning(job, name, start):
     assert [record.get("c") for record in job.records()] == values[start:]
 
 
-@pytest.mark.parametrize("name", ["uuid", "uuids in lists", "uuids in structs", "bool8", "wide decimals"])
+@pytest.mark.parametrize("name", [name for name in COLUMNS if not name.startswith(("runs", "intervals", "list view"))])
 @pytest.mark.parametrize("reader", [gs.Reader, gs.PolarsReader, gs.PLLazyFrameReader])
 def test_parquet_columns_reach_the_export(job, reader, name):
     column, values = COLUMNS[name]
     job.parquet("s.parquet", {"c": column})
     assert exported(job, reader().get("s")) == values
+
+
+@pytest.mark.parametrize(("declared", "sent"), [("string", "1.50"), ("number", 1.5)])
+def test_a_nested_decimal_is_a_number_only_if_the_catalog_says_so(job, kind, declared, sent):
+    job.catalog("s", c={"type": "array", "items": {"type": declared}})
+    job.parquet("s.parquet", {"c": [[Decimal("1.50")]]})
+    gs.to_export(kind.reader().get("s", catalog_types=True), "s", job.output)
+    assert job.records() == [{"c": [sent]}]
+
+
+def test_a_snapshot_in_a_zone_that_polars_lacks_opens_in_utc(job):
+    at = pd.to_datetime(["2024-01-01T05:30+05:30"])
+    gs.snapshot_records(pd.DataFrame({"id": [1], "c": at}), "s", job.snapshots)
+    for reader in gs.PolarsReader(), gs.PLLazyFrameReader():
+        assert exported(job, reader.read_snapshots("s", job.snapshots)) == ["2024-01-01T00:00:00.000000Z"]
 
 
 def test_a_long_run_is_expanded_in_parts(job):

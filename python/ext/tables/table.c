@@ -73,10 +73,10 @@ static PyObject *table_columns(table_object *self, PyObject *arguments, PyObject
     for (size_t i = 0; list && i < type->child_count; i++) {
         const gs_type *column = &type->children[i];
         gs_text declared = gs_type_declaration(column);
-        PyObject *item =
-            Py_BuildValue("ssiLzOz#", gs_type_name(column), kinds[column->kind], (int)column->width,
-                          (long long)column->ticks_per_second, column->zone,
-                          has_nulls(&self->table, i) ? Py_True : Py_False, declared.data, (Py_ssize_t)declared.size);
+        PyObject *item = Py_BuildValue(
+            "ssiLzOOz#", gs_type_name(column), kinds[column->kind], (int)column->width,
+            (long long)column->ticks_per_second, column->zone, has_nulls(&self->table, i) ? Py_True : Py_False,
+            gs_type_holds(column, GS_KIND_DECIMAL) ? Py_True : Py_False, declared.data, (Py_ssize_t)declared.size);
         list = gs_py_with_item(list, (Py_ssize_t)i, item);
     }
     return list;

@@ -55,8 +55,8 @@ class Table:
 
     def __len__(self) -> int: ...
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
-    def columns(self) -> list[tuple[str, str, int, int, str | None, bool, str | None]]:
-        """Each column's name, kind, width in bytes, ticks a second, zone, whether it has nulls, and its declaration."""
+    def columns(self) -> list[tuple[str, str, int, int, str | None, bool, bool, str | None]]:
+        """Each column's name, kind, byte width, ticks a second, zone, if it has nulls and decimals, and declaration."""
     def without_wide_decimals(self) -> Table:
         """The same rows, with decimals of 256 bits as text."""
     def move_into(self, destinations: tuple[tuple[Any, Any] | None, ...], /) -> None:

@@ -50,6 +50,7 @@ class _Column(NamedTuple):
     ticks_per_second: int
     zone: str | None
     has_nulls: bool
+    holds_decimals: bool
     declaration: str | None
 
 
@@ -163,6 +164,9 @@ def _recipe(column: _Column, rows: int, style: Style, from_arrow: Callable[[str]
 def _declaration(column: _Column, array: Any, style: Style) -> str | None:
     """What an export could not tell from the column, once a filter has left it no values."""
     if column.kind in ("json", "list", "map", "struct"):
+        # Under a schema or NESTED, Decimals go out as the long numbers of JSON. Decimals proper are strings.
+        if column.holds_decimals and '"number"' not in (column.declaration or ""):
+            return "array" if column.kind == "list" else "object"
         return column.declaration or declarations.NESTED
     if column.kind in ("null", "decimal"):  # Nor whether a decimal is a number, or goes out as a string.
         return column.declaration

@@ -62,16 +62,24 @@ def _runs(groups: list[RowGroup]) -> Iterator[tuple[int, int, int]]:
     yield start, count, size
 
 
+def knows_types(frame: pl.LazyFrame) -> bool:
+    """Polars panics at list views and at zones such as +05:30, which only Arrow's own schema in the footer shows."""
+    try:
+        frame.collect_schema()
+    except pl.exceptions.PanicException:
+        return False
+    return True
+
+
 def read(
     path: str, columns: list[str] | None, groups: list[RowGroup], batch_rows: int, batch_bytes: int, rare_types: int
 ) -> Iterator[object]:
     # Polars wraps the far dates of INT96 around, fails on some other types, and takes the rest for their storage.
-    if rare_types:
+    if rare_types or not knows_types(frame := _scan_for_now([path])):
         from gluestick._parquet import pyarrow_port
 
         yield from pyarrow_port.read(path, columns, groups, batch_rows, batch_bytes, rare_types)
         return
-    frame = _scan_for_now([path])
     schema = frame.collect_schema()
     if columns is not None:
         # By place, since Polars would take a name such as "*" for a pattern.

@@ -156,4 +156,5 @@ def scan(source: Source, options: dict[str, Any]) -> pl.LazyFrame | Iterator[pl.
         reading.check()
         return reading.whole(frame).lazy()
     # Where the core would change nothing, Polars' own scan can also skip row groups.
-    return as_stream_frame(_checked(polars_port.scan(source.paths), reading))
+    native = polars_port.scan(source.paths)
+    return as_stream_frame(_checked(native, reading) if polars_port.knows_types(native) else to_lazy_frame(planned))

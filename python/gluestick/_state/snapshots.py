@@ -89,11 +89,15 @@ def read(
     if path and kind == "lazy" and is_parquet(path):
         import polars as pl
 
-        if logs:
-            logging.getLogger("gluestick").info("%s: snapshot opened as a lazy frame", stream)
+        from gluestick._parquet.polars_port import knows_types
+
         # Polars keeps the open file, so the frame outlives the snapshot's next write.
         with open(path, "rb") as file:
-            return pl.scan_parquet(file)
+            frame = pl.scan_parquet(file)
+        if knows_types(frame):
+            if logs:
+                logging.getLogger("gluestick").info("%s: snapshot opened as a lazy frame", stream)
+            return frame
     snapshot = _core.read_snapshot(folder, stream, dialect, as_merged)
     if snapshot is None:
         return None
