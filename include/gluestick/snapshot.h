@@ -12,7 +12,7 @@ typedef struct gs_snapshot_options {
     const char *const *keys; /* Columns that identify a row. With none, a merge only adds rows. */
     size_t key_count;
     bool use_csv;         /* The format to write, as it always is if the host has no Parquet port. Either is read. */
-    const char *encoding; /* Of a stored CSV file that is not UTF-8. */
+    const char *encoding; /* Of a CSV file that another program stored. The library's own are UTF-8. */
 
     /* For gs_snapshot_read: give the date-times and nested values of a CSV file as a merge does, and not as text. */
     bool as_merged;
@@ -63,6 +63,10 @@ GS_API gs_status gs_snapshot_read(gs_snapshot *snapshot, const char *folder, con
  * sense of it. */
 GS_API gs_status gs_snapshot_path(char **path, const char *folder, const char *name, const gs_host *host,
                                   gs_error *error);
+
+/* For the same hosts: a copy of the options' `encoding` if it applies to that file, or else NULL. */
+GS_API gs_status gs_snapshot_encoding(char **encoding, const char *folder, const char *name,
+                                      const gs_snapshot_options *options, gs_error *error);
 
 /* Merges `batch` into the snapshot: the stored rows that it does not replace, then its last row of each key.
  *

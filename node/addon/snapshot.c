@@ -53,6 +53,15 @@ static gs_status snapshot_path(gs_js_call *call)
     return path ? gs_js_return_string(call, path) : GS_OK;
 }
 
+static gs_status snapshot_encoding(gs_js_call *call)
+{
+    request r = get_request(call);
+    char *encoding;
+    GS_TRY(call->status);
+    GS_TRY(gs_snapshot_encoding(&encoding, r.folder, r.name, &r.options, &call->error));
+    return encoding ? gs_js_return_string(call, encoding) : GS_OK;
+}
+
 static gs_status merge_snapshot(gs_js_call *call)
 {
     request r = get_request(call);
@@ -78,9 +87,6 @@ static gs_status look_up(gs_js_call *call)
 }
 
 const gs_js_function gs_js_snapshot_functions[] = {
-    {"readSnapshot", read_snapshot},
-    {"snapshotPath", snapshot_path},
-    {"mergeSnapshot", merge_snapshot},
-    {"lookUpInSnapshot", look_up},
-    {0},
+    {"readSnapshot", read_snapshot},   {"snapshotPath", snapshot_path}, {"snapshotEncoding", snapshot_encoding},
+    {"mergeSnapshot", merge_snapshot}, {"lookUpInSnapshot", look_up},   {0},
 };

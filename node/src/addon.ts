@@ -110,6 +110,7 @@ interface Addon {
 
   readSnapshot(call: OfSnapshot & { asMerged?: boolean }): DataFrame | undefined;
   snapshotPath(call: OfSnapshot): string | undefined;
+  snapshotEncoding(call: OfSnapshot & { encoding?: string }): string | undefined;
   /** Undefined with `justNew`, or if the snapshot's rows are now those of the batch. */
   mergeSnapshot(call: OfBatch & Merging & { dayfirst?: boolean }): DataFrame | undefined;
   /** Undefined if the snapshot is missing or empty. */

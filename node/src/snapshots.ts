@@ -34,7 +34,8 @@ export function readSnapshots(stream: string, snapshotDir: string, options: Read
   if (path) {
     const reader = new Reader(path);
     const [name] = reader.keys();
-    if (name !== undefined) return reader.get(name, options);
+    const applied = addon.snapshotEncoding({ stream, snapshotDir, encoding });
+    if (name !== undefined) return reader.get(name, { ...others, encoding: applied });
   }
   if (whole() === null) return null;
   throw new GluestickError(`the snapshot "${stream}" has unfinished changes, so it takes no options`, "ARGUMENT");
@@ -65,7 +66,9 @@ export function snapshotRecords(
   refuseUnknown("snapshotRecords", options, { replaceBy: true, deleted: true, encoding: true, dayfirst: true });
   const { replaceBy, deleted, encoding, dayfirst } = options;
   if (streamData == null) {
-    return justNew || overwrite ? null : (addon.readSnapshot({ stream, snapshotDir, encoding, asMerged: true }) ?? null);
+    return justNew || overwrite
+      ? null
+      : (addon.readSnapshot({ stream, snapshotDir, encoding, asMerged: true }) ?? null);
   }
   const merging = { justNew, useCsv, coerceTypes, localizeDatetimeTypes, overwrite, replaceBy, deleted, encoding };
   return (

@@ -32,6 +32,18 @@ test("an encoding means what it does to TextDecoder", () => {
   assertRefused(() => names({ encoding: "none" }), "ARGUMENT", /none/);
 });
 
+test("a script can keep naming the encoding that its snapshot once had", () => {
+  const options = { encoding: "latin1" };
+  write("snapshots/s.snapshot.csv", Buffer.from("id,name\n1,é\n", "latin1"));
+  for (let run = 0; run < 2; run++) {
+    const ids = gs.readSnapshots("s", "snapshots", { ...options, columns: ["id"] });
+    const stored = gs.readSnapshots("s", "snapshots", { ...options, nRows: 1 });
+    assert.deepEqual([...stored.getColumn("name")], ["é"]);
+    const merged = gs.snapshotRecords(ids, "s", "snapshots", [], false, true, false, false, false, options);
+    assert.equal(merged.getColumn("name").get(0), "é");
+  }
+});
+
 test("a scan is tied to the file that it first saw", () => {
   write("sync-output/s.csv", "a,b\n1,2\n");
   write("other/sync-output/s.csv", "b,a\n3,4\n");

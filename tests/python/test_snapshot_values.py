@@ -204,3 +204,13 @@ def test_objects_whose_keys_are_new_in_every_sync_become_json():
         merged = save(pd.DataFrame({"id": ids, "v": [{f"key {id}": id} for id in ids]}))
     assert pq.read_schema(PARQUET).field("v").type == pa.large_string()
     assert merged["v"].tolist() == [{f"key {id}": id} for id in range(600)]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_script_can_keep_naming_the_encoding_that_its_snapshot_once_had(encoding):
+    CSV.write_text("id,v\n0,é\n", encoding)
+    for count in 1, 2, 3:
+        assert list(save(None, encoding=encoding)["v"]) == ["é"] * count
+        assert list(gs.read_snapshots("t", "snapshots", encoding=encoding, comment="#")["v"]) == ["é"] * count
+        assert list(gs.PolarsReader().read_snapshots("t", "snapshots", encoding=encoding)["v"]) == ["é"] * count
+        save(pd.DataFrame({"id": [count], "v": ["é"]}), use_csv=True, encoding=encoding)

@@ -44,6 +44,19 @@ static PyObject *snapshot_path(PyObject *module, PyObject *arguments, PyObject *
     return gs_py_path_result(status, path, &error);
 }
 
+static PyObject *snapshot_encoding(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    char *folder, *encoding = NULL;
+    const char *name;
+    gs_snapshot_options o = {.host = gs_py_host(GS_DIALECT_PANDAS)};
+    if (!PyArg_ParseTuple(arguments, "O&O&z", gs_py_to_required_path, &folder, gs_py_to_name, &name, &o.encoding))
+        return NULL;
+    gs_error error;
+    gs_status status = GS_PY_CALL(gs_snapshot_encoding(&encoding, folder, name, &o, &error));
+    free(folder);
+    return gs_py_path_result(status, encoding, &error);
+}
+
 static PyObject *merge_snapshot(PyObject *module, PyObject *arguments, PyObject *keywords)
 {
     static char *names[] = {"table",    "folder",     "name",           "dialect",      "keys",     "replace_by",
@@ -135,11 +148,8 @@ static PyObject *finish_write(PyObject *module, PyObject *arguments, PyObject *k
 }
 
 PyMethodDef gs_py_snapshot_functions[] = {
-    GS_PY_METHOD("read_snapshot", read_snapshot),
-    GS_PY_METHOD("snapshot_path", snapshot_path),
-    GS_PY_METHOD("merge_snapshot", merge_snapshot),
-    GS_PY_METHOD("look_up_in_snapshot", look_up),
-    GS_PY_METHOD("prepare_snapshot_write", prepare_write),
-    GS_PY_METHOD("finish_snapshot_write", finish_write),
-    {NULL},
+    GS_PY_METHOD("read_snapshot", read_snapshot),         GS_PY_METHOD("snapshot_path", snapshot_path),
+    GS_PY_METHOD("snapshot_encoding", snapshot_encoding), GS_PY_METHOD("merge_snapshot", merge_snapshot),
+    GS_PY_METHOD("look_up_in_snapshot", look_up),         GS_PY_METHOD("prepare_snapshot_write", prepare_write),
+    GS_PY_METHOD("finish_snapshot_write", finish_write),  {NULL},
 };

@@ -81,6 +81,8 @@ def read(
     stream: str, folder: Folder, kind: Kind, options: dict[str, Any], *, logs: bool = True, as_merged: bool = False
 ) -> Any:
     dialect = _dialect(kind)
+    if "encoding" in options and not _core.snapshot_encoding(folder, stream, options["encoding"]):
+        options = {name: value for name, value in options.items() if name != "encoding"}
     path = _core.snapshot_path(folder, stream, dialect) if options or kind == "lazy" else None
     if path and options and not (kind == "pandas" and is_parquet(path)):
         reading = import_module(f"gluestick._reading.with_{dialect}")

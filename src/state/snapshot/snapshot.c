@@ -7,6 +7,7 @@
 #include "state/changes/edit.h"
 #include "state/merge/merge.h"
 #include "state/snapshot/result.h"
+#include "state/snapshot/stored_csv.h"
 
 static const gs_snapshot_options defaults;
 
@@ -39,6 +40,21 @@ gs_status gs_snapshot_path(char **path, const char *folder, const char *name, co
         status = gs_stored_open(&stored, NULL, &defaults, error);
     if (status == GS_OK && !stored.is_stranded && !gs_type_holds(&stored.table.type, GS_KIND_JSON))
         status = gs_string_copy(path, stored.path, error);
+    gs_stored_close(&stored);
+    return status;
+}
+
+gs_status gs_snapshot_encoding(char **encoding, const char *folder, const char *name,
+                               const gs_snapshot_options *options, gs_error *error)
+{
+    gs_stored stored = {0};
+    options = options ? options : &defaults;
+    *encoding = NULL;
+    gs_status status = gs_stored_find(&stored, folder, name, options->host, error);
+    if (status == GS_OK && stored.is_csv)
+        status = gs_stored_read_csv_metadata(&stored, error);
+    if (status == GS_OK && stored.is_csv && gs_stored_encoding(&stored, options))
+        status = gs_string_copy(encoding, options->encoding, error);
     gs_stored_close(&stored);
     return status;
 }

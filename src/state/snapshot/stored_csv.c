@@ -37,7 +37,7 @@ gs_status gs_csv_metadata_path(char **path, const char *target, gs_error *error)
                             name);
 }
 
-static gs_status read_metadata(gs_stored *stored, gs_error *error)
+gs_status gs_stored_read_csv_metadata(gs_stored *stored, gs_error *error)
 {
     char *hidden, *current = NULL;
     gs_buffer json = {0};
@@ -65,7 +65,7 @@ static gs_status scan(gs_stored *stored, const char *schema, const gs_snapshot_o
                                .paths = (const char *const *)&stored->path,
                                .path_count = 1,
                                .separator = ',',
-                               .encoding = options->encoding};
+                               .encoding = gs_stored_encoding(stored, options)};
     GS_TRY(gs_scan_open(&stored->scan, &reader, NULL, &reading, error));
     return gs_stored_take_type(stored, error);
 }
@@ -74,7 +74,6 @@ static gs_status scan(gs_stored *stored, const char *schema, const gs_snapshot_o
 static gs_status scan_to_read(gs_stored *stored, const gs_snapshot_options *options, gs_error *error)
 {
     gs_buffer schema = {0};
-    GS_TRY(read_metadata(stored, error));
     gs_names_free(&stored->metadata.json); /* Scripts expect such cells as text, and parse them themselves. */
     gs_buffer_append_string(&schema, "{\"properties\":{");
     for (size_t i = 0; i < stored->metadata.text.count; i++) {
@@ -294,14 +293,20 @@ gs_status gs_stored_open_csv(gs_stored *stored, const gs_table *batch, const gs_
 {
     if (stored->is_stranded)
         GS_TRY(check_last_line(stored, error));
+    GS_TRY(gs_stored_read_csv_metadata(stored, error));
     if (!batch)
         return scan_to_read(stored, options, error);
-    GS_TRY(scan(stored, "{\"additionalProperties\":{\"type\":\"string\"}}", options, error));
-    GS_TRY(read_metadata(stored, error));
+
+    /* The columns start as plain text, whatever the metadata says of them. */
+    gs_snapshot_metadata metadata = stored->metadata;
+    stored->metadata = (gs_snapshot_metadata){.version = metadata.version};
+    gs_status status = scan(stored, "{\"additionalProperties\":{\"type\":\"string\"}}", options, error);
+    stored->metadata = metadata;
+    GS_TRY(status);
 
     inference all = {0};
     gs_names given = {0};
-    gs_status status = gs_type_list_names(&given, &batch->type, error);
+    status = gs_type_list_names(&given, &batch->type, error);
     if (status == GS_OK)
         status = infer_types(&all, stored, batch, &given, options, error);
     if (status == GS_OK)
