@@ -109,12 +109,14 @@ static int remove_entry(const char *path, const struct stat *file, int kind, str
 static bool names_files(gs_text input)
 {
     gs_error error;
-    gs_json_parser parser = {0};
+    gs_singer_reader reader = {.sink.reads_nan_as_null = true};
     bool found = false;
-    for (const gs_json *root; input.size > 0 && !found;)
-        found = gs_line_parse(&root, &parser, gs_utf8_without_bom(gs_take_line(&input)), &error) == GS_OK &&
-                gs_json_get(root, "manifest");
-    gs_json_parser_free(&parser);
+    for (const gs_json *root; input.size > 0 && !found;) {
+        gs_text line = gs_utf8_without_bom(gs_take_line(&input));
+        found = gs_line_parse(&root, &reader, &line, &error) == GS_OK && gs_json_get(root, "manifest");
+    }
+    gs_json_parser_free(&reader.parser);
+    gs_buffer_free(&reader.mended);
     return found;
 }
 

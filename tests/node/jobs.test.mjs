@@ -50,7 +50,11 @@ const inWorker = (body) => `
 
 for (const [ending, script, comesAgain] of [
   ["a caught failure of the export", `try { gs.toExport(${TAKE}, "items", "out", { exportFormat: "x" }) } catch {}`, 1],
-  ["a misspelt option of the export", `const rows = ${TAKE}; try { gs.toExport(rows, "items", "out", { kees: [] }) } catch {}`, 1],
+  [
+    "a misspelt option of the export",
+    `const rows = ${TAKE}; try { gs.toExport(rows, "items", "out", { kees: [] }) } catch {}`,
+    1,
+  ],
   ["an export of what is no frame", `${TAKE}; try { gs.toExport(7, "items", "out") } catch {}`, 1],
   ["a handled uncaught exception", `${TAKE}; process.on("uncaughtException", () => {}); throw new Error()`, 1],
   ["an exit with 0 inside a job", `gs.job(() => { gs.toExport(${TAKE}, "items", "out"); process.exit(0) })`, 1],

@@ -253,12 +253,8 @@ def test_polars_keeps_its_dtypes():
 
 def test_polars_never_changes_the_values_of_a_mixed_list(tmp_path):
     frame, mapping = pl.DataFrame({"a": ["x"], "b": [1]}), {"both": ["a", "b"]}
-    if pl.__version__.startswith("1."):
-        with pytest.raises(gs.DataError, match='"both": values of different types'):
-            gs.map_fields_df(frame, mapping)
-    else:
-        gs.to_export(gs.map_fields_df(frame, mapping), "out", tmp_path, export_format="jsonl")
-        assert json.loads((tmp_path / "out.jsonl").read_text())["both"] == ["x", 1]
+    gs.to_export(gs.map_fields_df(frame, mapping), "out", tmp_path, export_format="jsonl")
+    assert json.loads((tmp_path / "out.jsonl").read_text())["both"] == ["x", 1]
 
 
 def test_a_lazy_frame_is_mapped_when_it_runs_and_as_it_was_asked():

@@ -78,9 +78,8 @@ def test_frames_agree(seeds, tmp_path):
         for source in pl.DataFrame(rows), json_columns(rows):
             mapped = gs._core.map_table(source, json.dumps(mapping), (("t", table),))
             assert exported(mapped, tmp_path) == expected, (seed, mapping)
-        if not pl.__version__.startswith("1."):
-            for frame in pl.DataFrame(rows), pl.LazyFrame(rows):
-                assert exported(gs.map_fields_df(frame, mapping, {"t": table}), tmp_path) == expected, (seed, mapping)
+        for frame in pl.DataFrame(rows), pl.LazyFrame(rows):
+            assert exported(gs.map_fields_df(frame, mapping, {"t": table}), tmp_path) == expected, (seed, mapping)
 
 
 def test_rows_agree_with_frames_but_for_hotglues_differences():

@@ -208,19 +208,21 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
         return NULL;
     if ((size_t)PyTuple_GET_SIZE(requests) != self->table.type.child_count)
         return PyErr_Format(PyExc_ValueError, "each column needs one destination");
+    size_t count = self->table.type.child_count;
+    destination *destinations = calloc(count + 1, sizeof *destinations);
+    if (!destinations)
+        return PyErr_NoMemory();
     gs_table table = self->table;
     self->table = (gs_table){0};
 
-    size_t count = table.type.child_count;
-    destination *destinations = calloc(count + 1, sizeof *destinations);
     gs_py_strings strings = {0};
-    bool ok = destinations || PyErr_NoMemory();
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
         ok =
             open_destination(&destinations[i], PyTuple_GET_ITEM(requests, i), &table.type.children[i], table.row_count);
     ok = ok && move_batches(&table, destinations, &strings);
 
-    for (size_t i = 0; destinations && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         PyBuffer_Release(&destinations[i].values);
         PyBuffer_Release(&destinations[i].nulls);
     }
@@ -230,7 +232,7 @@ static PyObject *table_move_into(table_object *self, PyObject *arguments, PyObje
     return ok ? Py_NewRef(Py_None) : NULL;
 }
 
-static PyObject *table_without_wide_decimals(table_object *self, PyObject *arguments, PyObject *keywords)
+static PyObject *table_for_polars(table_object *self, PyObject *arguments, PyObject *keywords)
 {
     gs_table adapted = {0};
     gs_input input = {0};
@@ -247,8 +249,31 @@ static PyObject *table_without_wide_decimals(table_object *self, PyObject *argum
     return gs_py_raise(&error);
 }
 
+static bool add_extension_names(PyObject *names, const gs_type *type)
+{
+    bool is_added = true;
+    if (type->kind == GS_KIND_EXTENSION || type->kind == GS_KIND_JSON) {
+        gs_text text = type->kind == GS_KIND_JSON ? GS_TEXT("arrow.json") : gs_type_extension(type);
+        PyObject *name = PyUnicode_FromStringAndSize(text.data, (Py_ssize_t)text.size);
+        is_added = name && PySet_Add(names, name) == 0;
+        Py_XDECREF(name);
+    }
+    for (size_t i = 0; i < type->child_count && is_added; i++)
+        is_added = add_extension_names(names, &type->children[i]);
+    return is_added;
+}
+
+static PyObject *table_extension_names(table_object *self, PyObject *arguments, PyObject *keywords)
+{
+    PyObject *names = PySet_New(NULL);
+    if (names && !add_extension_names(names, &self->table.type))
+        Py_CLEAR(names);
+    return names;
+}
+
 static PyMethodDef methods[] = {
-    GS_PY_METHOD("without_wide_decimals", table_without_wide_decimals),
+    GS_PY_METHOD("extension_names", table_extension_names),
+    GS_PY_METHOD("for_polars", table_for_polars),
     GS_PY_METHOD("__arrow_c_stream__", table_to_capsule),
     GS_PY_METHOD("columns", table_columns),
     GS_PY_METHOD("move_into", table_move_into),

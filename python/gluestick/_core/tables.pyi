@@ -57,8 +57,10 @@ class Table:
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
     def columns(self) -> list[tuple[str, str, int, int, str | None, bool, bool, str | None]]:
         """Each column's name, kind, byte width, ticks a second, zone, if it has nulls and decimals, and declaration."""
-    def without_wide_decimals(self) -> Table:
-        """The same rows, with decimals of 256 bits as text."""
+    def extension_names(self) -> set[str]:
+        """Of the Arrow extension types at any depth."""
+    def for_polars(self) -> Table:
+        """The same rows, with decimals of 256 bits as text, and a zone such as +05:30 as UTC."""
     def move_into(self, destinations: tuple[tuple[Any, Any] | None, ...], /) -> None:
         """Fill, for each column, (objects, the null object) or (values, a null mask or None). Empties the table."""
 

@@ -104,7 +104,11 @@ def zones_as_text(frame: AnyFrame) -> AnyFrame:
 
 
 def to_frame(table: _core.Table) -> pl.DataFrame:
-    return pl.DataFrame(table.without_wide_decimals()) if len(table) or table.columns() else pl.DataFrame()
+    # Polars 1 takes a type that nobody has registered for its storage, such as 648 for a month.
+    for name in table.extension_names() if pl.__version__.startswith("1.") else ():
+        if pl.get_extension_type(name) is None:
+            pl.register_extension_type(name, pl.Extension)
+    return pl.DataFrame(table.for_polars()) if len(table) or table.columns() else pl.DataFrame()
 
 
 def to_lazy_frame(scan: _core.Scan) -> pl.LazyFrame:

@@ -101,8 +101,7 @@ def _map_polars(frame: Any, mapping: dict[str, Any], tables: tuple[tuple[str, _c
             for column in changed
         )
 
-    # Polars 1 would take arrow.json for text.
-    map_whole = partial(map_batch, infer_types=True, refuse_json=pl.__version__.startswith("1."))
+    map_whole = partial(map_batch, infer_types=True)
     if isinstance(frame, pl.DataFrame):
         return map_whole(frame)
     no_rows = pl.DataFrame(schema=frame.collect_schema())
