@@ -285,18 +285,11 @@ def test_compressing_keeps_a_path_that_is_both_value_and_object():
         gs.compress_rows_to_col(mixed, "L", "id")
 
 
-scalars = st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=4)
+# Beside a float, a larger integer widens its column to decimals or text.
+integers = st.integers(-(2**53), 2**53)
+scalars = st.booleans() | integers | st.floats(allow_nan=False, allow_infinity=False) | st.text(max_size=4)
 members = st.dictionaries(st.sampled_from("abc"), scalars | st.lists(scalars, max_size=2), min_size=1)
 items = st.builds(lambda own, inner: own | inner, members, st.dictionaries(st.sampled_from("xy"), members))
-
-
-def by_digits(value):
-    """A float beside an integer past 64 bits becomes the decimal that it is printed as."""
-    if isinstance(value, dict):
-        return {key: by_digits(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [by_digits(item) for item in value]
-    return Decimal(repr(value)) if isinstance(value, float) else value
 
 
 @given(
@@ -304,8 +297,7 @@ def by_digits(value):
 )
 def test_compressing_undoes_exploding(lists, dump):
     frame = pd.DataFrame({"id": range(len(lists)), "L": pd.Series(dumped(lists, dump), dtype=object)})
-    compressed = gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist()
-    assert by_digits(compressed) == by_digits(lists)
+    assert gs.compress_rows_to_col(gs.explode_json_to_rows(frame, "L"), "L", "id")["L"].tolist() == lists
 
 
 LATE_CHANGES = [

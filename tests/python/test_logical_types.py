@@ -61,7 +61,10 @@ def test_a_column_is_exported_by_its_meaning(job, name, start):
 @pytest.mark.parametrize("reader", [gs.Reader, gs.PolarsReader, gs.PLLazyFrameReader])
 def test_parquet_columns_reach_the_export(job, reader, name):
     column, values = COLUMNS[name]
-    job.parquet("s.parquet", {"c": column})
+    try:
+        job.parquet("s.parquet", {"c": column})
+    except pa.ArrowNotImplementedError:
+        pytest.skip("this pyarrow cannot write the type")
     assert exported(job, reader().get("s")) == values
 
 
