@@ -181,7 +181,9 @@ static struct ArrowArrayStream parse_without_faults(const char *csv)
 /* Copies row groups, or nests JSON and rewrites the file. */
 static gs_status attempt_parquet_merge(size_t variant, gs_error *error)
 {
-    gs_host host = {.parquet = {&(csv_port){parse_without_faults}, csv_port_read, csv_port_write}, .threads = 1};
+    gs_host host = {
+        .parquet = {.context = &(csv_port){parse_without_faults}, .read = csv_port_read, .write = csv_port_write},
+        .threads = 1};
     gs_snapshot_options options = {
         .host = &host, .keys = (const char *[]){"id"}, .key_count = 1, .row_group_size = 2, .store_nested = true};
     struct ArrowArrayStream rows = plain_table_of("id,name\n1,a\n8,b\n4,c\n5,d\n6,e\n7,f\n");

@@ -75,7 +75,8 @@ static struct ArrowArrayStream rows_of(const char *csv)
     return rows;
 }
 
-static const gs_host host = {.parquet = {&(csv_port){rows_of}, csv_port_read, csv_port_write}, .threads = 1};
+static const gs_host host = {
+    .parquet = {.context = &(csv_port){rows_of}, .read = csv_port_read, .write = csv_port_write}, .threads = 1};
 static const char *const keys[] = {"id"};
 static const char old_rows[] = "id,v\n1,a\n2,b\n", new_rows[] = "id,v\n2,B\n3,c\n";
 

@@ -8,7 +8,8 @@
 #include "parquet/port.h"
 #include "support.h"
 
-static const gs_host host = {.parquet = {&(csv_port){rows_of_csv}, csv_port_read, csv_port_write}};
+static const gs_host host = {
+    .parquet = {.context = &(csv_port){rows_of_csv}, .read = csv_port_read, .write = csv_port_write}};
 
 static void put_parquet(const char *path, const char *csv, const char *keys)
 {

@@ -196,7 +196,8 @@ static struct ArrowArrayStream rows_without_faults(const char *csv)
 
 static gs_status attempt_loaded_sync(size_t variant, gs_error *error)
 {
-    gs_host host = {.parquet = {&(csv_port){rows_without_faults}, csv_port_read, csv_port_write}};
+    gs_host host = {
+        .parquet = {.context = &(csv_port){rows_without_faults}, .read = csv_port_read, .write = csv_port_write}};
     gs_sync_export_options options = {.host = &host, .snapshot = variant == 1};
     GS_TRY(load_text(LINE("SCHEMA", "\"key_properties\":[\"id\"],\"schema\":{\"properties\":{\"id\":{}}}")
                          LINE("RECORD", "\"version\":1,\"record\":{\"id\":1,\"v\":\"7\"}")

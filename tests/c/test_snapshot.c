@@ -30,7 +30,8 @@ static void a_stored_parquet_file_is_named_and_kept(void **state)
     (void)state;
     gs_error error;
     gs_snapshot_options with_port = by_id;
-    with_port.host = &(gs_host){.parquet = {&(csv_port){rows_of_csv}, csv_port_read, csv_port_write}};
+    with_port.host =
+        &(gs_host){.parquet = {.context = &(csv_port){rows_of_csv}, .read = csv_port_read, .write = csv_port_write}};
     assert_ok(merge("id\n1\n", &with_port, &error));
     assert_int_equal(merge("id\n2\n", &by_id, &error), GS_ERROR_ARGUMENT);
     assert_contains(error.message, "t.snapshot.parquet");
