@@ -4,7 +4,7 @@
 
 /* The first bits of the fractions of the square roots of the first primes, and of their cube roots. */
 static const gs_sha256 initial = {
-    {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19}, 0};
+    .words = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19}};
 static const uint32_t round_constants[64] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
     0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
@@ -20,12 +20,12 @@ static inline uint32_t rotate(uint32_t word, int bits)
     return word >> bits | word << (32 - bits);
 }
 
-static void add_block(gs_sha256 *hash, const uint8_t *block)
+static void portable_kernel(uint32_t words[8], const uint8_t *block, const uint32_t constants[64])
 {
     uint32_t w[16], v[8];
     for (int i = 0; i < 16; i++, block += 4)
         w[i] = (uint32_t)block[0] << 24 | (uint32_t)block[1] << 16 | (uint32_t)block[2] << 8 | block[3];
-    memcpy(v, hash->words, sizeof v);
+    memcpy(v, words, sizeof v);
     /* Unrolled, the eight variables stay in registers and trade names instead of values. */
 #pragma GCC unroll 64
     for (unsigned t = 0; t < 64; t++) {
@@ -36,12 +36,17 @@ static void add_block(gs_sha256 *hash, const uint8_t *block)
         }
         uint32_t a = v[(0 - t) % 8], b = v[(1 - t) % 8], c = v[(2 - t) % 8];
         uint32_t e = v[(4 - t) % 8], f = v[(5 - t) % 8], g = v[(6 - t) % 8], *h = &v[(7 - t) % 8];
-        *h += (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + (g ^ (e & (f ^ g))) + round_constants[t] + w[t % 16];
+        *h += (rotate(e, 6) ^ rotate(e, 11) ^ rotate(e, 25)) + (g ^ (e & (f ^ g))) + constants[t] + w[t % 16];
         v[(3 - t) % 8] += *h;
         *h += (rotate(a, 2) ^ rotate(a, 13) ^ rotate(a, 22)) + ((a & b) | (c & (a | b)));
     }
     for (int i = 0; i < 8; i++)
-        hash->words[i] += v[i];
+        words[i] += v[i];
+}
+
+static void add_block(gs_sha256 *hash, const uint8_t *block)
+{
+    hash->kernel(hash->words, block, round_constants);
     hash->size += BLOCK_BYTES;
 }
 
@@ -64,27 +69,29 @@ static void finish(uint8_t digest[GS_SHA256_BYTES], gs_sha256 hash, gs_text text
         digest[i] = (uint8_t)(hash.words[i / 4] >> (24 - 8 * (i % 4)));
 }
 
-static gs_sha256 start_with_key(const uint8_t key[BLOCK_BYTES], uint8_t pad)
+static gs_sha256 start_with_key(gs_sha256 hash, const uint8_t key[BLOCK_BYTES], uint8_t pad)
 {
     uint8_t block[BLOCK_BYTES];
     for (int i = 0; i < BLOCK_BYTES; i++)
         block[i] = key[i] ^ pad;
-    gs_sha256 hash = initial;
     add_block(&hash, block);
     return hash;
 }
 
 gs_hasher gs_hasher_new(const char *key)
 {
+    gs_sha256 empty = initial;
+    gs_sha256_kernel *kernel = gs_sha256_find_kernel();
+    empty.kernel = kernel ? kernel : portable_kernel;
     if (!key)
-        return (gs_hasher){.inner = initial};
+        return (gs_hasher){.inner = empty};
     uint8_t block[BLOCK_BYTES] = {0};
     gs_text text = gs_text_of(key);
     if (text.size > BLOCK_BYTES)
-        finish(block, initial, text);
+        finish(block, empty, text);
     else
         memcpy(block, text.data, text.size);
-    return (gs_hasher){start_with_key(block, 0x36), start_with_key(block, 0x5c), true};
+    return (gs_hasher){start_with_key(empty, block, 0x36), start_with_key(empty, block, 0x5c), true};
 }
 
 void gs_hasher_write_hex(char hex[2 * GS_SHA256_BYTES], const gs_hasher *hasher, gs_text text)

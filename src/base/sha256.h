@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/simd/sha256.h"
 #include "base/text.h"
 
 #define GS_SHA256_BYTES 32
@@ -11,6 +12,7 @@
 typedef struct gs_sha256 {
     uint32_t words[8];
     uint64_t size; /* Of the whole blocks taken in. */
+    gs_sha256_kernel *kernel;
 } gs_sha256;
 
 /* The two hashes of an HMAC, each past its block of the key. */

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "base/sha256.h"
 #include "base/simd/siphash.h"
 #include "state/digest.h"
 
@@ -88,9 +89,28 @@ static void a_map_keeps_digests_that_share_a_slot(void **state)
     gs_digest_map_free(&map);
 }
 
+/* As FIPS 180-4 and RFC 4231 give them. The emulated aarch64 run covers the portable code. */
+static void sha256_matches_its_test_vectors(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {NULL, "abc", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"},
+        {NULL, "abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq",
+         "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1"},
+        {"Jefe", "what do ya want for nothing?", "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843"},
+    };
+    for (size_t i = 0; i < GS_COUNT(cases); i++) {
+        char hex[2 * GS_SHA256_BYTES + 1] = "";
+        gs_hasher hasher = gs_hasher_new(cases[i][0]);
+        gs_hasher_write_hex(hex, &hasher, gs_text_of(cases[i][1]));
+        assert_string_equal(hex, cases[i][2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sha256_matches_its_test_vectors),
         cmocka_unit_test(siphash_matches_its_test_vectors),
         cmocka_unit_test(a_pair_of_any_lengths_has_the_digests_of_each),
         cmocka_unit_test(each_vector_version_gives_the_same_digests),
