@@ -4,7 +4,7 @@ from itertools import count
 import gluestick as gs
 import polars as pl
 import pytest
-from gluestick._parquet.feeding import feed
+from gluestick._parquet.feeding import feed, read_ahead
 
 
 def test_items_are_made_here_and_consumed_in_order_elsewhere():
@@ -33,6 +33,26 @@ def test_an_interrupt_is_raised_once_the_consumer_has_ended():
     with pytest.raises(KeyboardInterrupt):
         feed(lambda taken: ended.append(list(taken)), items(), 1)
     assert ended == [[1]]
+
+
+def test_reading_ahead_gives_the_items_and_then_their_failure():
+    def items():
+        yield from ((n, threading.get_ident()) for n in range(50))
+        raise OSError("cut")
+
+    seen = []
+    with pytest.raises(OSError, match="cut"):
+        seen.extend(read_ahead(items(), 2))
+    assert [n for n, maker in seen if maker != threading.get_ident()] == list(range(50))
+
+
+def test_reading_ahead_is_bounded_and_ends_when_it_is_closed():
+    items, threads = count(), threading.active_count()
+    taken = read_ahead(items, 2)
+    assert next(taken) == 0
+    taken.close()
+    assert next(items) <= 3
+    assert threading.active_count() <= threads
 
 
 def test_polars_streams_a_table_too_large_for_one_call(job):

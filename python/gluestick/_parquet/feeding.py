@@ -1,7 +1,8 @@
-"""Handing rows to a writer on another thread. The core's streams must be read on the thread that called it."""
+"""Running a library's reader or writer on another thread. The core's streams must be read on the thread that called it."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 from threading import Event, Semaphore, Thread, main_thread
@@ -57,3 +58,34 @@ def feed(consume: Callable[[Iterator[T]], object], items: Iterable[T], ahead: in
             failures.insert(0, interrupt)
     if failures:
         raise failures[0]
+
+
+def read_ahead(items: Iterator[T], ahead: int) -> Iterator[T]:
+    """Make the items on a thread of their own, at most `ahead` before they are taken. Closing waits for that thread."""
+    if not main_thread().is_alive():
+        yield from items
+        return
+    made: SimpleQueue[T | BaseException | None] = SimpleQueue()
+    room, closed = Semaphore(ahead), Event()
+
+    def run() -> None:
+        try:
+            while room.acquire() and not closed.is_set() and (item := next(items, None)) is not None:
+                made.put(item)
+        except BaseException as failure:
+            made.put(failure)
+        made.put(None)
+
+    thread = Thread(target=run, daemon=True)  # A reader that is left open must not keep the process from ending.
+    thread.start()
+    try:
+        while (item := made.get()) is not None:
+            if isinstance(item, BaseException):
+                raise item
+            room.release()
+            yield item
+    finally:
+        closed.set()
+        room.release()
+        if not sys.is_finalizing():
+            thread.join()

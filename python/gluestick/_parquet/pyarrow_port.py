@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from gluestick._parquet.feeding import feed
+from gluestick._parquet.feeding import feed, read_ahead
 
 if TYPE_CHECKING:
     from gluestick._core import ArrowStream
@@ -44,9 +44,13 @@ def read(
         schema = file.schema_arrow
         yield schema if columns is None else pa.schema([schema.field(name) for name in columns])
         indices = [index for index, *_ in groups]
-        for batch in file.iter_batches(batch_rows, indices, columns, batch_bytes >= LEAST_THREADED_BYTES):
-            # A name with a dot also selects the nested field of that path.
-            yield batch if columns is None else batch.select(columns)
+        is_threaded = batch_bytes >= LEAST_THREADED_BYTES
+        batches = file.iter_batches(batch_rows, indices, columns, is_threaded)
+        if columns is not None:  # A name with a dot also selects the nested field of that path.
+            batches = (batch.select(columns) for batch in batches)
+        # Decoding on one core would otherwise hold up the core's own threads.
+        is_long = sum(size for *_, size in groups) > 4 * batch_bytes
+        yield from read_ahead(batches, 2) if is_long and not is_threaded else batches
 
 
 def _groups(batches: Any, group_rows: int, group_bytes: int) -> Iterator[Any]:
