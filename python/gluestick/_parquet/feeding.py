@@ -1,4 +1,4 @@
-"""Running a library's reader or writer on another thread. The core's streams must be read on the thread that called it."""
+"""Running a Parquet library on another thread. The core's streams must be read on the thread that called it."""
 
 from __future__ import annotations
 
