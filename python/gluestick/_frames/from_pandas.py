@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import tzinfo
 from functools import cache
 from typing import Any
@@ -69,9 +70,9 @@ def to_column(series: pd.Series[Any]) -> object:
     return np.ascontiguousarray(array.astype(object, copy=False), object)
 
 
-def to_rows(frame: pd.DataFrame) -> _core.Rows:
+def to_rows(frame: pd.DataFrame, convert: Callable[[pd.Series[Any]], object] = to_column) -> _core.Rows:
     declared = declarations_of(frame)
-    columns = tuple(as_declared(to_column(series), declared.get(str(name))) for name, series in frame.items())
+    columns = tuple(as_declared(convert(series), declared.get(str(name))) for name, series in frame.items())
     return _core.rows_from_columns(map(str, frame.columns.tolist()), columns, len(frame))
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -14,12 +13,6 @@ from gluestick import _core
 from gluestick._frames import declarations, from_pandas, to_pandas
 
 _PLAIN_OBJECTS = "string", "empty"
-
-
-def _rows(frame: pd.DataFrame, to_column: Callable[[pd.Series[Any]], object]) -> _core.Rows:
-    declared = declarations.declarations_of(frame)
-    columns = tuple(declarations.as_declared(to_column(s), declared.get(str(name))) for name, s in frame.items())
-    return _core.rows_from_columns(map(str, frame.columns), columns, len(frame))
 
 
 def _typed_column(series: pd.Series[Any]) -> object:
@@ -37,7 +30,7 @@ def _typed_column(series: pd.Series[Any]) -> object:
 
 
 def to_rows(frame: pd.DataFrame) -> _core.Rows:
-    return _rows(frame, _typed_column)
+    return from_pandas.to_rows(frame, _typed_column)
 
 
 def nullable_columns(frame: pd.DataFrame, coerce_types: bool) -> list[str]:
@@ -89,8 +82,8 @@ def legacy_rows(frame: pd.DataFrame) -> _core.Rows:
     common = frame.iloc[0].dtype if len(frame) else np.dtype(object)
     has_categories = any(isinstance(dtype, pd.CategoricalDtype) for dtype in frame.dtypes)
     if common.kind == "f" and (common.name.lower() != "float64" or has_categories):
-        return _rows(frame.astype(common), lambda series: [hotglue_text(value) for value in series.array])
-    return _rows(frame, _legacy_column)
+        return from_pandas.to_rows(frame.astype(common), lambda series: [hotglue_text(value) for value in series.array])
+    return from_pandas.to_rows(frame, _legacy_column)
 
 
 def keep_changed(frame: pd.DataFrame, changes: bytes, updated: int, flag: str | None) -> pd.DataFrame:
